@@ -1,0 +1,26 @@
+"""The one error that blames the input, and help with wording it."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """The data or a setting cannot be used. The message names the cause and the remedy."""
+
+
+def listing(names: Iterable[object], most: int = 8) -> str:
+    """Names joined by commas, cut short so that a wide table does not flood a message."""
+    words = [str(name) for name in names]
+    rest = f" and {len(words) - most:,} more" if len(words) > most else ""
+    return ", ".join(words[:most]) + rest
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
+    options = list(known)
+    close = get_close_matches(str(name), options, n=1)
+    hint = f" Did you mean {close[0]!r}?" if close else ""
+    return InputError(f"There is no {kind} {name!r}.{hint} Choose from: {listing(options, 20)}.")

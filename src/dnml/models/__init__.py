@@ -1,0 +1,1 @@
+"""Model families: a folder each, with its data record, learner, criteria and sampler."""

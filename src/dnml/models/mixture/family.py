@@ -1,0 +1,138 @@
+"""The part of a mixture family that does not depend on its components."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.random import Generator
+
+from dnml.arrays import Codes, Floats
+from dnml.models.family import Assessment, Family, Size, Stop
+from dnml.models.mixture.criteria import LIKELIHOOD_CRITERIA, likelihood_scores, relative_entropy
+from dnml.models.mixture.moves import label_and_weigh
+
+
+@dataclass(frozen=True, eq=False)
+class MixtureFit:
+    size: Size
+    state: Floats
+    """A row of sufficient statistics per component; the parameters follow from them."""
+    losses: tuple[float, ...] = ()
+    converged: bool = False
+
+
+class Split(NamedTuple):
+    component: int
+    halves: Floats
+    """The two rows of state that replace it."""
+
+
+class Tally(NamedTuple):
+    """What one pass over all rows tells about a fit."""
+
+    log_likelihood: float
+    complete_log_likelihood: float
+    label_entropy: float
+    sizes: Floats
+    """Rows per group, by most probable label."""
+
+
+class Mixture(Family[MixtureFit]):
+    criteria: tuple[str, ...] = ("dnml", "dnml-soft", "lsc", *LIKELIHOOD_CRITERIA)
+    fit_criteria = LIKELIHOOD_CRITERIA
+    moves: int
+    """How many splits, and how many merges, are tried from one fit."""
+
+    weights: Floats
+    """The count of each distinct row."""
+    sample_weights: Floats
+    """The weights of the rows that the race runs on: all of them, unless there are very many."""
+
+    @abstractmethod
+    def sample_log_joint(self, fit: MixtureFit) -> Floats:
+        """ln p(row, component) for the rows of the sample."""
+
+    @abstractmethod
+    def splits(self, fit: MixtureFit, count: int, rng: Generator) -> Sequence[Split]:
+        """About `count` ways to split a component, the most promising first."""
+
+    @abstractmethod
+    def parameters(self, size: Size) -> int: ...
+
+    @abstractmethod
+    def reweighted(self, weights: Floats) -> Self:
+        """The same model of the same distinct rows, with other counts."""
+
+    @abstractmethod
+    def held_out_loss(self, training: Self, weights: Floats, fit: MixtureFit) -> float:
+        """-ln p of these counts of the distinct rows, under a fit to `training`."""
+
+    def restart(self, size: Size, state: Floats) -> MixtureFit:
+        """A start from components that were fitted in another company."""
+        return MixtureFit(size, state)
+
+    def next_rung(self, k: int) -> int:
+        return k + 1 if k < 40 else k + k // 10
+
+    def adapt(self, fit: MixtureFit, size: Size, rng: Generator) -> list[MixtureFit]:
+        change = size.k - fit.size.k
+        states = self._grown(fit, change, rng) if change > 0 else self._shrunk(fit, -change)
+        return [self.restart(size, state) for state in states]
+
+    def folds(
+        self, count: int, rng: Generator
+    ) -> Iterator[tuple[Family[MixtureFit], Callable[[MixtureFit], float]]]:
+        rows = rng.permutation(np.repeat(np.arange(len(self.weights)), self.weights.astype(np.int64)))
+        for fold in range(min(count, len(rows))):
+            held_out = np.bincount(rows[fold::count], minlength=len(self.weights)).astype(float)
+            training = self.reweighted(self.weights - held_out)
+            yield training, partial(self.held_out_loss, training, held_out)
+
+    def sample_labels(self, fit: MixtureFit) -> tuple[Codes, Floats]:
+        """The sample's most probable labels, and the nats that each component would be missed by."""
+        labels, worth = np.empty(len(self.sample_weights), np.int32), np.zeros(fit.size.k)
+        label_and_weigh(self.sample_log_joint(fit), self.sample_weights, labels, worth)
+        return labels, worth
+
+    def assessment(
+        self, size: Size, tally: Tally, terms: Mapping[str, float], codes: Mapping[str, float]
+    ) -> Assessment:
+        """`terms` add up to `dnml`; `codes` are the other code lengths."""
+        n, parameters = float(tally.sizes.sum()), self.parameters(size)
+        usual = likelihood_scores(tally.log_likelihood, tally.complete_log_likelihood, parameters, n)
+        return Assessment(
+            scores={"dnml": sum(terms.values()), **codes, **usual},
+            log_likelihood=tally.log_likelihood,
+            parameters=parameters,
+            occupied=int(np.count_nonzero(tally.sizes)),
+            terms=terms,
+            details={
+                "entropy": relative_entropy(tally.label_entropy, n, size.k),
+                "smallest_group": round(float(tally.sizes.min())),
+            },
+        )
+
+    def _grown(self, fit: MixtureFit, more: int, rng: Generator) -> list[Floats]:
+        splits = self.splits(fit, self.moves + 2 * (more - 1), rng)
+        if more > 1:
+            splits = list({split.component: split for split in reversed(splits)}.values())[::-1]
+        states = []
+        for last in splits[more - 1 :][: self.moves + 1]:
+            chosen = [*splits[: more - 1], last]
+            kept = np.ones(fit.size.k, bool)
+            kept[[split.component for split in chosen]] = False
+            states.append(np.concatenate([fit.state[kept], *(split.halves for split in chosen)]))
+        return states
+
+    def _shrunk(self, fit: MixtureFit, fewer: int) -> list[Floats]:
+        """A component is dropped and its rows go to their second choice, which merges two halves."""
+        order = np.argsort(self.sample_labels(fit)[1], kind="stable")
+        smaller = Size(fit.size.k - 1, fit.size.variant)
+        if fewer > 1:
+            # One at a time: both halves of one group look dispensable, but only one of them is.
+            return self._shrunk(MixtureFit(smaller, np.delete(fit.state, order[0], axis=0)), fewer - 1)
+        components = np.arange(fit.size.k)
+        return [fit.state[components != dropped] for dropped in order[: self.moves - 1]]

@@ -1,0 +1,1 @@
+"""The one search over sizes and starts. It knows no family."""

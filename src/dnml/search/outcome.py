@@ -1,0 +1,142 @@
+"""From scored candidates to the table and the decision."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Generic
+
+from dnml.errors import InputError
+from dnml.models.family import F, Family, Size
+from dnml.search.candidates import Candidate, Scored, best
+
+
+@dataclass(frozen=True)
+class Row:
+    """One line of the table. A failed size has only `k`, `status` and `reason`."""
+
+    k: int
+    status: str
+    variant: str = ""
+    reason: str = ""
+    log_likelihood: float | None = None
+    parameters: int | None = None
+    scores: Mapping[str, float] = field(default_factory=dict)
+    terms: Mapping[str, float] = field(default_factory=dict)
+    details: Mapping[str, float] = field(default_factory=dict)
+    occupied: int | None = None
+    converged: bool | None = None
+    starts: int | None = None
+    starts_at_best: int | None = None
+
+
+@dataclass(frozen=True)
+class Outcome(Generic[F]):
+    fit: F
+    k: int
+    """The occupied groups of `fit`."""
+    criterion: str
+    choices: Mapping[str, int]
+    table: Sequence[Row]
+    """A row per number of groups."""
+    variants: Sequence[Row]
+    """A row per number of groups and variant."""
+    notes: Sequence[str]
+
+
+def conclude(
+    family: Family[F], levels: Mapping[int, Scored[F]], criteria: Sequence[str], asked: str
+) -> Outcome[F]:
+    everyone = [candidate for level in levels.values() for candidate in level.candidates]
+    if not everyone:
+        reason = next(iter(levels[min(levels)].failures.values()))
+        raise InputError(f"No model could be fitted: {reason}. Ask for fewer groups or a simpler model.")
+    winners = {name: winner for name in criteria if (winner := best(everyone, name))}
+    fits = {name: winner.fit for name, winner in winners.items()}
+    criterion, note = family.decide(fits) if asked == "auto" else (asked, "")
+    if criterion not in winners:
+        raise InputError(f"{criterion} is infinite for every fit to these data. Choose another criterion.")
+    winner = winners[criterion]
+    table = [_size_row(family, k, levels[k], criteria, criterion) for k in sorted(levels)]
+    choices = {name: k for name in criteria if (k := _lowest(table, name)) is not None}
+    choices[criterion] = winner.assessment.occupied
+    notes = [note] if note else []
+    notes += _warnings(family, table, winner)
+    variants = [
+        row for k in sorted(levels) for row in _variant_rows(family, k, levels[k], criteria, criterion)
+    ]
+    return Outcome(winner.fit, winner.assessment.occupied, criterion, choices, table, variants, notes)
+
+
+def _size_row(family: Family[F], k: int, level: Scored[F], criteria: Sequence[str], deciding: str) -> Row:
+    if not level.candidates:
+        return Row(k, "failed", reason=next(iter(level.failures.values())))
+    return _row(family, level.candidates, criteria, deciding)
+
+
+def _variant_rows(
+    family: Family[F], k: int, level: Scored[F], criteria: Sequence[str], deciding: str
+) -> list[Row]:
+    return [
+        Row(k, "failed", size.variant, level.failures[size])
+        if size in level.failures
+        else _row(family, [c for c in level.candidates if c.size == size], criteria, deciding)
+        for size in (Size(k, variant) for variant in family.variants)
+    ]
+
+
+def _row(family: Family[F], rivals: Sequence[Candidate[F]], criteria: Sequence[str], deciding: str) -> Row:
+    shown = best(rivals, deciding) or rivals[0]
+    same_variant = [candidate for candidate in rivals if candidate.size == shown.size]
+    likeliest = max(same_variant, key=lambda candidate: candidate.assessment.log_likelihood)
+    scores = {
+        name: (likeliest if name in family.fit_criteria else best(rivals, name) or shown).score(name)
+        for name in criteria
+    }
+    scores[deciding] = shown.score(deciding)
+    return Row(
+        k=shown.size.k,
+        status="ok",
+        variant=shown.size.variant,
+        log_likelihood=likeliest.assessment.log_likelihood,
+        parameters=shown.assessment.parameters,
+        scores={name: value for name, value in scores.items() if value < math.inf},
+        terms=shown.assessment.terms,
+        details=shown.assessment.details,
+        occupied=shown.assessment.occupied,
+        converged=shown.fit.converged,
+        starts=likeliest.starts,
+        starts_at_best=likeliest.copies,
+    )
+
+
+def _lowest(table: Sequence[Row], criterion: str) -> int | None:
+    rows = [row for row in table if criterion in row.scores]
+    lowest = min(rows, key=lambda row: (row.occupied != row.k, row.scores[criterion]), default=None)
+    return lowest.occupied if lowest else None
+
+
+def _warnings(family: Family[F], table: Sequence[Row], winner: Candidate[F]) -> list[str]:
+    k = winner.size.k
+    fitted = [row.k for row in table if row.status == "ok"]
+    notes = []
+    if winner.has_empty_group:
+        notes.append(
+            f"Only {winner.assessment.occupied} of the {k} fitted groups hold any rows, so K counts those."
+        )
+    elif len(table) > 1 and k == fitted[-1] < family.largest:
+        notes.append(
+            f"The minimum lies at the edge of the range searched (K = {k}); a larger K may be better."
+        )
+    elif len(table) > 1 and k == fitted[0] > family.smallest:
+        notes.append(
+            f"The minimum lies at the edge of the range searched (K = {k}); a smaller K may be better."
+        )
+    own, likeliest = winner.assessment.log_likelihood, next(r.log_likelihood for r in table if r.k == k)
+    if likeliest is not None and likeliest > own + 0.1:
+        notes.append(
+            f"The fit reported is the one that scores best, with log-likelihood {own:,.2f}. "
+            f"Another fit at K = {k} reached {likeliest:,.2f}, which the table shows."
+        )
+    if not winner.fit.converged:
+        notes.append("The chosen fit stopped at the iteration limit before it had converged.")
+    return notes

@@ -1,0 +1,100 @@
+"""Many starts at once: run all briefly, drop the poor ones, finish the rest."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Generic
+
+import numpy as np
+
+from dnml.models.family import F, Family, Size, Unfit
+from dnml.search.workers import Workers
+
+NUMERICAL_FAILURES = (Unfit, FloatingPointError, np.linalg.LinAlgError)
+
+
+@dataclass(frozen=True)
+class Run(Generic[F]):
+    fit: F
+    copies: int = 1
+    """How many starts ended at this optimum."""
+
+
+@dataclass(frozen=True)
+class Standing(Generic[F]):
+    """All that is known about one size: the leader under each loss, or why there is none."""
+
+    leaders: Sequence[Run[F]] = field(default_factory=list)
+    starts: int = 0
+    failure: str = ""
+
+
+Entry = tuple[Size, Callable[[], Sequence[F]]]
+"""A size, and a task that makes starts for it."""
+
+
+def race(family: Family[F], entries: Sequence[Entry[F]], workers: Workers) -> dict[Size, Standing[F]]:
+    """Runs compete only within their size; the sizes share the workers."""
+    failures = {size: "no start gave a usable fit" for size, _ in entries}
+
+    def attempt(size: Size, task: Callable[[], Sequence[Run[F]]]) -> list[Run[F]]:
+        try:
+            return [run for run in task() if math.isfinite(run.fit.losses[0])]
+        except NUMERICAL_FAILURES as error:
+            failures[size] = str(error) if isinstance(error, Unfit) else "the fit broke down numerically"
+            return []
+
+    def advance(run: Run[F], round_: int) -> list[Run[F]]:
+        if run.fit.converged:
+            return [run]
+        return attempt(run.fit.size, lambda: [Run(family.improve(run.fit, round_, workers.stop), run.copies)])
+
+    def enter(entry: Entry[F]) -> list[Run[F]]:
+        size, make_starts = entry
+        return attempt(size, lambda: [Run(family.improve(fit, 0, workers.stop)) for fit in make_starts()])
+
+    fields = _by_size(workers.map(enter, entries))
+    starts = {size: len(runs) for size, runs in fields.items()}
+    for round_, places in enumerate(family.survivors, start=1):
+        # More starts earn more places, so that asking for more always helps.
+        going_on = [
+            run
+            for size, runs in fields.items()
+            for run in leaders(runs, max(places, starts[size] // 3**round_), family.tie)
+        ]
+        fields = _by_size(workers.map(partial(advance, round_=round_), going_on))
+    return {
+        size: Standing(leaders(fields[size], 1, family.tie), starts[size])
+        if size in fields
+        else Standing(failure=failure)
+        for size, failure in failures.items()
+    }
+
+
+def combine(old: Standing[F], new: Standing[F], tie: float) -> Standing[F]:
+    best = leaders([*old.leaders, *new.leaders], 1, tie)
+    return Standing(best, old.starts + new.starts, "" if best else old.failure or new.failure)
+
+
+def leaders(runs: Iterable[Run[F]], places: int, tie: float) -> list[Run[F]]:
+    """The best `places` distinct runs by the learner's own loss, then the best by each other loss."""
+    distinct: list[Run[F]] = []
+    for run in sorted(runs, key=lambda run: run.fit.losses[0]):
+        last = distinct[-1] if distinct else None
+        if last and run.fit.converged and run.fit.losses[0] - last.fit.losses[0] < tie:
+            distinct[-1] = replace(last, copies=last.copies + run.copies)
+        else:
+            distinct.append(run)
+    kept = dict.fromkeys(range(min(places, len(distinct))))
+    for losses in list(zip(*(run.fit.losses for run in distinct), strict=True))[1:]:
+        kept[losses.index(min(losses))] = None
+    return [distinct[index] for index in kept]
+
+
+def _by_size(batches: Iterable[list[Run[F]]]) -> dict[Size, list[Run[F]]]:
+    fields: dict[Size, list[Run[F]]] = {}
+    for batch in batches:
+        for run in batch:
+            fields.setdefault(run.fit.size, []).append(run)
+    return fields
