@@ -3,30 +3,35 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from dnml.families import FAMILIES as _FAMILIES
+
 if TYPE_CHECKING:
-    from dnml import codes, datasets
-    from dnml.errors import InputError
-    from dnml.estimators.classes import LatentClassModel
-    from dnml.estimators.clusters import GaussianMixture
-    from dnml.report.selection import Selection
+    from dnml import codes as codes
+    from dnml import datasets as datasets
+    from dnml.errors import InputError as InputError
+    from dnml.estimators.base import load as load
+    from dnml.estimators.classes import LatentClassModel as LatentClassModel
+    from dnml.estimators.clusters import GaussianMixture as GaussianMixture
+    from dnml.report.selection import Selection as Selection
 
 __version__ = "0.1.0"
 
-__all__ = ["GaussianMixture", "InputError", "LatentClassModel", "Selection", "codes", "datasets"]
-
 # Loaded on first use, so that `dnml --help` waits for neither numba nor scikit-learn.
 _HOMES = {
-    "GaussianMixture": "dnml.estimators.clusters",
+    **{name: f"dnml.estimators.{family}" for family, listed in _FAMILIES.items() for name in listed.estimators},
     "InputError": "dnml.errors",
-    "LatentClassModel": "dnml.estimators.classes",
     "Selection": "dnml.report.selection",
+    "load": "dnml.estimators.base",
 }
+_MODULES = ("codes", "datasets")
+
+__all__ = sorted([*_HOMES, *_MODULES])
 
 
 def __getattr__(name: str) -> Any:
     if name in _HOMES:
         return getattr(import_module(_HOMES[name]), name)
-    if name in __all__:
+    if name in _MODULES:
         return import_module(f"dnml.{name}")
     raise AttributeError(f"module 'dnml' has no attribute {name!r}")
 

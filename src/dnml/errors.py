@@ -8,11 +8,11 @@ class InputError(ValueError):
     """The data or a setting cannot be used. The message names the cause and the remedy."""
 
 
-def listing(names: Iterable[object], most: int = 8) -> str:
+def listing(names: Iterable[object], most: int = 8, between: str = ", ") -> str:
     """Names joined by commas, cut short so that a wide table does not flood a message."""
     words = [str(name) for name in names]
     rest = f" and {len(words) - most:,} more" if len(words) > most else ""
-    return ", ".join(words[:most]) + rest
+    return between.join(words[:most]) + rest
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

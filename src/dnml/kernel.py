@@ -2,12 +2,14 @@
 
 import warnings
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
+from numba.core import event
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -36,6 +38,22 @@ def kernel(function: Callable[P, R]) -> Callable[P, R]:
         compiled = numba.njit(**_OPTIONS)(function)
     compiled.kernel_stamp = stamp
     return cast(Callable[P, R], compiled)
+
+
+@contextmanager
+def on_first_compilation(announce: Callable[[], None]) -> Iterator[None]:
+    """Calls `announce` once if, inside the block, a kernel is compiled and not just loaded from disk."""
+    once = cache(announce)
+
+    class Listener(event.Listener):
+        def on_start(self, event: Any) -> None:
+            once()
+
+        def on_end(self, event: Any) -> None:
+            pass
+
+    with event.install_listener("numba:compile", Listener()):
+        yield
 
 
 @cache

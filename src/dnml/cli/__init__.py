@@ -1,0 +1,58 @@
+"""The command line. Commands load only when called, so `--help` imports neither numba nor scikit-learn."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+from cyclopts import App, CycloptsError, Parameter
+
+from dnml import __version__
+from dnml.errors import InputError
+from dnml.families import FAMILIES
+
+BAD_INPUT = 2
+INTERRUPTED = 130
+
+
+def run(arguments: Sequence[str]) -> int:
+    """The exit status of `dnml ARGUMENTS`."""
+    app = App(
+        name="dnml",
+        help="How many groups, factors or variables do your data support? An answer by minimum description length.",
+        version=__version__,
+        default_parameter=Parameter(negative=(), show_default=False),
+        result_action="return_value",
+    )
+    questions = {name: listed.question for name, listed in FAMILIES.items()}
+    for place, (name, question) in enumerate({**questions, "assign": "Apply a saved model to new data."}.items()):
+        app.command(f"dnml.cli.{name}:{name}", name=name, help=question, sort_key=place)
+    try:
+        app(arguments, exit_on_error=False, print_error=False)
+    except (InputError, CycloptsError) as error:
+        print(f"dnml: {error}", file=sys.stderr)
+        return BAD_INPUT
+    except MemoryError:
+        print(
+            "dnml: The machine ran out of memory. Use fewer rows or columns, or a smaller --k.",
+            file=sys.stderr,
+        )
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        print("dnml: Interrupted.", file=sys.stderr)
+        return INTERRUPTED
+    except SystemExit as stop:
+        return int(stop.code or 0)
+    return 0
+
+
+def main() -> None:
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        status = run(sys.argv[1:])
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os._exit(0)
+    if status == INTERRUPTED:
+        # A worker may be deep in the compiler, and Python would wait for it.
+        os._exit(status)
+    sys.exit(status)

@@ -11,9 +11,7 @@ from dnml.codes.checks import finite_rows, positive_range, whole_number
 from dnml.errors import InputError
 
 
-def log_gaussian_complexity(
-    n: int, m: int, *, max_squared_norm: float, eigenvalue_range: tuple[float, float]
-) -> float:
+def log_gaussian_complexity(n: int, m: int, *, max_squared_norm: float, eigenvalue_range: tuple[float, float]) -> float:
     """Exact ln C for `n` points in `m` dimensions. Our derivation, through de Bruijn's (1955) Pfaffian.
 
     The domain holds the data whose mean has a squared norm of at most `max_squared_norm`
@@ -128,7 +126,6 @@ def _absolute_determinant(matrix: list[list[Decimal]]) -> Decimal:
         pivot, *rest = sorted(matrix, key=lambda row: -abs(row[0]))
         determinant *= abs(pivot[0])
         matrix = [
-            [value - row[0] / pivot[0] * top for value, top in zip(row[1:], pivot[1:], strict=True)]
-            for row in rest
+            [value - row[0] / pivot[0] * top for value, top in zip(row[1:], pivot[1:], strict=True)] for row in rest
         ]
     return determinant

@@ -9,6 +9,8 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
+from dnml.records import stored
+
 Stop = NDArray[np.uint8]
 """One flag that a kernel can read. Once `stop[0]` is set, return soon; the result is thrown away."""
 
@@ -19,6 +21,7 @@ def never_stop() -> Stop:
     return np.zeros(1, np.uint8)
 
 
+@stored("size")
 class Size(NamedTuple):
     """A point of the search: a number of groups and, where a family has several, a form of model."""
 

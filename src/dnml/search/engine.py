@@ -87,12 +87,10 @@ class _Sweep(Generic[F]):
                 judged = self._workers.map(partial(self._held_out, training, held_out_loss), fits)
                 for fit, loss in zip(fits, judged, strict=True):
                     losses.setdefault(fit.size, []).append(loss)
-        totals = {
-            size: {CROSS_VALIDATION: sum(parts)} for size, parts in losses.items() if len(parts) == count
-        }
-        for k, level in self.levels.items():
-            scored = [candidate.with_scores(totals.get(candidate.size, {})) for candidate in level.candidates]
-            self.levels[k] = replace(level, candidates=scored)
+        totals = {size: {CROSS_VALIDATION: sum(parts)} for size, parts in losses.items() if len(parts) == count}
+        for k, unscored in self.levels.items():
+            scored = [candidate.with_scores(totals.get(candidate.size, {})) for candidate in unscored.candidates]
+            self.levels[k] = replace(unscored, candidates=scored)
 
     def _held_out(self, training: Family[F], loss: Callable[[F], float], fit: F) -> float:
         return loss(training.finish(fit, self._workers.stop))

@@ -71,9 +71,7 @@ class Ladder(Generic[F]):
         if below is None or below == self._family.smallest:
             return
         before = self._levels[below]
-        after = self._levels[below] = self._challenge(
-            before, self._moves(Move.SHRINK, self._levels[k], below)
-        )
+        after = self._levels[below] = self._challenge(before, self._moves(Move.SHRINK, self._levels[k], below))
         improved = {size: standing for size, standing in after.items() if self._beats(standing, before[size])}
         self._levels[k] = self._challenge(self._levels[k], self._moves(Move.REGROW, improved, k))
 
@@ -92,9 +90,7 @@ class Ladder(Generic[F]):
             return level
         best = min(fits, key=lambda fit: fit.losses[-1])
         others = [size for size in sizes if size != best.size]
-        return self._challenge(
-            level, [(size, partial(self._adapt, Move.CONVERT, best, size, 0)) for size in others]
-        )
+        return self._challenge(level, [(size, partial(self._adapt, Move.CONVERT, best, size, 0)) for size in others])
 
     def _challenge(self, level: Level[F], entries: list[Entry[F]]) -> Level[F]:
         results = race(self._family, entries, self._workers)

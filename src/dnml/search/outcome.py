@@ -1,21 +1,25 @@
 """From scored candidates to the table and the decision."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Generic
+from typing import Generic, TypeVar
 
-from dnml.errors import InputError
+from dnml.errors import InputError, unknown
 from dnml.models.family import F, Family, Size
+from dnml.records import stored
 from dnml.search.candidates import Candidate, Scored, best
 
+T = TypeVar("T")
 
+
+@stored("row")
 @dataclass(frozen=True)
 class Row:
     """One line of the table. A failed size has only `k`, `status` and `reason`."""
 
     k: int
-    status: str
+    status: str = "ok"
     variant: str = ""
     reason: str = ""
     log_likelihood: float | None = None
@@ -30,8 +34,8 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Outcome(Generic[F]):
-    fit: F
+class Outcome(Generic[T]):
+    fit: T
     k: int
     """The occupied groups of `fit`."""
     criterion: str
@@ -43,9 +47,7 @@ class Outcome(Generic[F]):
     notes: Sequence[str]
 
 
-def conclude(
-    family: Family[F], levels: Mapping[int, Scored[F]], criteria: Sequence[str], asked: str
-) -> Outcome[F]:
+def conclude(family: Family[F], levels: Mapping[int, Scored[F]], criteria: Sequence[str], asked: str) -> Outcome[F]:
     everyone = [candidate for level in levels.values() for candidate in level.candidates]
     if not everyone:
         reason = next(iter(levels[min(levels)].failures.values()))
@@ -61,10 +63,28 @@ def conclude(
     choices[criterion] = winner.assessment.occupied
     notes = [note] if note else []
     notes += _warnings(family, table, winner)
-    variants = [
-        row for k in sorted(levels) for row in _variant_rows(family, k, levels[k], criteria, criterion)
-    ]
+    variants = [row for k in sorted(levels) for row in _variant_rows(family, k, levels[k], criteria, criterion)]
     return Outcome(winner.fit, winner.assessment.occupied, criterion, choices, table, variants, notes)
+
+
+def tabulate(rows: Sequence[Row], criterion: str, fit_at: Callable[[Row], T], largest: int | None = None) -> Outcome[T]:
+    """The outcome for a family whose sizes all come from one path or decomposition, and need no search.
+
+    "auto" follows the first criterion. With `largest`, a minimum at the last row is flagged if it is below that.
+    """
+    criteria = list(dict.fromkeys(name for row in rows for name in row.scores))
+    if criterion not in ("auto", *criteria):
+        raise unknown("criterion", criterion, ["auto", *criteria])
+    criterion = criteria[0] if criterion == "auto" else criterion
+    winners = {name: min((r for r in rows if name in r.scores), key=lambda r: r.scores[name]) for name in criteria}
+    k = winners[criterion].k
+    at_edge = largest is not None and len(rows) > 1 and k == rows[-1].k < largest
+    choices = {name: row.k for name, row in winners.items()}
+    return Outcome(fit_at(winners[criterion]), k, criterion, choices, rows, [], [_edge_note(k, "larger")] * at_edge)
+
+
+def _edge_note(k: int, side: str) -> str:
+    return f"The minimum lies at the edge of the range searched (K = {k}); a {side} K may be better."
 
 
 def _size_row(family: Family[F], k: int, level: Scored[F], criteria: Sequence[str], deciding: str) -> Row:
@@ -73,9 +93,7 @@ def _size_row(family: Family[F], k: int, level: Scored[F], criteria: Sequence[st
     return _row(family, level.candidates, criteria, deciding)
 
 
-def _variant_rows(
-    family: Family[F], k: int, level: Scored[F], criteria: Sequence[str], deciding: str
-) -> list[Row]:
+def _variant_rows(family: Family[F], k: int, level: Scored[F], criteria: Sequence[str], deciding: str) -> list[Row]:
     return [
         Row(k, "failed", size.variant, level.failures[size])
         if size in level.failures
@@ -120,17 +138,11 @@ def _warnings(family: Family[F], table: Sequence[Row], winner: Candidate[F]) -> 
     fitted = [row.k for row in table if row.status == "ok"]
     notes = []
     if winner.has_empty_group:
-        notes.append(
-            f"Only {winner.assessment.occupied} of the {k} fitted groups hold any rows, so K counts those."
-        )
+        notes.append(f"Only {winner.assessment.occupied} of the {k} fitted groups hold any rows, so K counts those.")
     elif len(table) > 1 and k == fitted[-1] < family.largest:
-        notes.append(
-            f"The minimum lies at the edge of the range searched (K = {k}); a larger K may be better."
-        )
+        notes.append(_edge_note(k, "larger"))
     elif len(table) > 1 and k == fitted[0] > family.smallest:
-        notes.append(
-            f"The minimum lies at the edge of the range searched (K = {k}); a smaller K may be better."
-        )
+        notes.append(_edge_note(k, "smaller"))
     own, likeliest = winner.assessment.log_likelihood, next(r.log_likelihood for r in table if r.k == k)
     if likeliest is not None and likeliest > own + 0.1:
         notes.append(

@@ -38,9 +38,7 @@ class Workers:
                     return
                 results[index] = function(item)
 
-        pending: set[Future[None]] = {
-            self._executor.submit(drain) for _ in range(min(self.threads, len(items)))
-        }
+        pending: set[Future[None]] = {self._executor.submit(drain) for _ in range(min(self.threads, len(items)))}
         while pending:
             # On Windows only a wait with a timeout can be interrupted.
             done, pending = wait(pending, timeout=0.1)

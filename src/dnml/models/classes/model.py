@@ -9,8 +9,10 @@ from numpy.random import Generator
 from dnml.arrays import Codes, Floats, Ints
 from dnml.models.classes.data import item_bounds, to_cells
 from dnml.models.classes.em import log_joint
+from dnml.records import stored
 
 
+@stored("class-components")
 @dataclass(frozen=True, eq=False)
 class ClassModel:
     counts: Floats
@@ -38,6 +40,4 @@ class ClassModel:
     def draw(self, groups: Ints, rng: Generator) -> Codes:
         """(items, rows) answers for rows of these classes."""
         thresholds = [table.cumsum(axis=1)[:, :-1] for table in self.probabilities]
-        return np.array(
-            [(rng.random((len(groups), 1)) >= t[groups]).sum(axis=1) for t in thresholds], np.int32
-        )
+        return np.array([(rng.random((len(groups), 1)) >= t[groups]).sum(axis=1) for t in thresholds], np.int32)

@@ -101,9 +101,7 @@ def _iterate(
             image[k, SUPPORT] /= rows
             image[k, LOG_SCALE] = log_scales[k]
         if mode == SOFT:
-            ending = steer(
-                done, passes, tolerance, totals[LOG_LIKELIHOOD], state, image, positive, history, notes
-            )
+            ending = steer(int(done), passes, tolerance, totals[LOG_LIKELIHOOD], state, image, positive, history, notes)
         elif done + 1 >= passes:
             ending = SPENT
         else:

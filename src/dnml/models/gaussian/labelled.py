@@ -86,12 +86,7 @@ class Labelled:
 
     def _total(self, rows: Luckiness, last: em.Pass) -> float:
         """Blanks are coded as if they had been drawn, and the draw's entropy is then given back."""
-        return (
-            rows.length
-            - float(last.totals[BLANK_ENTROPY])
-            + code_length(self.sizes)
-            + self.points.log_jacobian
-        )
+        return rows.length - float(last.totals[BLANK_ENTROPY]) + code_length(self.sizes) + self.points.log_jacobian
 
     def _with_tails(self, degrees: float, state: Floats) -> tuple[float, Floats]:
         """A t row is a Gaussian one with a gamma precision of its own, which is stated by bits back."""
@@ -99,9 +94,7 @@ class Labelled:
         prior, shape = degrees / 2, (degrees + points.m) / 2
         distances = np.empty((blocks.weights.size, 1))
         for _ in range(2):
-            measured = em.run(
-                points, self.form, state, self.stop, mode=DISTANCE, labels=self.labels, out=distances
-            )
+            measured = em.run(points, self.form, state, self.stop, mode=DISTANCE, labels=self.labels, out=distances)
             rates = prior + distances.reshape(blocks.weights.shape) / 2
             weighted = replace(points, blocks=blocks._replace(weights=blocks.weights * shape / rates))
             state = em.run(weighted, self.form, state, self.stop, mode=GIVEN, labels=self.labels).image

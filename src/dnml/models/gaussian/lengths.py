@@ -39,9 +39,7 @@ def shortest_length(statistics: Floats, sizes: Floats, form: Form, n: float, flo
     m = len(floors)
     exponents = np.empty(3, np.int64)
     work = np.empty((m, (statistics.shape[1] - MEANS - m) // m))
-    length = _descend(
-        statistics, sizes, form.structure, form.sharing, n, floors, exponents, work, np.empty(m)
-    )
+    length = _descend(statistics, sizes, form.structure, form.sharing, n, floors, exponents, work, np.empty(m))
     _, nu, kappa = exponents.tolist()
     return Luckiness(length + _CHOICES, 2.0**nu + work.shape[1] - 1, 2.0**kappa)
 
@@ -97,9 +95,7 @@ def _descend(
             exponents[setting] = min(max(old + step, _LOWEST[setting]), _HIGHEST[setting])
             length = least
             if exponents[setting] != old:
-                length = _length(
-                    statistics, sizes, structure, sharing, n, floors, exponents, work, least_pivots
-                )
+                length = _length(statistics, sizes, structure, sharing, n, floors, exponents, work, least_pivots)
             if length < least - 1e-7:
                 least, step, settled, failures = length, 2 * step, 1, 0
             else:

@@ -9,8 +9,10 @@ from numpy.random import Generator
 from dnml.arrays import Floats, Ints
 from dnml.models.gaussian import em
 from dnml.models.gaussian.layout import MEANS, Blocks, to_blocks
+from dnml.records import stored
 
 
+@stored("gaussian-components")
 @dataclass(frozen=True, eq=False)
 class GaussianModel:
     shares: Floats
@@ -69,4 +71,4 @@ class GaussianModel:
 
     @property
     def _factors(self) -> Floats:
-        return 1 / self.whiteners if self.is_diagonal else np.linalg.inv(self.whiteners)
+        return 1 / self.whiteners if self.is_diagonal else np.asarray(np.linalg.inv(self.whiteners), float)

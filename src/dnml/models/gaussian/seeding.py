@@ -46,9 +46,7 @@ def _seed(
             _measure(columns, centres[k], distances)
             left = 0.0
             for row in range(n):
-                left += weights[row] * (
-                    distances[row] if k == 0 or distances[row] < nearest[row] else nearest[row]
-                )
+                left += weights[row] * (distances[row] if k == 0 or distances[row] < nearest[row] else nearest[row])
             if left < least:
                 least = left
                 for row in range(n):

@@ -70,9 +70,7 @@ def _describe(rows: Floats, weights: Floats, labels: Codes, moments: Floats, far
 
 
 @kernel
-def _judge(
-    rows: Floats, weights: Floats, labels: Codes, directions: Floats, gains: Floats, thresholds: Floats
-) -> None:
+def _judge(rows: Floats, weights: Floats, labels: Codes, directions: Floats, gains: Floats, thresholds: Floats) -> None:
     n, m = rows.shape
     clusters, ways = gains.shape[1], gains.shape[2]
     values, limits, bins = np.empty(n), np.empty((clusters, 2)), np.empty((clusters, _BINS, 3))
@@ -113,9 +111,7 @@ def _judge(
                 # Two rows' worth of the whole variance keeps a pair of close rows from looking like a group.
                 prior = 2 * scatter / size
                 # Halving a single Gaussian leaves 1 - 2/pi of its scatter; only more than that is a gain.
-                two_humps = size * math.log(
-                    (1 - 2 / math.pi) * scatter / (left_scatter + right_scatter + prior)
-                )
+                two_humps = size * math.log((1 - 2 / math.pi) * scatter / (left_scatter + right_scatter + prior))
                 stray_group = (
                     size * math.log(scatter / size)
                     - left * math.log((left_scatter + prior) / (left + 2) * (size / left) ** 2)
@@ -124,6 +120,4 @@ def _judge(
                 for kind, gain in ((TWO_HUMPS, two_humps), (STRAY_GROUP, stray_group)):
                     if gain > gains[kind, k, way]:
                         gains[kind, k, way] = gain
-                        thresholds[kind, k, way] = limits[k, 0] + (b + 1) / _BINS * (
-                            limits[k, 1] - limits[k, 0]
-                        )
+                        thresholds[kind, k, way] = limits[k, 0] + (b + 1) / _BINS * (limits[k, 1] - limits[k, 0])

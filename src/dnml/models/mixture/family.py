@@ -10,11 +10,13 @@ import numpy as np
 from numpy.random import Generator
 
 from dnml.arrays import Codes, Floats
-from dnml.models.family import Assessment, Family, Size, Stop
+from dnml.models.family import Assessment, Family, Size
 from dnml.models.mixture.criteria import LIKELIHOOD_CRITERIA, likelihood_scores, relative_entropy
 from dnml.models.mixture.moves import label_and_weigh
+from dnml.records import stored
 
 
+@stored("mixture-fit")
 @dataclass(frozen=True, eq=False)
 class MixtureFit:
     size: Size
@@ -82,9 +84,7 @@ class Mixture(Family[MixtureFit]):
         states = self._grown(fit, change, rng) if change > 0 else self._shrunk(fit, -change)
         return [self.restart(size, state) for state in states]
 
-    def folds(
-        self, count: int, rng: Generator
-    ) -> Iterator[tuple[Family[MixtureFit], Callable[[MixtureFit], float]]]:
+    def folds(self, count: int, rng: Generator) -> Iterator[tuple[Family[MixtureFit], Callable[[MixtureFit], float]]]:
         rows = rng.permutation(np.repeat(np.arange(len(self.weights)), self.weights.astype(np.int64)))
         for fold in range(min(count, len(rows))):
             held_out = np.bincount(rows[fold::count], minlength=len(self.weights)).astype(float)

@@ -1,0 +1,25 @@
+PYTHON ?= python3
+BIN = .venv/bin
+
+.PHONY: demo test check benchmarks
+
+demo: .venv/installed
+	$(BIN)/dnml clusters src/dnml/datasets/penguins.csv --out demo
+
+test: .venv/installed
+	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
+
+check: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+benchmarks: .venv/installed
+	$(BIN)/pip install -q -e '.[benchmarks]'
+	$(BIN)/python -m benchmarks --data $(DATA)
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q -e '.[dev]'
+	touch $@

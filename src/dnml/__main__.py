@@ -1,0 +1,3 @@
+from dnml.cli import main
+
+main()

@@ -1,0 +1,89 @@
+"""Around every analysis: progress while it runs, and its result when it has ended."""
+
+import json
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from dnml.cli.options import SEARCH, OutputOptions, SearchOptions
+from dnml.errors import InputError
+from dnml.search.settings import Progress, Settings
+
+if TYPE_CHECKING:
+    from dnml.analyses.result import Result
+
+
+def deliver(
+    analyse: "Callable[[Settings], Result[Any]]",
+    file: Path,
+    output: OutputOptions,
+    search: SearchOptions = SEARCH,
+) -> None:
+    from rich.console import Console
+
+    from dnml.analyses.result import write_folder
+    from dnml.report.terminal import say, show
+
+    settings = search.settings()
+    check_folder(output.out, file)
+    with announcing_compilation(), _progress_bar() as progress:
+        result = analyse(replace(settings, progress=progress))
+    arguments = {
+        "n_components": settings.sizes,
+        "criterion": settings.criterion,
+        "random_state": settings.seed,
+    }
+    result = replace(result, parameters={**arguments, "n_init": settings.starts, **result.parameters})
+    console = Console(width=None if sys.stdout.isatty() else 160)
+    if output.out:
+        write_folder(result, output.out)
+    if output.json:
+        print(json.dumps(result.selection.to_dict(), allow_nan=False))
+        return
+    show(result.selection, console)
+    if output.out:
+        console.print()
+        say(console, [f"Wrote {output.out / 'report.html'}, with the tables, figures and model beside it."])
+
+
+def check_folder(folder: Path | None, file: Path) -> None:
+    """Before the work, not after it."""
+    from dnml.analyses.result import OUTPUT_FILES
+    from dnml.io.atomic import staged
+
+    if folder is None:
+        return
+    if not next(path for path in (folder, *folder.absolute().parents) if path.exists()).is_dir():
+        raise InputError(f"--out takes a folder, and {folder} is a file or lies under one.")
+    if file.resolve() in [(folder / name).resolve() for name in OUTPUT_FILES]:
+        raise InputError(f"Writing to {folder} would replace the input, {file}. Choose another folder.")
+    if folder.exists():
+        with staged(folder):
+            pass
+
+
+@contextmanager
+def announcing_compilation() -> Iterator[None]:
+    from dnml.kernel import on_first_compilation
+
+    def announce() -> None:
+        print("Compiling for this machine. This happens once, and takes up to half a minute.", file=sys.stderr)
+
+    with on_first_compilation(announce):
+        yield
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Callable[[Progress], None] | None]:
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich import console, progress
+
+    parts = [progress.TextColumn("{task.description}"), progress.BarColumn(), progress.TimeElapsedColumn()]
+    with progress.Progress(*parts, console=console.Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("Reading", total=None)
+        yield lambda at: bar.update(task, description=f"Fitting K = {at.k}", completed=at.k, total=at.last + 1)

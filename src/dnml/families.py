@@ -1,0 +1,18 @@
+"""The one list of families. It imports nothing, so that `dnml --help` stays quick.
+
+A family `name` has its command in `dnml.cli.name`, its estimators in `dnml.estimators.name`,
+and the work behind both in `dnml.analyses.name`.
+"""
+
+from typing import NamedTuple
+
+
+class Listed(NamedTuple):
+    question: str
+    estimators: tuple[str, ...]
+
+
+FAMILIES = {
+    "classes": Listed("How many latent classes are in a table of categories?", ("LatentClassModel",)),
+    "clusters": Listed("How many clusters are in a table of measurements?", ("GaussianMixture",)),
+}

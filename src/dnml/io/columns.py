@@ -1,0 +1,118 @@
+"""One column of a table, seen as numbers, as categories or as text."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from dnml.arrays import Codes, Flags, Floats, Ints
+from dnml.io.spelling import MISSING, MISSING_AMONG_NUMBERS, Spelling, fold, number_text
+
+
+class Categories(NamedTuple):
+    """Numbered by falling frequency, so that renaming the answers changes nothing."""
+
+    codes: Codes
+    """-1 for a blank."""
+    keys: list[str]
+    """What identifies a category in another file."""
+    names: list[str]
+    """Its value label, or its commonest spelling."""
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    cells: pl.Series
+    """As the source has them: text or numbers."""
+    spelling: Spelling = field(default_factory=Spelling)
+    labels: Mapping[float, str] = field(default_factory=dict)
+    """Value labels, from SPSS or Stata."""
+
+    @cached_property
+    def numbers(self) -> Floats:
+        """NaN where a cell is blank or is not a finite number."""
+        return np.where(np.isfinite(self._parsed) & ~self._declared_missing, self._parsed, np.nan)
+
+    @cached_property
+    def strays(self) -> Ints:
+        """The rows whose cell is neither blank nor a finite number."""
+        if not self._is_text:
+            return np.flatnonzero(np.isinf(self._parsed))
+        rows = np.flatnonzero(~np.isfinite(self._parsed))
+        if not len(rows):
+            return rows
+        words = self.cells.gather(rows).str.strip_chars().str.to_lowercase().fill_null("")
+        return rows[~words.is_in(list(MISSING_AMONG_NUMBERS | self.spelling.missing_words)).to_numpy()]
+
+    @cached_property
+    def is_numeric(self) -> bool:
+        """Numbers, but for a few stray words at most."""
+        return int(np.count_nonzero(~np.isnan(self.numbers))) > 2 * len(self.strays)
+
+    @cached_property
+    def distinct(self) -> int:
+        """How many different values there are, before any cleaning of text."""
+        if self.is_numeric:
+            return len(np.unique(self.numbers[~np.isnan(self.numbers)]))
+        return self.cells.drop_nulls().n_unique()
+
+    @cached_property
+    def categories(self) -> Categories:
+        words = self.cells.drop_nulls().unique(maintain_order=True)
+        index = self.cells.replace_strict(words, range(len(words)), default=len(words), return_dtype=pl.Int32)
+        positions = index.fill_null(len(words)).to_numpy() if len(words) else np.zeros(len(self.cells), int)
+        counts = np.bincount(positions, minlength=len(words) + 1)[:-1].tolist()
+        spelled = self._spelled(words)
+        totals: dict[str, int] = {}
+        names: dict[str, tuple[int, str]] = {}
+        for (key, name), count in zip(spelled, counts, strict=True):
+            if key:
+                totals[key] = totals.get(key, 0) + count
+                names[key] = max(names.get(key, (0, "")), (count, name))
+        keys = sorted(totals, key=lambda key: -totals[key])
+        code_of = {key: code for code, key in enumerate(keys)}
+        codes = np.array([*(code_of.get(key, -1) for key, _ in spelled), -1], np.int32)[positions]
+        return Categories(codes, keys, [names[key][1] for key in keys])
+
+    def texts(self) -> list[str]:
+        """Each cell word for word, without the spaces around it; "" for an empty one."""
+        if self.cells.dtype.is_float():
+            return ["" if math.isnan(value) else number_text(value) for value in self._parsed.tolist()]
+        return self.cells.cast(pl.String).str.strip_chars().fill_null("").to_list()
+
+    def text(self, row: int) -> str:
+        return str(self.cells[int(row)]).strip()
+
+    @property
+    def _is_text(self) -> bool:
+        return self.cells.dtype == pl.String
+
+    @cached_property
+    def _parsed(self) -> Floats:
+        return (self.spelling.numbers(self.cells) if self._is_text else self.cells.cast(pl.Float64)).to_numpy()
+
+    @property
+    def _declared_missing(self) -> Flags:
+        return np.isin(self._parsed, self.spelling.missing_numbers)
+
+    def _spelled(self, words: pl.Series) -> list[tuple[str, str]]:
+        """The key and the name of each word. A missing value has an empty key."""
+        values = self.spelling.numbers(words) if self._is_text else words.cast(pl.Float64)
+        names = [str(word).strip() for word in words]
+        # Beside a plus sign, a minus sign is an answer.
+        missing = (MISSING - {"-", "--"} if "+" in names else MISSING) | self.spelling.missing_words
+        spelled = []
+        for name, value in zip(names, values, strict=True):
+            if value is None:
+                key = fold(name)
+                spelled.append(("" if key in missing else key, name))
+            elif math.isnan(value) or value in self.spelling.missing_numbers:
+                spelled.append(("", name))
+            else:
+                spelled.append((number_text(value), self.labels.get(value, number_text(value))))
+        return spelled

@@ -1,0 +1,139 @@
+"""Where the data lie in a sheet or a text file: under titles and a header, and above any footnotes."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from dnml.io.spelling import MISSING_AMONG_NUMBERS, looks_like_number
+
+HEAD_ROWS = 200
+"""How many rows from the top are enough to judge the layout by."""
+
+Cells = Sequence[str]
+
+_JUDGED_COLUMNS = 60
+_SUMMARY = re.compile(r"((grand )?totals?|sum|means?|average|median|sd|std\.? ?dev\.?):?", re.IGNORECASE)
+
+
+class Layout(NamedTuple):
+    titles: int
+    """Rows above the header."""
+    header: Cells | None
+    first: int
+    """The first row of data."""
+
+
+class _Evidence(NamedTuple):
+    """Columns in which a row looks unlike, or like, the rows below it."""
+
+    word_over_numbers: int
+    new_word: int
+    like_data: int
+
+
+def find_layout(head: Sequence[Cells], skip_rows: int | None, header: bool | None) -> Layout:
+    """`head` holds the first rows, with their cells stripped. An empty row has no filled cell."""
+    top = _count_titles(head) if skip_rows is None else skip_rows
+    while top < len(head) and not any(head[top]):
+        top += 1
+    if top >= len(head) or not (_is_header(head[top], head[top + 1 :]) if header is None else header):
+        return Layout(top, None, top)
+    first = top + 1
+    while first < min(top + 3, len(head)) and _is_subheader(head[first], head[first + 1 :]):
+        first += 1
+    return Layout(top, head[top], first)
+
+
+def count_footnotes(tail: Sequence[Cells], width: int) -> int:
+    """How many of the last rows are empty, totals, or a remark in their first cell."""
+    count = 0
+    for above, row in reversed(list(pairwise(tail))):
+        filled = _filled(row)
+        alone = len(filled) == 1 and bool(row[0]) and not looks_like_number(row[0])
+        # An ID or a single answer can stand alone too, but it does not read like a sentence.
+        remark = alone and (not any(above) or (width > 1 and (row[0][0] == "#" or _is_remark(row[0], tail))))
+        total = bool(filled) and _SUMMARY.fullmatch(filled[0]) and sum(filled[0] in r for r in tail) == 1
+        if filled and not remark and not (total and width > 1):
+            break
+        count += 1
+    return count
+
+
+def _is_remark(text: str, tail: Sequence[Cells]) -> bool:
+    usual = max((len(row[0].split()) for row in tail if len(_filled(row)) > 1), default=99)
+    return len(text.split()) > usual
+
+
+def _filled(row: Cells) -> list[str]:
+    return [cell for cell in row if cell]
+
+
+def _count_titles(head: Sequence[Cells]) -> int:
+    rows = [(index, row) for index, row in enumerate(head) if any(row)]
+    if not rows:
+        return len(head)
+    usual = sorted(len(_filled(row)) for _, row in rows)[len(rows) * 3 // 4]
+    for (index, row), (below, under) in pairwise(rows):
+        filled = len(_filled(row))
+        has_words = any(not looks_like_number(cell) and not _is_missing(cell) for cell in row)
+        over_header = _evidence(under, head[below + 1 :])
+        if usual == 1:
+            is_title = over_header.word_over_numbers > 0 or (index < 5 and below > index + 1 and " " in row[0])
+        else:
+            sparse = filled <= usual / 2 and not (filled == usual - 1 and not row[0])
+            headed = not over_header.like_data and over_header.word_over_numbers + over_header.new_word > 0
+            headed &= filled < len(_filled(under))
+            is_title = sparse or headed or (row[0].startswith("#") and len(row) != len(under))
+            is_title &= not _evidence(row, head[index + 1 :]).like_data or headed or filled == 1
+        if not (has_words and is_title):
+            return index
+    return rows[0][0]
+
+
+def _is_header(row: Cells, below: Sequence[Cells]) -> bool:
+    evidence = _evidence(row, below)
+    if evidence.word_over_numbers or _is_numbering(row, below):
+        return True
+    return evidence.like_data <= evidence.new_word
+
+
+def _is_subheader(row: Cells, below: Sequence[Cells]) -> bool:
+    """Units, or the questions' wording, as survey tools write them under the names."""
+    evidence = _evidence(row, below)
+    unlike = evidence.word_over_numbers + (evidence.new_word if len(below) >= 30 else 0)
+    judged = min(len(row), _JUDGED_COLUMNS)
+    return not evidence.like_data and unlike >= max(2, judged / 2) and "<" not in "".join(row)
+
+
+def _is_numbering(row: Cells, below: Sequence[Cells]) -> bool:
+    """Columns named 0, 1, 2, or by years or wavelengths."""
+    named = [(j, cell) for j, cell in enumerate(row[:_JUDGED_COLUMNS]) if cell.isdecimal()]
+    steps = {int(b) - int(a) for (_, a), (_, b) in pairwise(named)}
+    if len(steps) != 1 or min(steps) <= 0 or len(named) < (2 if named[0][1] == "0" else 3):
+        return False
+    columns = [(cell, {r[j] for r in below if len(r) > j}) for j, cell in named]
+    whole = all(value.isdecimal() or not value for _, values in columns for value in values)
+    unseen = any(cell not in values for cell, values in columns)
+    return unseen and (not whole or len(named) > 3 or named[0][1] == "0")
+
+
+def _evidence(row: Cells, below: Sequence[Cells]) -> _Evidence:
+    word_over_numbers = new_word = like_data = 0
+    # R writes no name over its row names.
+    shift = int(bool(below) and len(below[0]) == len(row) + 1)
+    for j, cell in enumerate(row[:_JUDGED_COLUMNS], start=shift):
+        values = [r[j].casefold() for r in below if len(r) > j and not _is_missing(r[j])]
+        if _is_missing(cell) or not values:
+            continue
+        if looks_like_number(cell) or cell.casefold() in values:
+            like_data += 1
+        elif sum(map(looks_like_number, values)) > 0.8 * len(values):
+            word_over_numbers += 1
+        elif len(set(values)) <= len(values) / 2:
+            new_word += 1
+    return _Evidence(word_over_numbers, new_word, like_data)
+
+
+def _is_missing(cell: str) -> bool:
+    return cell.lower() in MISSING_AMONG_NUMBERS

@@ -1,0 +1,72 @@
+"""A path, or standard input, as bytes or as text."""
+
+import bz2
+import gzip
+import io
+import lzma
+import sys
+import zlib
+from collections.abc import Callable
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+import chardet
+
+from dnml.errors import InputError
+from dnml.limits import MOST_BYTES
+
+STANDARD_INPUT = Path("-")
+
+_UNPACKERS: dict[str, Callable[[Path], Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+# A table has too few letters to tell rare code pages from these, which are what spreadsheets write.
+_ENCODINGS = (
+    "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32",
+    "cp1252", "cp1251", "cp932", "gb18030", "cp949",
+)  # fmt: skip
+
+
+def name_of(path: Path) -> str:
+    return "standard input" if path == STANDARD_INPUT else path.name
+
+
+def format_of(path: Path) -> str:
+    """The suffix in lower case, under any packing: ".csv" for data.CSV.gz."""
+    return (path.with_suffix("") if path.suffix.lower() in _UNPACKERS else path).suffix.lower()
+
+
+def read_bytes(path: Path) -> bytes:
+    opener: Callable[[Path], Any] = _UNPACKERS.get(path.suffix.lower(), lambda path: path.open("rb"))
+    content = io.BytesIO()
+    try:
+        with nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else opener(path) as stream:
+            size = path.stat().st_size if path.is_file() else 0
+            while size <= MOST_BYTES and (block := stream.read(1 << 24)):
+                content.write(block)
+                size = content.tell()
+    except FileNotFoundError:
+        raise InputError(f"There is no file {path}. Check the name and the folder.") from None
+    except IsADirectoryError:
+        raise InputError(f"{path} is a folder. Name a file inside it.") from None
+    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+        raise InputError(f"{path} cannot be read ({error}). Check that it is whole and yours to read.") from None
+    if size > MOST_BYTES:
+        raise InputError(
+            f"{name_of(path)} holds more than {MOST_BYTES / 1e9:g} GB, the limit for one file. "
+            "Keep only the rows and columns that you need."
+        )
+    if not size:
+        raise InputError(f"{name_of(path)} is empty.")
+    return content.getvalue()
+
+
+def read_text(path: Path, encoding: str | None = None) -> str:
+    """Every line ends in a plain newline."""
+    raw = read_bytes(path)
+    encoding = encoding or chardet.detect(raw, max_bytes=len(raw), include_encodings=_ENCODINGS)["encoding"]
+    if encoding is None:
+        raise InputError(f"{name_of(path)} is not a text file. Give it its usual suffix, or save it as CSV.")
+    try:
+        return io.TextIOWrapper(io.BytesIO(raw), encoding).read().removeprefix("\ufeff")
+    except (UnicodeError, LookupError):
+        raise InputError(f"{name_of(path)} is not {encoding} text. Name its encoding with --encoding.") from None

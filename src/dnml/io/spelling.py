@@ -1,0 +1,95 @@
+"""How people write numbers and missing values."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import polars as pl
+
+MISSING = frozenset(
+    {
+        "",
+        "na",
+        "n/a",
+        "n.a.",
+        "nan",
+        "null",
+        "<na>",
+        "\\n",
+        "missing",
+        ".",
+        "?",
+        "-",
+        "--",
+        "\u2013",
+        "\u2014",
+    }
+    | {"#n/a", "#null!", "#div/0!", "#value!", "#num!", "#ref!"}
+)
+MISSING_AMONG_NUMBERS = MISSING | {"none", "nil", "n.d.", "n.d", "nd", "unknown", "*", "..", "..."}
+"""Among categories these can be real answers."""
+
+_DRESSING = r"^[$€£¥]\s*|\s*[%$€£¥]$"
+_GROUPED = r"^[+-]?[1-9]\d{{0,2}}([{0}'\u2019\s]\d{{3}})+([{1}]\d*)?$"
+_NUMBER = re.compile(r"[+\-\u2212]?[$€£¥]?\s*(\d[\d.,'\u2019\s]*|[.,]\d+)([eE][+-]?\d+)?\s*[%$€£¥]?")
+_ONLY_COMMA = re.compile(r"-?(\d*,(\d{1,2}|\d{4,})|(0|\d{4,}),\d+|\d{1,3}(\.\d{3})+,\d+)([eE][+-]?\d+)?\s*[%€]?")
+_ONLY_POINT = re.compile(r"-?(\d*\.(\d{1,2}|\d{4,})|(0|\d{4,})\.\d+|\d{1,3}(,\d{3})+\.\d+)([eE][+-]?\d+)?%?")
+_EITHER = re.compile(r"-?\d{1,3},\d{3}")
+
+
+def looks_like_number(word: str) -> bool:
+    """Under either decimal mark."""
+    return bool(_NUMBER.fullmatch(word))
+
+
+def decimal_mark(words: Iterable[str], separator: str) -> str:
+    """The mark that most cells leave no doubt about. "1,234" alone follows the separator's custom."""
+    cells = [word for word in words if "," in word or "." in word]
+    commas, points = (sum(1 for word in cells if only.fullmatch(word)) for only in (_ONLY_COMMA, _ONLY_POINT))
+    if commas != points:
+        return "," if commas > points else "."
+    return "," if separator == ";" and any(_EITHER.fullmatch(word) for word in cells) else "."
+
+
+def fold(word: str) -> str:
+    """One spelling for words that differ only in case, spacing or Unicode form."""
+    return " ".join(unicodedata.normalize("NFKC", word).casefold().replace("\u2019", "'").split())
+
+
+def number_text(value: float) -> str:
+    return str(int(value)) if value.is_integer() and abs(value) < 1e16 else repr(value)
+
+
+@dataclass(frozen=True)
+class Spelling:
+    decimal: str = "."
+    missing: tuple[str, ...] = ()
+    """The user's own codes for a missing value."""
+
+    def numbers(self, words: pl.Series) -> pl.Series:
+        """Null where a word is not a number."""
+        if self.decimal == ".":
+            plain = words.cast(pl.Float64, strict=False)
+            if plain.null_count() == words.null_count():
+                return plain
+        grouping = "," if self.decimal == "." else "."
+        word = pl.first().str.strip_chars().str.replace("\u2212", "-").str.replace_all(_DRESSING, "")
+        grouped = word.str.contains(_GROUPED.format(grouping, self.decimal))
+        bare = pl.when(grouped).then(word.str.replace_all(rf"[{grouping}'\u2019\s]", "")).otherwise(word)
+        number = bare.str.replace(self.decimal, ".", literal=True).cast(pl.Float64, strict=False)
+        # Cleaning is slow, and a column of answers has few distinct words.
+        distinct = words.drop_nulls().unique()
+        parsed = distinct.to_frame().select(number).to_series()
+        if parsed.null_count() == len(parsed):
+            return parsed.clear(len(words))
+        return words.replace_strict(distinct, parsed, default=None, return_dtype=pl.Float64)
+
+    @cached_property
+    def missing_words(self) -> frozenset[str]:
+        return frozenset(map(fold, self.missing))
+
+    @cached_property
+    def missing_numbers(self) -> list[float]:
+        return self.numbers(pl.Series(self.missing, dtype=pl.String)).drop_nulls().to_list()

@@ -1,0 +1,76 @@
+"""Named columns of equal length, with an account of where they came from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from dnml.arrays import Floats
+from dnml.errors import InputError, counted, unknown
+from dnml.io.columns import Column
+from dnml.io.spelling import fold
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    name: str
+    """For messages: the file's name, or "X"."""
+    columns: Sequence[Column]
+    account: Sequence[str] = field(default_factory=list)
+    """Sentences that say what was read, and what was skipped."""
+    is_array: bool = False
+    """A bare array: its columns were chosen by whoever built it, and their names mean nothing."""
+
+    @property
+    def rows(self) -> int:
+        return len(self.columns[0].cells)
+
+    def find(self, name: str) -> Column | None:
+        """By its exact name or, failing that, whatever its letter case and spacing."""
+        return self._by_name.get(name) or self._by_folded_name.get(fold(name))
+
+    def column(self, name: str) -> Column:
+        if column := self.find(name):
+            return column
+        raise unknown(f"column in {self.name} named", name, self._by_name)
+
+    def measurements(self, columns: Sequence[Column]) -> Floats:
+        """(columns, rows) numbers, NaN for a blank. Any other text is an error that names the cell."""
+        for column in columns:
+            if len(column.strays):
+                row, others = column.strays[0], len(column.strays) - 1
+                more = f" (and {counted(others, 'more cell')} like it)" if others else ""
+                raise InputError(
+                    f"Column {column.name!r} of {self.name} has {column.text(row)[:60]!r} in row {row + 1:,}{more}, "
+                    "which is not a finite number. Correct it, declare it with --missing, "
+                    "or leave the column out with --ignore."
+                )
+        return np.array([column.numbers for column in columns]).reshape(len(columns), self.rows)
+
+    def require_rows(self, least: int = 2) -> None:
+        if self.rows < least:
+            raise InputError(
+                f"{self.name} has {counted(self.rows, 'row')} of data ({counted(self.rows, 'sample')}), "
+                f"and at least {least} are needed. If the samples are in columns, add --transpose."
+            )
+
+    @cached_property
+    def _by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
+
+    @cached_property
+    def _by_folded_name(self) -> dict[str, Column]:
+        return {fold(column.name): column for column in reversed(self.columns)}
+
+
+def unique_names(names: Sequence[str]) -> list[str]:
+    """A blank name becomes "column 3", and a second "age" becomes "age (2)"."""
+    taken: dict[str, None] = {}
+    for position, given in enumerate(names, start=1):
+        name = base = " ".join(given.split()) or f"column {position}"
+        copy = 1
+        while name in taken:
+            name = f"{base} ({(copy := copy + 1)})"
+        taken[name] = None
+    return list(taken)

@@ -1,0 +1,27 @@
+"""Sizes past which a job is refused before it starts. docs/limits.md states them."""
+
+import psutil
+
+from dnml.errors import InputError
+
+MOST_BYTES = 4_000_000_000
+MOST_CELLS = 500_000_000
+MOST_CATEGORIES = 1_000
+
+
+def require_memory(needed: float, job: str, remedy: str) -> None:
+    """Refuse a `job` whose estimate, in bytes, is more than this machine has."""
+    total = psutil.virtual_memory().total
+    if needed > total:
+        raise InputError(
+            f"{job} would need about {needed / 1e9:,.1f} GB of memory, "
+            f"and this machine has {total / 1e9:,.1f} GB. {remedy}"
+        )
+
+
+def require_cells(name: str, rows: int, columns: int) -> None:
+    if rows * columns > MOST_CELLS:
+        raise InputError(
+            f"{name} has {rows:,} rows of {columns:,} columns, and the limit is {MOST_CELLS:,} cells. "
+            "Keep only the rows and columns that you need."
+        )

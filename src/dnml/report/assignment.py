@@ -1,0 +1,41 @@
+"""What a model says about each row, document or node."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from dnml.arrays import Floats, Ints
+from dnml.records import stored
+
+
+@stored("assignment")
+@dataclass(frozen=True, eq=False)
+class Assignment:
+    """One entry per input row, in input order."""
+
+    rows: int
+    names: Sequence[str] | None = None
+    """The user's IDs. Without them, rows are numbered from 1."""
+    id_name: str = "id"
+    labels: Ints | None = None
+    """Groups from 0, largest first; -1 for a row that could not be used."""
+    label_name: str = "group"
+    values: Mapping[str, Floats] = field(default_factory=dict)
+    """Further columns, such as the probability of each group. NaN is written as a blank."""
+    notes: Sequence[str] = ()
+
+    @property
+    def ids(self) -> list[str]:
+        return list(map(str, range(1, self.rows + 1)) if self.names is None else self.names)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"ids": self.ids} | ({} if self.labels is None else {"labels": self.labels.tolist()})
+
+
+def largest_first(labels: Ints, groups: int) -> Ints:
+    """The occupied groups by falling size. Equal ones come in the order of their first rows."""
+    sizes, first = np.bincount(labels, minlength=groups), np.zeros(groups, np.int64)
+    first[labels[::-1]] = np.arange(len(labels))[::-1]
+    return np.lexsort((first, -sizes))[: np.count_nonzero(sizes)]

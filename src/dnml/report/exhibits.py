@@ -1,0 +1,102 @@
+"""What a family shows of its fit, as plain data. Terminal, plots and page all draw from these."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from dnml.arrays import Floats
+from dnml.records import stored
+
+Cell = str | int | float | None
+
+
+@stored("sheet")
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """A table. `--out` also writes it as tables/NAME.csv."""
+
+    name: str
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    caption: str = ""
+    number_format: str = ""
+    """For floats; by default about four significant digits."""
+    in_terminal: bool = True
+    marked_row: int | None = None
+
+
+@stored("series")
+@dataclass(frozen=True, eq=False)
+class Series:
+    name: str
+    """For the legend; "" leaves it out."""
+    x: Floats
+    y: Floats
+    style: Literal["line", "curve", "dashes", "points", "rings", "bars", "stairs", "links", "band"] = "line"
+    """A line has markers and a curve has none. For stairs, x holds the edges. NaN ends a link."""
+    colour: int | None = None
+    """A place in the palette, usually a group's number; -1 is grey. By default the next one."""
+    low: Floats | None = None
+    high: Floats | None = None
+    """The ends of error bars, or the edges of a band."""
+    labels: Sequence[str] = ()
+    """Written beside the points."""
+
+
+@stored("chart")
+@dataclass(frozen=True, eq=False)
+class Chart:
+    """Series on one pair of axes. Keep it to a few thousand points: the page embeds it."""
+
+    name: str
+    title: str
+    series: Sequence[Series]
+    x_label: str = ""
+    y_label: str = ""
+    caption: str = ""
+    x_ticks: Sequence[str] = ()
+    """Names for x = 0, 1, 2, ..."""
+    marked_x: float | None = None
+    y_range: tuple[float, float] | None = None
+    log_y: bool = False
+    has_axes: bool = True
+
+
+@stored("heatmap")
+@dataclass(frozen=True, eq=False)
+class Heatmap:
+    name: str
+    title: str
+    values: Floats
+    scale_label: str
+    rows: Sequence[str] = ()
+    columns: Sequence[str] = ()
+    x_label: str = ""
+    y_label: str = ""
+    caption: str = ""
+    is_signed: bool = False
+    """Colours diverge from 0."""
+    row_dividers: Sequence[float] = ()
+    column_dividers: Sequence[float] = ()
+    """A line is drawn before each of these rows and columns."""
+
+
+Picture = Chart | Heatmap
+Exhibit = Sheet | Picture
+
+
+def cell_text(cell: Cell, number_format: str = "") -> str:
+    if cell is None or cell != cell:
+        return ""
+    if isinstance(cell, str):
+        return cell
+    if not isinstance(cell, float):
+        return f"{cell:,}"
+    if number_format:
+        return format(cell, number_format)
+    return f"{cell:,.0f}" if 1000 <= abs(cell) < 1e12 else f"{cell:#.4g}" if cell else "0"
+
+
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 1] + "\u2026"

@@ -1,0 +1,88 @@
+"""The exhibits that every family has: the curves and the fit table."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+
+from dnml.report.certainty import in_nats, is_length
+from dnml.report.exhibits import Cell, Chart, Series, Sheet
+from dnml.search.outcome import Row
+
+
+def fit_sheet(table: Sequence[Row], criterion: str, k: int, variant_name: str) -> Sheet:
+    columns: dict[str, list[Cell]] = {
+        "k": [row.k for row in table],
+        variant_name: [row.variant or None for row in table],
+        "log_likelihood": [row.log_likelihood for row in table],
+        "parameters": [row.parameters for row in table],
+    }
+    for name in _names([{criterion: 0}, *(row.scores for row in table)]):
+        columns[name] = [row.scores.get(name) for row in table]
+    for name in _names(row.details for row in table):
+        columns[name] = [row.details.get(name) for row in table]
+    columns["starts_at_best"] = [f"{row.starts_at_best} of {row.starts}" if row.starts else None for row in table]
+    columns["status"] = [_status(row) for row in table]
+    shown = {name: cells for name, cells in columns.items() if any(cell is not None for cell in cells)}
+    chosen = [index for index, row in enumerate(table) if k in (row.k, row.occupied)]
+    caption = "Smaller is better. Code lengths are in nats; AIC, BIC and their kin are -2 ln L + penalty."
+    rows = [list(row) for row in zip(*shown.values(), strict=True)]
+    return Sheet("fit", "Fit table", list(shown), rows, caption, ",.2f", marked_row=min(chosen, default=None))
+
+
+def criteria_chart(table: Sequence[Row], criterion: str, k: int, things: str) -> Chart | None:
+    names = [name for name in _names([{criterion: 0}, *(row.scores for row in table)]) if is_length(name)]
+    curves = {name: in_nats(table, name) for name in names}
+    series = [
+        _series(name, curve, min(curve.values()), dashed=name != criterion) for name, curve in curves.items() if curve
+    ]
+    if len(table) < 2 or not series:
+        return None
+    caption = f"Each criterion above its own minimum. The solid line, {criterion}, decided."
+    y_label, title = "nats above the minimum", f"Code length against the number of {things}"
+    return Chart("criteria", title, series, things, y_label, caption, marked_x=k, y_range=_near_minimum(series[0], k))
+
+
+def terms_chart(table: Sequence[Row], k: int, things: str) -> Chart | None:
+    rows = [row for row in table if row.terms]
+    if len(rows) < 2:
+        return None
+    curves = {name: {row.k: row.terms.get(name, 0.0) for row in rows} for name in _names(row.terms for row in rows)}
+    curves = {"total": {row.k: sum(row.terms.values()) for row in rows}, **curves}
+    series = [_series(name, curve, curve[rows[0].k], name != "total") for name, curve in curves.items()]
+    caption = f"More {things} fit better and cost more to describe. The total is the code length."
+    y_label = f"change from {rows[0].k}, in nats"
+    return Chart("terms", "Fit against complexity", series, things, y_label, caption, marked_x=k)
+
+
+def variants_chart(variants: Sequence[Row], criterion: str, k: int, things: str, name: str) -> Chart | None:
+    forms = dict.fromkeys(row.variant for row in variants)
+    curves = {form: in_nats([row for row in variants if row.variant == form], criterion) for form in forms}
+    if sum(len(curve) > 1 for curve in curves.values()) < 2:
+        return None
+    least = min(length for curve in curves.values() for length in curve.values())
+    series = [_series(form, curve, least, False) for form, curve in curves.items() if curve]
+    return Chart("variants", f"{criterion} for each {name}", series, things, "nats above the minimum", marked_x=k)
+
+
+def _names(mappings: Iterable[Mapping[str, float]]) -> list[str]:
+    return list(dict.fromkeys(name for mapping in mappings for name in mapping))
+
+
+def _series(name: str, curve: Mapping[int, float], origin: float, dashed: bool) -> Series:
+    x, y = np.array(list(curve), float), np.array(list(curve.values())) - origin
+    return Series(name, x, y, "dashes" if dashed else "line")
+
+
+def _near_minimum(curve: Series, k: int) -> tuple[float, float]:
+    """The first sizes are often thousands of nats up, which would flatten the part that matters."""
+    nearest = curve.y[np.argsort(np.abs(curve.x - k))[:3]]
+    top = max(10.0, 1.15 * min(float(curve.y.max()), 4 * max(float(np.median(curve.y)), float(nearest.max()))))
+    return -0.03 * top, top
+
+
+def _status(row: Row) -> str:
+    if row.status != "ok":
+        return f"{row.status}: {row.reason}"
+    if row.occupied not in (None, row.k):
+        return f"{row.occupied} occupied"
+    return "not converged" if row.converged is False else "ok"
