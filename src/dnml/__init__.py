@@ -23,7 +23,7 @@ _HOMES = {
     "Selection": "dnml.report.selection",
     "load": "dnml.estimators.base",
 }
-_MODULES = ("codes", "datasets")
+_MODULES = ("codes", "datasets", "online")
 
 __all__ = sorted([*_HOMES, *_MODULES])
 

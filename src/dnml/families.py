@@ -15,4 +15,9 @@ class Listed(NamedTuple):
 FAMILIES = {
     "classes": Listed("How many latent classes are in a table of categories?", ("LatentClassModel",)),
     "clusters": Listed("How many clusters are in a table of measurements?", ("GaussianMixture",)),
+    "topics": Listed("How many topics are in a corpus?", ("TopicModel",)),
+    "blocks": Listed("How many blocks or communities are in a network?", ("BlockModel",)),
+    "histogram": Listed("How many bins does a column deserve?", ("Histogram",)),
+    "order": Listed("How many lags does a time series need?", ("Autoregression",)),
+    "distribution": Listed("Which distribution describes a column?", ("Distribution",)),
 }

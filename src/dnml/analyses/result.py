@@ -40,7 +40,7 @@ def selection_of(outcome: Outcome[Any], family: str, noun: Noun, seed: int, **de
     notes = [*outcome.notes, *description.pop("notes", ())]
     return Selection(
         family, noun, outcome.k, outcome.criterion, outcome.choices, outcome.table, seed, outcome.variants,
-        notes=notes, **description,
+        notes=notes, is_partial=outcome.is_partial, resampling=outcome.resampling, **description,
     )  # fmt: skip
 
 
@@ -59,14 +59,20 @@ def load_result(path: Path) -> Result[Any]:
     return result
 
 
-def write_folder(result: Result[Any], folder: Path) -> None:
-    """All that `--out` writes. An earlier result stays whole unless every file could be written."""
+def write_folder(result: Result[Any], folder: Path) -> Path:
+    """All that `--out` writes, and where. An earlier result stays whole unless every file could be written.
+
+    A partial result goes into partial/ if the folder holds a complete one.
+    """
     from dnml.report.page import figures_of, page_of
 
     selection = result.selection
     figures = figures_of(selection.all_exhibits)
-    sheets = [exhibit for exhibit in selection.exhibits if isinstance(exhibit, Sheet)]
-    earlier = _exhibit_files(folder)
+    sheets = [sheet for sheet in selection.all_exhibits if isinstance(sheet, Sheet) and sheet.name != "fit"]
+    earlier = _earlier_selection(folder)
+    if selection.is_partial and earlier and not earlier.is_partial:
+        folder = folder / "partial"
+        earlier = _earlier_selection(folder)
     with staged(folder) as scratch:
         (scratch / "report.html").write_text(page_of(selection, figures), "utf-8")
         (scratch / "result.json").write_text(json.dumps(selection.to_dict(), allow_nan=False), "utf-8")
@@ -80,16 +86,17 @@ def write_folder(result: Result[Any], folder: Path) -> None:
             (scratch / "figures" / f"{name}.svg").write_text(svg, "utf-8")
         for sheet in sheets:
             write_sheet(sheet, scratch / "tables" / f"{sheet.name}.csv")
-    for name in earlier - _files_of(selection):
+    # What only the earlier run wrote must not be left to pass for part of this one.
+    for name in _files_of(earlier or selection) - _files_of(selection):
         (folder / name).unlink(missing_ok=True)
+    return folder
 
 
-def _exhibit_files(folder: Path) -> set[str]:
-    """What an earlier run wrote here, which must not be left to pass for part of this one."""
+def _earlier_selection(folder: Path) -> Selection | None:
     try:
-        return _files_of(load_result(folder / "model.dnml").selection)
+        return load_result(folder / "model.dnml").selection
     except InputError:
-        return set()
+        return None
 
 
 def _files_of(selection: Selection) -> set[str]:

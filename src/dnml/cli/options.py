@@ -50,10 +50,26 @@ class SearchOptions:
     """One seed gives one answer. Default 0."""
     jobs: int | None = None
     """Threads. By default, all cores."""
+    resamples: int | None = None
+    """Repeat the search on this many resamples, to see how stable the answer is."""
+    time_limit: float | None = None
+    """Seconds after which the best answer so far is given, marked as partial."""
+    scheduler: str | None = None
+    """The address of a Dask scheduler to spread the search over."""
 
     def settings(self) -> Settings:
         sizes = None if self.k is None else sizes_from(_parse_sizes(self.k))
-        return Settings(sizes, self.criterion.lower(), self.starts, self.seed, self.jobs, self.cv)
+        return Settings(
+            sizes,
+            self.criterion.lower(),
+            self.starts,
+            self.seed,
+            self.jobs,
+            self.cv,
+            resamples=self.resamples,
+            scheduler=self.scheduler,
+            time_limit=self.time_limit,
+        )
 
 
 @Parameter(name="*", group=Group("Output", sort_key=3))

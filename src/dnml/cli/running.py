@@ -25,12 +25,15 @@ def deliver(
     from rich.console import Console
 
     from dnml.analyses.result import write_folder
+    from dnml.io.progress import ProgressFolder
     from dnml.report.terminal import say, show
 
     settings = search.settings()
     check_folder(output.out, file)
+    # The command's module is named after its family.
+    store = output.out and ProgressFolder(output.out, analyse.__module__.rpartition(".")[2], _tell)
     with announcing_compilation(), _progress_bar() as progress:
-        result = analyse(replace(settings, progress=progress))
+        result = analyse(replace(settings, progress=progress, store=store))
     arguments = {
         "n_components": settings.sizes,
         "criterion": settings.criterion,
@@ -38,15 +41,16 @@ def deliver(
     }
     result = replace(result, parameters={**arguments, "n_init": settings.starts, **result.parameters})
     console = Console(width=None if sys.stdout.isatty() else 160)
-    if output.out:
-        write_folder(result, output.out)
+    folder = output.out and write_folder(result, output.out)
+    if store and not result.selection.is_partial:
+        store.clear()
     if output.json:
         print(json.dumps(result.selection.to_dict(), allow_nan=False))
         return
     show(result.selection, console)
-    if output.out:
+    if folder:
         console.print()
-        say(console, [f"Wrote {output.out / 'report.html'}, with the tables, figures and model beside it."])
+        say(console, [f"Wrote {folder / 'report.html'}, with the tables, figures and model beside it."])
 
 
 def check_folder(folder: Path | None, file: Path) -> None:
@@ -69,11 +73,12 @@ def check_folder(folder: Path | None, file: Path) -> None:
 def announcing_compilation() -> Iterator[None]:
     from dnml.kernel import on_first_compilation
 
-    def announce() -> None:
-        print("Compiling for this machine. This happens once, and takes up to half a minute.", file=sys.stderr)
-
-    with on_first_compilation(announce):
+    with on_first_compilation(lambda: _tell("Compiling for this machine. This happens once, and takes a moment.")):
         yield
+
+
+def _tell(news: str) -> None:
+    print(news, file=sys.stderr)
 
 
 @contextmanager

@@ -64,6 +64,8 @@ class Estimator(BaseEstimator):
             seed=seed_from(given.get("random_state", 0)),
             jobs=given.get("n_jobs"),
             folds=given.get("cv"),
+            resamples=given.get("resamples"),
+            time_limit=given.get("time_limit"),
         )
 
     def _table(self, X: Any, *, reset: bool, dtype: Any = "numeric", **checks: Any) -> Table:

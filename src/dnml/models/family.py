@@ -9,6 +9,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
+from dnml.arrays import Floats
 from dnml.records import stored
 
 Stop = NDArray[np.uint8]
@@ -50,6 +51,7 @@ class Unfit(Exception):
     """This size cannot be fitted. The message is shown in its row, and the search goes on."""
 
 
+@stored("assessment")
 @dataclass(frozen=True)
 class Assessment:
     """One fit as it appears in the table."""
@@ -121,6 +123,14 @@ class Family(ABC, Generic[F]):
     def decide(self, winners: Mapping[str, F]) -> tuple[str, str]:
         """The rule behind `auto`: the criterion to follow, and a note for the user (or "")."""
         return self.criteria[0], ""
+
+    def subsample(self, rng: Generator) -> "Family[F]":
+        """The family on a random four fifths of the data. Drawing with replacement would make false ties."""
+        return next(self.folds(5, rng))[0]
+
+    def overlap(self, fit: F, other: "Family[F]", other_fit: F) -> Floats | None:
+        """How much of the data each group of `fit` shares with each group of a fit to a subsample."""
+        return None
 
     def folds(self, count: int, rng: Generator) -> Iterator[tuple["Family[F]", Callable[[F], float]]]:
         """For cross-validation: the family on each training part, and the held-out loss of its fits."""

@@ -13,8 +13,9 @@ from dnml.records import stored
 from dnml.report.assignment import Assignment
 from dnml.report.certainty import Certainty, certainty_of
 from dnml.report.exhibits import Exhibit, Sheet
-from dnml.report.fit_exhibits import criteria_chart, fit_sheet, terms_chart, variants_chart
+from dnml.report.fit_exhibits import criteria_chart, fit_sheet, resampling_sheets, terms_chart, variants_chart
 from dnml.search.outcome import Row
+from dnml.search.resampling import Resampling
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -58,6 +59,9 @@ class Selection:
     methods: str = ""
     """The model and how it was fitted, in sentences that can go into a paper."""
     references: Sequence[str] = ()
+    is_partial: bool = False
+    """The time limit cut the search short."""
+    resampling: Resampling | None = None
 
     @property
     def certainty(self) -> Certainty | None:
@@ -67,6 +71,8 @@ class Selection:
     @property
     def verdict(self) -> str:
         answer = f"{counted(self.k, *self.noun)} {self.qualifier}".strip()
+        if self.is_partial:
+            return f"The best so far is {answer}."
         return f"The data support {answer}." if len(self.table) > 1 else f"Fitted {answer}."
 
     @property
@@ -113,7 +119,7 @@ class Selection:
             terms_chart(self.table, self.k, self.noun.many),
             variants_chart(self.variants, self.criterion, self.k, self.noun.many, self.variant_name),
         ]
-        return [*filter(None, curves), self.fit_table, *self.exhibits]
+        return [*filter(None, curves), self.fit_table, *resampling_sheets(self.resampling, *self.noun), *self.exhibits]
 
     @property
     def figures(self) -> list[str]:
@@ -146,6 +152,8 @@ class Selection:
             "runner_up": certainty and certainty.runner_up,
             "margin": certainty and certainty.margin,
             "plausible": certainty and certainty.plausible,
+            "partial": self.is_partial,
+            **({"resampling": asdict(self.resampling)} if self.resampling else {}),
             **self.keys,
             "table": [self._row_dict(row) for row in self.table],
             "notes": [*self.reading, *self.notes],

@@ -23,7 +23,7 @@ def show(selection: Selection, console: Console) -> None:
     say(console, [selection.verdict], "bold")
     say(console, filter(None, [selection.grounds, selection.agreement]))
     say(console, (f"Note: {note}" for note in selection.notes), "yellow")
-    for exhibit in [selection.fit_table, *selection.exhibits]:
+    for exhibit in selection.all_exhibits:
         if isinstance(exhibit, Sheet) and exhibit.in_terminal and exhibit.rows:
             show_sheet(exhibit, console)
 

@@ -6,11 +6,13 @@ from dataclasses import dataclass, replace
 from typing import Generic
 
 from dnml.models.family import Assessment, F, Family, Size
+from dnml.records import stored
 from dnml.search.ladder import Level
 from dnml.search.race import NUMERICAL_FAILURES, Run
 from dnml.search.workers import Workers
 
 
+@stored("candidate")
 @dataclass(frozen=True)
 class Candidate(Generic[F]):
     fit: F
@@ -34,6 +36,7 @@ class Candidate(Generic[F]):
         return replace(self, assessment=replace(self.assessment, scores={**self.assessment.scores, **scores}))
 
 
+@stored("scored")
 @dataclass(frozen=True)
 class Scored(Generic[F]):
     """The candidates at one number of groups, and why any variant has none."""
@@ -43,17 +46,19 @@ class Scored(Generic[F]):
 
 
 def score_level(family: Family[F], level: Level[F], workers: Workers) -> Scored[F]:
+    stop, starts = workers.stop, {size: standing.starts for size, standing in level.items()}
+
     def finish(run: Run[F]) -> Candidate[F] | None:
         try:
-            fit = family.finish(run.fit, workers.stop)
-            assessment = family.assess(fit, workers.stop)
+            fit = family.finish(run.fit, stop)
+            assessment = family.assess(fit, stop)
         except NUMERICAL_FAILURES:
             return None
         usable = math.isfinite(assessment.log_likelihood)
-        return Candidate(fit, assessment, level[fit.size].starts, run.copies) if usable else None
+        return Candidate(fit, assessment, starts[fit.size], run.copies) if usable else None
 
     def add_costly_scores(candidate: Candidate[F]) -> Candidate[F]:
-        return candidate.with_scores(family.costly_scores(candidate.fit, workers.stop))
+        return candidate.with_scores(family.costly_scores(candidate.fit, stop))
 
     runs = [run for standing in level.values() for run in standing.leaders]
     candidates = [candidate for candidate in workers.map(finish, runs) if candidate]

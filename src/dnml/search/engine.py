@@ -1,41 +1,53 @@
-"""Which sizes to fit: those asked for, or more and more until the curve has turned."""
+"""The search from end to end: sweep the sizes, decide, and check the decision if asked."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
-from typing import Generic
 
 from dnml.errors import InputError, unknown
-from dnml.models.family import CROSS_VALIDATION, F, Family, Size
-from dnml.search.candidates import Scored, best, score_level
-from dnml.search.ladder import Ladder
+from dnml.models.family import CROSS_VALIDATION, F, Family
 from dnml.search.outcome import Outcome, conclude
-from dnml.search.settings import Progress, Settings
-from dnml.search.workers import Workers, open_workers, task_rng
+from dnml.search.resampling import summarise
+from dnml.search.settings import Settings
+from dnml.search.sweep import Sweep
+from dnml.search.workers import OutOfTime, open_workers, task_rng
 
-PATIENCE = 3
 DEFAULT_FOLDS = 5
+_RESAMPLE = 1_000
+"""Part of a resample's seed, unlike any that the ladder uses."""
 
 
 def search(family: Family[F], settings: Settings) -> Outcome[F]:
     known = ["auto", *family.criteria, CROSS_VALIDATION]
     if settings.criterion not in known:
         raise unknown("criterion", settings.criterion, known)
+    folds = settings.folds or (DEFAULT_FOLDS if settings.criterion == CROSS_VALIDATION else 0)
+    _require_support(family, folds, settings.resamples)
     sizes, notes = _possible_sizes(family, settings.sizes)
-    criteria = list(family.criteria)
-    with open_workers(settings.threads) as workers:
-        sweep = _Sweep(family, settings, workers)
-        if sizes is None:
-            sweep.widen()
-            sweep.refine()
-        else:
-            for k in sizes:
-                sweep.visit(k, sizes[-1])
-        if settings.folds or settings.criterion == CROSS_VALIDATION:
-            sweep.cross_validate(settings.folds or DEFAULT_FOLDS)
-            criteria.append(CROSS_VALIDATION)
-    outcome = conclude(family, sweep.levels, criteria, settings.criterion)
-    return replace(outcome, notes=[*notes, *outcome.notes])
+    is_partial = False
+    with open_workers(settings.threads, settings.scheduler) as workers:
+        sweep = Sweep(family, settings, workers)
+        try:
+            sweep.run(sizes)
+            if folds:
+                sweep.cross_validate(folds)
+        except OutOfTime:
+            is_partial = True
+            notes.append(
+                f"The time limit ended the search after K = {max(sweep.levels)}, so this answer is partial: "
+                "it is the best so far."
+            )
+    criteria = [*family.criteria, CROSS_VALIDATION] if folds and not is_partial else list(family.criteria)
+    outcome = conclude(family, sweep.levels, criteria, settings.criterion if settings.criterion in criteria else "auto")
+    outcome = replace(outcome, notes=[*notes, *outcome.notes], is_partial=is_partial)
+    return _resampled(family, settings, outcome) if settings.resamples and not is_partial else outcome
+
+
+def _require_support(family: Family[F], folds: int, resamples: int | None) -> None:
+    has_folds = type(family).folds is not Family.folds
+    if folds and not has_folds:
+        raise InputError("This model has no cross-validation. Leave --cv out, or choose another criterion.")
+    if resamples and not has_folds and type(family).subsample is Family.subsample:
+        raise InputError("This model cannot be resampled. Leave --resamples out.")
 
 
 def _possible_sizes(family: Family[F], asked: Sequence[int] | None) -> tuple[list[int] | None, list[str]]:
@@ -48,71 +60,16 @@ def _possible_sizes(family: Family[F], asked: Sequence[int] | None) -> tuple[lis
     return sizes, [f"Some sizes were left out: {allowed}."] if len(sizes) < len(asked) else []
 
 
-class _Sweep(Generic[F]):
-    def __init__(self, family: Family[F], settings: Settings, workers: Workers) -> None:
-        self._family = family
-        self._settings = settings
-        self._workers = workers
-        self._ladder = Ladder(family, settings, workers)
-        follows_one = settings.criterion in family.criteria
-        self._watched = (settings.criterion,) if follows_one else family.watched
-        self.levels: dict[int, Scored[F]] = {}
-
-    def visit(self, k: int, last: int) -> None:
-        level = self._ladder.settle(k, partial(self._report, last=last))
-        self.levels[k] = score_level(self._family, level, self._workers)
-
-    def widen(self) -> None:
-        top = min(self._family.ceiling, self._family.largest)
-        k = self._family.smallest
-        self.visit(k, min(top, k + PATIENCE))
-        while k < (last := min(top, self._far_enough())):
-            k = self._ladder.rung_after(k)
-            self.visit(k, max(k, last))
-
-    def refine(self) -> None:
-        """Halve the gaps beside each watched minimum until its neighbours are known."""
-        while gaps := sorted({k for name in self._watched for k in self._gaps_beside(self._minimum(name))}):
-            for k in gaps:
-                self.visit(k, max(self.levels))
-
-    def cross_validate(self, count: int) -> None:
-        """Repeat the whole search on each training part, so that no start has seen the held-out rows."""
-        losses: dict[Size, list[float]] = {}
-        for training, held_out_loss in self._family.folds(count, task_rng(self._settings.seed)):
-            ladder = Ladder(training, self._settings, self._workers)
-            for k in sorted(k for k in self.levels if k <= training.largest):
-                level = ladder.settle(k, partial(self._report, last=max(self.levels)))
-                fits = [standing.leaders[0].fit for standing in level.values() if standing.leaders]
-                judged = self._workers.map(partial(self._held_out, training, held_out_loss), fits)
-                for fit, loss in zip(fits, judged, strict=True):
-                    losses.setdefault(fit.size, []).append(loss)
-        totals = {size: {CROSS_VALIDATION: sum(parts)} for size, parts in losses.items() if len(parts) == count}
-        for k, unscored in self.levels.items():
-            scored = [candidate.with_scores(totals.get(candidate.size, {})) for candidate in unscored.candidates]
-            self.levels[k] = replace(unscored, candidates=scored)
-
-    def _held_out(self, training: Family[F], loss: Callable[[F], float], fit: F) -> float:
-        return loss(training.finish(fit, self._workers.stop))
-
-    def _minimum(self, criterion: str) -> int:
-        winner = best((c for level in self.levels.values() for c in level.candidates), criterion)
-        return winner.size.k if winner else self._family.smallest
-
-    def _far_enough(self) -> int:
-        """The size by which every watched curve has clearly turned, if no new minimum appears."""
-        main, *others = (self._minimum(name) for name in self._watched)
-        if main > self._family.smallest:
-            # The other curves only matter as a sign that the main one may dip again.
-            others = [min(k, 2 * main + 5) for k in others]
-        k = max([main, *others])
-        return k + max(PATIENCE, k // 4)
-
-    def _gaps_beside(self, k: int) -> list[int]:
-        below = max((size for size in self.levels if size < k), default=k)
-        above = min((size for size in self.levels if size > k), default=k)
-        return [(k + side) // 2 for side in (below, above) if abs(side - k) > 1]
-
-    def _report(self, k: int, last: int) -> None:
-        if self._settings.progress:
-            self._settings.progress(Progress(k, last))
+def _resampled(family: Family[F], settings: Settings, outcome: Outcome[F]) -> Outcome[F]:
+    once = replace(settings, resamples=None, folds=settings.folds if settings.criterion == CROSS_VALIDATION else None)
+    chosen, overlaps = [], []
+    for number in range(settings.resamples or 0):
+        part = family.subsample(task_rng(settings.seed, _RESAMPLE, number))
+        again = search(part, once)
+        if again.is_partial:
+            note = f"The time limit ended the resampling after {number} resamples, so that part is partial."
+            outcome = replace(outcome, notes=[*outcome.notes, note], is_partial=True)
+            break
+        chosen.append(again.k)
+        overlaps.append(family.overlap(outcome.fit, part, again.fit))
+    return replace(outcome, resampling=summarise(chosen, overlaps) if chosen else None)

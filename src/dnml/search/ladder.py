@@ -18,6 +18,7 @@ from dnml.search.workers import Workers, task_rng
 
 Level = dict[Size, Standing[F]]
 """Every variant at one number of groups."""
+Climbed = tuple[list[int], dict[int, Level[F]]]
 
 
 class Move(IntEnum):
@@ -31,12 +32,18 @@ class Move(IntEnum):
 
 
 class Ladder(Generic[F]):
-    def __init__(self, family: Family[F], settings: Settings, workers: Workers) -> None:
+    def __init__(
+        self, family: Family[F], settings: Settings, workers: Workers, climbed: Climbed[F] | None = None
+    ) -> None:
         self._family = family
         self._settings = settings
         self._workers = workers
-        self._rungs: list[int] = []
-        self._levels: dict[int, Level[F]] = {}
+        self._rungs, self._levels = climbed or ([], {})
+        workers.share(family)
+
+    def climbed(self) -> Climbed[F]:
+        """A copy of the state, from which another ladder can go on."""
+        return list(self._rungs), dict(self._levels)
 
     def rung_after(self, k: int) -> int:
         return min(self._family.next_rung(k), self._family.largest)
@@ -80,7 +87,7 @@ class Ladder(Generic[F]):
         family = self._family
         sizes = [Size(k, variant) for variant in family.variants]
         fresh: list[Entry[F]] = [
-            (size, partial(self._start, size, number))
+            (size, partial(_start, family, self._settings.seed, size, number))
             for size in sizes
             for number in range(1 if k == family.smallest else self._settings.starts or family.starts(size))
         ]
@@ -90,7 +97,7 @@ class Ladder(Generic[F]):
             return level
         best = min(fits, key=lambda fit: fit.losses[-1])
         others = [size for size in sizes if size != best.size]
-        return self._challenge(level, [(size, partial(self._adapt, Move.CONVERT, best, size, 0)) for size in others])
+        return self._challenge(level, [(size, self._adapt(Move.CONVERT, best, size, 0)) for size in others])
 
     def _challenge(self, level: Level[F], entries: list[Entry[F]]) -> Level[F]:
         results = race(self._family, entries, self._workers)
@@ -98,22 +105,26 @@ class Ladder(Generic[F]):
 
     def _moves(self, move: Move, source: Level[F], k: int) -> list[Entry[F]]:
         return [
-            (Size(k, size.variant), partial(self._adapt, move, run.fit, Size(k, size.variant), number))
+            (Size(k, size.variant), self._adapt(move, run.fit, Size(k, size.variant), number))
             for size, standing in source.items()
             for number, run in enumerate(standing.leaders)
         ]
 
-    def _start(self, size: Size, number: int) -> Sequence[F]:
-        rng = task_rng(self._settings.seed, *_identity(Move.FRESH, size, number))
-        return [self._family.start(size, number, rng)]
-
-    def _adapt(self, move: Move, fit: F, size: Size, number: int) -> Sequence[F]:
-        return self._family.adapt(fit, size, task_rng(self._settings.seed, *_identity(move, size, number)))
+    def _adapt(self, move: Move, fit: F, size: Size, number: int) -> Callable[[], Sequence[F]]:
+        return partial(_adapt, self._family, self._settings.seed, move, fit, size, number)
 
     def _beats(self, new: Standing[F], old: Standing[F]) -> bool:
         if not old.leaders:
             return bool(new.leaders)
         return any(a < b - self._family.tie for a, b in zip(_least(new), _least(old), strict=True))
+
+
+def _start(family: Family[F], seed: int, size: Size, number: int) -> Sequence[F]:
+    return [family.start(size, number, task_rng(seed, *_identity(Move.FRESH, size, number)))]
+
+
+def _adapt(family: Family[F], seed: int, move: Move, fit: F, size: Size, number: int) -> Sequence[F]:
+    return family.adapt(fit, size, task_rng(seed, *_identity(move, size, number)))
 
 
 def _identity(move: Move, size: Size, number: int) -> tuple[int, ...]:

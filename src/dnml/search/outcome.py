@@ -9,6 +9,7 @@ from dnml.errors import InputError, unknown
 from dnml.models.family import F, Family, Size
 from dnml.records import stored
 from dnml.search.candidates import Candidate, Scored, best
+from dnml.search.resampling import Resampling
 
 T = TypeVar("T")
 
@@ -45,6 +46,9 @@ class Outcome(Generic[T]):
     variants: Sequence[Row]
     """A row per number of groups and variant."""
     notes: Sequence[str]
+    is_partial: bool = False
+    """The time limit cut the search short."""
+    resampling: Resampling | None = None
 
 
 def conclude(family: Family[F], levels: Mapping[int, Scored[F]], criteria: Sequence[str], asked: str) -> Outcome[F]:

@@ -8,12 +8,14 @@ from typing import Generic
 
 import numpy as np
 
-from dnml.models.family import F, Family, Size, Unfit
+from dnml.models.family import F, Family, Size, Stop, Unfit
+from dnml.records import stored
 from dnml.search.workers import Workers
 
 NUMERICAL_FAILURES = (Unfit, FloatingPointError, np.linalg.LinAlgError)
 
 
+@stored("run")
 @dataclass(frozen=True)
 class Run(Generic[F]):
     fit: F
@@ -21,6 +23,7 @@ class Run(Generic[F]):
     """How many starts ended at this optimum."""
 
 
+@stored("standing")
 @dataclass(frozen=True)
 class Standing(Generic[F]):
     """All that is known about one size: the leader under each loss, or why there is none."""
@@ -38,23 +41,17 @@ def race(family: Family[F], entries: Sequence[Entry[F]], workers: Workers) -> di
     """Runs compete only within their size; the sizes share the workers."""
     failures = {size: "no start gave a usable fit" for size, _ in entries}
 
-    def attempt(size: Size, task: Callable[[], Sequence[Run[F]]]) -> list[Run[F]]:
-        try:
-            return [run for run in task() if math.isfinite(run.fit.losses[0])]
-        except NUMERICAL_FAILURES as error:
-            failures[size] = str(error) if isinstance(error, Unfit) else "the fit broke down numerically"
-            return []
+    def heat(round_: int, runners: Sequence[Entry[F]], copies: Sequence[int]) -> dict[Size, list[Run[F]]]:
+        results = workers.map(partial(_advance, family, round_, workers.stop), [make for _, make in runners])
+        fields: dict[Size, list[Run[F]]] = {}
+        for (size, _), count, result in zip(runners, copies, results, strict=True):
+            if isinstance(result, str):
+                failures[size] = result
+            elif result:
+                fields.setdefault(size, []).extend(Run(fit, count) for fit in result)
+        return fields
 
-    def advance(run: Run[F], round_: int) -> list[Run[F]]:
-        if run.fit.converged:
-            return [run]
-        return attempt(run.fit.size, lambda: [Run(family.improve(run.fit, round_, workers.stop), run.copies)])
-
-    def enter(entry: Entry[F]) -> list[Run[F]]:
-        size, make_starts = entry
-        return attempt(size, lambda: [Run(family.improve(fit, 0, workers.stop)) for fit in make_starts()])
-
-    fields = _by_size(workers.map(enter, entries))
+    fields = heat(0, entries, [1] * len(entries))
     starts = {size: len(runs) for size, runs in fields.items()}
     for round_, places in enumerate(family.survivors, start=1):
         # More starts earn more places, so that asking for more always helps.
@@ -63,7 +60,8 @@ def race(family: Family[F], entries: Sequence[Entry[F]], workers: Workers) -> di
             for size, runs in fields.items()
             for run in leaders(runs, max(places, starts[size] // 3**round_), family.tie)
         ]
-        fields = _by_size(workers.map(partial(advance, round_=round_), going_on))
+        runners: list[Entry[F]] = [(run.fit.size, partial(list, [run.fit])) for run in going_on]
+        fields = heat(round_, runners, [run.copies for run in going_on])
     return {
         size: Standing(leaders(fields[size], 1, family.tie), starts[size])
         if size in fields
@@ -92,9 +90,10 @@ def leaders(runs: Iterable[Run[F]], places: int, tie: float) -> list[Run[F]]:
     return [distinct[index] for index in kept]
 
 
-def _by_size(batches: Iterable[list[Run[F]]]) -> dict[Size, list[Run[F]]]:
-    fields: dict[Size, list[Run[F]]] = {}
-    for batch in batches:
-        for run in batch:
-            fields.setdefault(run.fit.size, []).append(run)
-    return fields
+def _advance(family: Family[F], round_: int, stop: Stop, make_fits: Callable[[], Sequence[F]]) -> list[F] | str:
+    """The fits after one more round, or why there are none."""
+    try:
+        fits = [fit if round_ and fit.converged else family.improve(fit, round_, stop) for fit in make_fits()]
+    except NUMERICAL_FAILURES as error:
+        return str(error) if isinstance(error, Unfit) else "the fit broke down numerically"
+    return [fit for fit in fits if math.isfinite(fit.losses[0])]

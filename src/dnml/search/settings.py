@@ -1,10 +1,11 @@
 """What a user can ask of the search."""
 
 import os
+import time
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from numbers import Integral
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from numbers import Integral, Real
+from typing import Any, NamedTuple, Protocol
 
 from dnml.errors import InputError
 
@@ -19,6 +20,14 @@ class Progress(NamedTuple):
     """Where the search will end, as far as it can tell by now."""
 
 
+class Store(Protocol):
+    """Where a search keeps its finished sizes."""
+
+    def load(self, key: str) -> Any: ...
+
+    def save(self, key: str, state: Any) -> None: ...
+
+
 @dataclass(frozen=True)
 class Settings:
     sizes: tuple[int, ...] | None = None
@@ -29,13 +38,26 @@ class Settings:
     jobs: int | None = None
     folds: int | None = None
     progress: Callable[[Progress], None] | None = None
+    resamples: int | None = None
+    scheduler: str | None = None
+    time_limit: float | None = None
+    """Seconds from when the settings were first made."""
+    store: Store | None = None
+    began: float = field(default_factory=time.monotonic)
 
     def __post_init__(self) -> None:
         _require("The number of starts", self.starts, 1, MOST_STARTS)
         _require("The number of folds", self.folds, 2, 100)
+        _require("The number of resamples", self.resamples, 1, 10_000)
+        if self.time_limit is not None and not (isinstance(self.time_limit, Real) and self.time_limit > 0):
+            raise InputError(f"The time limit must be a positive number of seconds; got {self.time_limit!r}.")
         _require("The seed", self.seed, 0, 2**128)
         if self.jobs is not None and not (isinstance(self.jobs, Integral) and self.jobs != 0):
             raise InputError(f"The number of jobs must be 1 or more, or -1 for all cores; got {self.jobs!r}.")
+
+    @property
+    def deadline(self) -> float:
+        return self.began + (self.time_limit or float("inf"))
 
     @property
     def threads(self) -> int:

@@ -1,10 +1,13 @@
 """Threads for the search, and the seeds that make their number irrelevant."""
 
+import sys
+import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from functools import cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from numpy.random import Generator, SeedSequence, default_rng
 from threadpoolctl import ThreadpoolController
@@ -14,20 +17,55 @@ from dnml.models.family import never_stop
 T = TypeVar("T")
 R = TypeVar("R")
 
+PATIENCE_SECONDS = 0.1
+"""The longest that the caller waits before it looks at the clock. On Windows, Ctrl-C needs that too."""
+
+
+class OutOfTime(Exception):
+    """The time limit passed. The tasks that were running are abandoned."""
+
 
 def task_rng(seed: int, *identity: int) -> Generator:
     """A stream that depends on what the task is, never on when or where it runs."""
     return default_rng(SeedSequence(seed, spawn_key=identity))
 
 
-class Workers:
-    def __init__(self, executor: ThreadPoolExecutor, threads: int) -> None:
-        self._executor = executor
-        self.threads = threads
-        self.stop = never_stop()
+def one_blas_thread() -> AbstractContextManager[Any]:
+    """With it, rounding is the same at any number of workers. It holds for the whole process."""
+    return _blas().limit(limits=1, user_api="blas")
 
+
+class Workers(ABC):
+    """Runs pure tasks. A task may name `stop` and whatever was shared, but changes nothing."""
+
+    def __init__(self) -> None:
+        self.stop = never_stop()
+        self.deadline = float("inf")
+        """On the clock of `time.monotonic`."""
+
+    @abstractmethod
     def map(self, function: Callable[[T], R], items: Sequence[T]) -> list[R]:
         """Results in the order of `items`. The caller only waits, so it always hears Ctrl-C."""
+
+    @abstractmethod
+    def share(self, data: object) -> None:
+        """Say that many tasks will use `data`, so that it travels to each worker once."""
+
+    def close(self) -> None:
+        self.stop[0] = 1
+
+    def _check_clock(self) -> None:
+        if time.monotonic() > self.deadline:
+            raise OutOfTime
+
+
+class Threads(Workers):
+    def __init__(self, threads: int) -> None:
+        super().__init__()
+        self._executor = ThreadPoolExecutor(threads, thread_name_prefix="dnml")
+        self.threads = threads
+
+    def map(self, function: Callable[[T], R], items: Sequence[T]) -> list[R]:
         results: dict[int, R] = {}
         # Each thread drains one shared queue: a future per item would cost more than a small fit.
         queue = iter(list(enumerate(items)))
@@ -40,26 +78,33 @@ class Workers:
 
         pending: set[Future[None]] = {self._executor.submit(drain) for _ in range(min(self.threads, len(items)))}
         while pending:
-            # On Windows only a wait with a timeout can be interrupted.
-            done, pending = wait(pending, timeout=0.1)
+            self._check_clock()
+            done, pending = wait(pending, timeout=PATIENCE_SECONDS)
             for future in done:
                 future.result()
         return [results[index] for index in range(len(items))]
 
+    def share(self, data: object) -> None:
+        """Threads see it already."""
 
-@contextmanager
-def open_workers(threads: int) -> Iterator[Workers]:
-    executor = ThreadPoolExecutor(threads, thread_name_prefix="dnml")
-    workers = Workers(executor, threads)
-    try:
-        # With one BLAS thread, rounding is the same at any number of workers.
-        with _blas().limit(limits=1, user_api="blas"):
-            yield workers
-    finally:
-        workers.stop[0] = 1
-        executor.shutdown(wait=False, cancel_futures=True)
+    def close(self) -> None:
+        super().close()
+        self._executor.shutdown(wait=False, cancel_futures=True)
 
 
 @cache
 def _blas() -> ThreadpoolController:
     return ThreadpoolController()
+
+
+@contextmanager
+def open_workers(threads: int, scheduler: str | None = None) -> Iterator[Workers]:
+    """On the Dask cluster at `scheduler`, or that of an active client; otherwise on threads."""
+    with ExitStack() as stack:
+        workers: Workers | None = None
+        if scheduler or "distributed" in sys.modules:
+            from dnml.search.cluster import cluster_workers
+
+            workers = cluster_workers(scheduler, stack)
+        stack.enter_context(one_blas_thread())
+        yield stack.enter_context(closing(workers or Threads(threads)))

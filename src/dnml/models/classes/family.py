@@ -1,7 +1,7 @@
 """Latent classes as the search sees them."""
 
 from collections.abc import Mapping, Sequence
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -41,7 +41,6 @@ class LatentClasses(Mixture):
         if self.largest > SAMPLE_ROWS:
             self.sample = data.subset(*thin(data.weights, np.ones(self.largest), SAMPLE_ROWS))
         self.sample_weights = self.sample.weights
-        self._latent_complexity = cache(lambda k: log_latent_complexity(self._class_complexities, k))
         self._width = int(data.bounds[-1])
         self._average_row = count_answers(data.cells, data.weights[:, None], self._width)[0] / self.n
         # A thinned sample is only worth fitting as closely as it resembles the whole.
@@ -115,7 +114,7 @@ class LatentClasses(Mixture):
         tally = Tally(log_likelihood, complete, entropy, hard[:, 0])
         terms = dnml_terms(hard, self.data.bounds)
         joint_fit = terms["fit"] + terms["labels"] - log_complexity(self.n, float(fit.size.k))
-        lsc = joint_fit + self._latent_complexity(fit.size.k)
+        lsc = joint_fit + log_latent_complexity(self._class_complexities, fit.size.k)
         return self.assessment(fit.size, tally, terms, {"dnml-soft": soft_length, "lsc": lsc})
 
     def decide(self, winners: Mapping[str, MixtureFit]) -> tuple[str, str]:

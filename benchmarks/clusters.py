@@ -1,0 +1,138 @@
+"""Gaussian clusters, beside mclust and scikit-learn."""
+
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.metrics import adjusted_rand_score
+
+import dnml
+from benchmarks.harness import benefit, in_fresh_process, markdown_table, targets, timed
+from benchmarks.mixtures import against_bic, benefit_curves, plot_curves, scaling_target
+from benchmarks.tables import SECOND_SET, UNSEEN_SET, clusters_suite, r_tables, read_case
+from dnml.datasets import make_clusters
+
+MCLUST = """
+suppressMessages(library(mclust)); given <- commandArgs(TRUE); d <- read.csv(given[1]); set.seed(0)
+seconds <- system.time(fit <- Mclust(d, G = 1:as.integer(given[2]), verbose = FALSE))[["elapsed"]]
+cat(seconds, fit$G, fit$classification)
+"""
+SKLEARN = """
+import sys, time, warnings, pandas
+from sklearn.mixture import GaussianMixture
+warnings.simplefilter("ignore")
+X = pandas.read_csv(sys.argv[1]).to_numpy()
+GaussianMixture(2).fit(X[:50])
+start = time.perf_counter()
+fit = lambda k, form: GaussianMixture(k, covariance_type=form, n_init=2, random_state=0).fit(X).score(X) * len(X)
+found = [fit(k, form) for k in range(1, 10) for form in ("spherical", "diag", "tied", "full")]
+result = [time.perf_counter() - start, found]
+"""
+
+
+def mclust(bench, frame, most=9):
+    """Seconds, K and labels; None if it ran out of time."""
+    with tempfile.TemporaryDirectory() as folder:
+        frame.to_csv(file := Path(folder, "x.csv"), index=False)
+        printed = bench.peer("mclust", MCLUST, file, most, seconds=120)
+    if printed is None:
+        return None
+    seconds, k, *labels = printed.split()
+    return float(seconds), int(k), labels
+
+
+def _compare(bench, cases):
+    found = {"dnml": [], "mclust": []}
+    for case in cases:
+        model = dnml.GaussianMixture(columns=list(case.frame)).fit(case.frame)
+        found["dnml"].append((model.n_components_, model.labels_))
+        found["mclust"].append(
+            (mclust(bench, case.frame, 9 if case.k < 9 else 20) or (0, 1, [0] * len(case.frame)))[1:]
+        )
+    rows = [["accepted", *(case.k for case in cases), "", ""]]
+    for name, fits in found.items():
+        pairs = [(case.labels, fit[1]) for case, fit in zip(cases, fits, strict=True) if case.labels is not None]
+        chosen, agreement = [fit[0] for fit in fits], float(np.mean([adjusted_rand_score(*pair) for pair in pairs]))
+        rows.append([name, *chosen, benefit(chosen, [case.k for case in cases]), agreement])
+    return markdown_table(["", *(case.name for case in cases), "benefit", "ARI"], rows), *rows[1][-2:]
+
+
+def real_tables(bench):
+    suite, score, agreement = _compare(bench, clusters_suite(bench.data))
+    many = [
+        dnml.GaussianMixture().fit(read_case(bench.data / "numeric", n, 0).frame).n_components_ for n in ("s1", "d31")
+    ]
+    return "\n\n".join([
+        "## Clusters: real tables",
+        "Default settings. mclust searches K up to 9, or 20 where the accepted count is larger. ARI is the adjusted "
+        "Rand index against the known labels. The default rule was developed on these first two sets.",
+        suite,
+        _compare(bench, r_tables(SECOND_SET))[0],
+        "These tables, from R packages, played no part in developing it:",
+        _compare(bench, r_tables(UNSEEN_SET))[0],
+        targets(
+            ("first set: benefit", "0.75 or more", f"{score:.3f}", score >= 0.75),
+            ("first set: ARI", "0.82 or more", f"{agreement:.3f}", agreement >= 0.82),
+            ("s1 and d31, no range given", "15 and 31", f"{many[0]} and {many[1]}", many == [15, 31]),
+        ),
+    ])  # fmt: skip
+
+
+def synthetic(bench):
+    sizes, trials = [50, 100, 300, 1000, 3000], 10
+
+    def select(shares, n, trial):
+        rng = np.random.default_rng([len(shares), n, trial])
+        labels = rng.choice(len(shares), n, p=shares)
+        factors = rng.standard_normal((len(shares), 5, 8)) / 8**0.5
+        X = rng.normal(0, 3, (len(shares), 5))[labels] + np.einsum(
+            "nij,nj->ni", factors[labels], rng.normal(size=(n, 8))
+        )
+        return dnml.GaussianMixture(range(1, len(shares) + 4)).fit(X).selection_
+
+    panels = {
+        title: benefit_curves(lambda n, trial, shares=shares: select(shares, n, trial), sizes, trials, len(shares))
+        for title, shares in {"10 clusters": [0.1] * 10, "5, two of them small": [0.3, 0.3, 0.3, 0.05, 0.05]}.items()
+    }
+    return "\n\n".join([
+        "## Clusters: the published synthetic experiments",
+        f"Five columns, {trials} trials per size. The centres (normal, standard deviation 3) and the covariances "
+        "(Wishart, 8 degrees of freedom, mean the identity) are our settings.",
+        bench.save_figure(plot_curves(panels, sizes), "clusters-synthetic", "Benefit against sample size"),
+        against_bic(panels, sizes),
+    ])  # fmt: skip
+
+
+def speed(bench):
+    frames = {
+        case.name: case.frame for case in clusters_suite(bench.data) if case.name in ("iris", "wine", "unbalance")
+    }
+    frames["20,000 x 8"] = pd.DataFrame(make_clusters(20_000, 8, 5, separation=4)[0]).add_prefix("x")
+    rows = []
+    for name, frame in frames.items():
+        frame = (frame - frame.mean()) / frame.std(ddof=0)
+        four = dnml.GaussianMixture(range(1, 10), covariance="spherical,diagonal,tied,full", n_init=2)
+        _, ours = timed(lambda: four.fit(frame), 2)  # noqa: B023
+        with tempfile.TemporaryDirectory() as folder:
+            frame.to_csv(file := Path(folder, "x.csv"), index=False)
+            (seconds, theirs), _ = in_fresh_process(SKLEARN, file, seconds=400)
+        pairs = zip(four.selection_.variants, theirs, strict=True)
+        leads = np.array([(row.log_likelihood - other) / len(frame) for row, other in pairs if row.status == "ok"])
+        no_worse = int((leads > -1e-3).sum())
+        measured = f"{seconds / ours:.1f}x ({ours:.2f} s, {seconds:.2f} s); no worse in {no_worse} of {len(leads)} fits"
+        rows.append((f"scikit-learn, {name}", "5x, no worse", measured, seconds >= 5 * ours and no_worse == len(leads)))
+        _, ours = timed(lambda: dnml.GaussianMixture(range(1, 10)).fit(frame), 2)  # noqa: B023
+        seconds = (mclust(bench, frame) or [120.0])[0]
+        measured = f"{seconds / ours:.1f}x ({ours:.2f} s, {seconds:.2f} s)"
+        rows.append((f"mclust, {name}", "5x", measured, seconds >= 5 * ours))
+    return "\n\n".join([
+        "## Clusters: speed and memory",
+        "K = 1..9 on standardised columns. Against scikit-learn: its four forms, two starts each; a log-likelihood is "
+        "no worse if within 0.001 per row, which is its own tolerance. It may let a covariance collapse onto a few "
+        "rows, which dnml does not. Against mclust: each at its defaults, 8 forms against 14; it is stopped at 120 s.",
+        targets(*rows, scaling_target("GaussianMixture", "make_clusters")),
+    ])  # fmt: skip
+
+
+SECTIONS = [real_tables, synthetic, speed]

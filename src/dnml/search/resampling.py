@@ -1,0 +1,31 @@
+"""How often the choice, and each group, comes back on resampled data."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from dnml.arrays import Floats
+from dnml.records import stored
+
+
+@stored("resampling")
+@dataclass(frozen=True)
+class Resampling:
+    resamples: int
+    shares: Mapping[int, float]
+    """Of the resamples that chose each size."""
+    stability: Sequence[float] = ()
+    """For each group, largest first: its mean Jaccard index with the closest group of a resample (Hennig 2007)."""
+
+
+def summarise(chosen: Sequence[int], overlaps: Sequence[Floats | None]) -> Resampling:
+    shares = {k: count / len(chosen) for k, count in sorted(Counter(chosen).items())}
+    tables = [table for table in overlaps if table is not None]
+    if not tables:
+        return Resampling(len(chosen), shares)
+    sizes = tables[0].sum(axis=1)
+    order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
+    closest = [(t / np.maximum(t.sum(axis=1)[:, None] + t.sum(axis=0) - t, 1e-300)).max(axis=1) for t in tables]
+    return Resampling(len(chosen), shares, np.mean(closest, axis=0)[order].tolist())

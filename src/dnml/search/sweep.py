@@ -1,0 +1,105 @@
+"""Which sizes to fit: those asked for, or more and more until the curve has turned."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Generic
+
+from dnml.models.family import CROSS_VALIDATION, F, Family, Size, Stop
+from dnml.search.candidates import Scored, best, score_level
+from dnml.search.ladder import Ladder
+from dnml.search.resuming import Keeper
+from dnml.search.settings import Progress, Settings
+from dnml.search.workers import Workers, task_rng
+
+PATIENCE = 3
+
+
+class Sweep(Generic[F]):
+    def __init__(self, family: Family[F], settings: Settings, workers: Workers) -> None:
+        self._family = family
+        self._settings = settings
+        self._workers = workers
+        self._keeper = Keeper(family, settings)
+        climbed, self._known = self._keeper.recall() or (None, {})
+        self._ladder = Ladder(family, settings, workers, climbed)
+        follows_one = settings.criterion in family.criteria
+        self._watched = (settings.criterion,) if follows_one else family.watched
+        self.levels: dict[int, Scored[F]] = {}
+
+    def run(self, sizes: Sequence[int] | None) -> None:
+        try:
+            if sizes is None:
+                self._widen()
+                self._refine()
+            else:
+                for k in sizes:
+                    self._visit(k, sizes[-1])
+        except BaseException:
+            self._keeper.flush()
+            raise
+
+    def cross_validate(self, count: int) -> None:
+        """Repeat the whole search on each training part, so that no start has seen the held-out rows."""
+        losses: dict[Size, list[float]] = {}
+        for training, held_out_loss in self._family.folds(count, task_rng(self._settings.seed)):
+            ladder = Ladder(training, self._settings, self._workers)
+            for k in sorted(k for k in self.levels if k <= training.largest):
+                level = ladder.settle(k, partial(self._report, last=max(self.levels)))
+                fits = [standing.leaders[0].fit for standing in level.values() if standing.leaders]
+                judged = self._workers.map(partial(_held_out, training, held_out_loss, self._workers.stop), fits)
+                for fit, loss in zip(fits, judged, strict=True):
+                    losses.setdefault(fit.size, []).append(loss)
+        totals = {size: {CROSS_VALIDATION: sum(parts)} for size, parts in losses.items() if len(parts) == count}
+        for k, unscored in self.levels.items():
+            scored = [candidate.with_scores(totals.get(candidate.size, {})) for candidate in unscored.candidates]
+            self.levels[k] = replace(unscored, candidates=scored)
+
+    def _visit(self, k: int, last: int) -> None:
+        if k not in self._known:
+            level = self._ladder.settle(k, partial(self._report, last=last))
+            self._known[k] = score_level(self._family, level, self._workers)
+            self._keeper.keep((self._ladder.climbed(), dict(self._known)))
+        self.levels[k] = self._known[k]
+        # The clock counts only once there is something to report.
+        self._workers.deadline = self._settings.deadline
+
+    def _widen(self) -> None:
+        top = min(self._family.ceiling, self._family.largest)
+        k = self._family.smallest
+        self._visit(k, min(top, k + PATIENCE))
+        while k < (last := min(top, self._far_enough())):
+            k = self._ladder.rung_after(k)
+            self._visit(k, max(k, last))
+
+    def _refine(self) -> None:
+        """Halve the gaps beside each watched minimum until its neighbours are known."""
+        while gaps := sorted({k for name in self._watched for k in self._gaps_beside(self._minimum(name))}):
+            for k in gaps:
+                self._visit(k, max(self.levels))
+
+    def _minimum(self, criterion: str) -> int:
+        winner = best((c for level in self.levels.values() for c in level.candidates), criterion)
+        return winner.size.k if winner else self._family.smallest
+
+    def _far_enough(self) -> int:
+        """The size by which every watched curve has clearly turned, if no new minimum appears."""
+        main, *others = (self._minimum(name) for name in self._watched)
+        if main > self._family.smallest:
+            # The other curves only matter as a sign that the main one may dip again.
+            others = [min(k, 2 * main + 5) for k in others]
+        k = max([main, *others])
+        return k + max(PATIENCE, k // 4)
+
+    def _gaps_beside(self, k: int) -> list[int]:
+        below = max((size for size in self.levels if size < k), default=k)
+        above = min((size for size in self.levels if size > k), default=k)
+        return [(k + side) // 2 for side in (below, above) if abs(side - k) > 1]
+
+    def _report(self, k: int, last: int) -> None:
+        if self._settings.progress:
+            self._settings.progress(Progress(k, last))
+
+
+def _held_out(training: Family[F], loss: Callable[[F], float], stop: Stop, fit: F) -> float:
+    return loss(training.finish(fit, stop))
