@@ -1,0 +1,1 @@
+"""Histograms of equal or variable width."""
