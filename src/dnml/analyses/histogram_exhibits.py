@@ -1,0 +1,49 @@
+"""A histogram as pictures and a table."""
+
+import numpy as np
+
+from dnml.arrays import Floats
+from dnml.errors import counted
+from dnml.models.histogram.model import Bins
+from dnml.report.exhibits import Chart, Exhibit, Series, Sheet
+
+
+def bulk_of(ordered: Floats) -> tuple[float, float]:
+    """Limits for a picture: the whole range, unless a few far values would squeeze the rest into a line."""
+    trimmed = -(-len(ordered) // 100) if len(ordered) >= 10 else 0
+    low, high = ordered[trimmed], ordered[-1 - trimmed]
+    if low == high:
+        return -np.inf, np.inf
+    reach = 2 * (high - low)
+    near = ordered[np.searchsorted(ordered, low - reach) : np.searchsorted(ordered, high + reach, side="right")]
+    margin = (near[-1] - near[0]) / 20
+    return near[0] - margin if near[0] > ordered[0] else -np.inf, near[-1] + margin if near[-1] < ordered[
+        -1
+    ] else np.inf
+
+
+def stairs_of(bins: Bins, ordered: Floats, colour: int = 0) -> tuple[Series, str]:
+    """With a sentence on the values that lie outside the picture, or ""."""
+    low, high = bulk_of(ordered)
+    edges = np.clip(bins.edges, low, high)
+    shown = np.diff(edges) > 0
+    hidden = np.count_nonzero((ordered < low) | (ordered > high))
+    outside = f" Outside the picture: {counted(int(hidden), 'far value')}, in {ordered[0]:.4g} to {ordered[-1]:.4g}."
+    return Series("data", np.unique(edges), bins.density[shown], "stairs", colour), outside if hidden else ""
+
+
+def histogram_exhibits(name: str, bins: Bins, ordered: Floats) -> list[Exhibit]:
+    stairs, outside = stairs_of(bins, ordered)
+    caption = "The area of a bin is its share of the values." + outside
+    charts = [Chart("histogram", f"Histogram of {name}", [stairs], name, "density", caption)]
+    heights = stairs.y[stairs.y > 0]
+    if len(heights) > 1 and np.sort(heights)[-1] > 20 * np.sort(heights)[-2]:
+        caption += " The scale is logarithmic, since one bin towers over the rest."
+        charts = [Chart("histogram", f"Histogram of {name}", [stairs], name, "density", caption, log_y=True)]
+    shares = bins.counts / bins.counts.sum()
+    columns = [np.arange(len(shares)), bins.edges[:-1], bins.edges[1:], bins.counts, shares, bins.density]
+    rows = list(map(list, zip(*(column.tolist() for column in columns), strict=True)))
+    header, caption = ["bin", "from", "to", "count", "share", "density"], "A bin holds its lower edge."
+    # Enough digits to tell neighbouring edges apart.
+    needed = np.log10(np.maximum(np.abs(bins.edges[1:]), np.abs(bins.edges[:-1])) / np.diff(bins.edges)).max()
+    return [*charts, Sheet("bins", "Bins", header, rows, caption, f".{int(np.clip(needed + 3, 4, 17))}g")]

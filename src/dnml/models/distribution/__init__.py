@@ -1,0 +1,1 @@
+"""The choice among named distributions for one column."""

@@ -1,0 +1,1 @@
+"""The order of an autoregression, by sequential NML."""
