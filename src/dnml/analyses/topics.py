@@ -1,0 +1,166 @@
+"""How many topics are in a corpus?"""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from dnml.analyses.result import Result, selection_of
+from dnml.analyses.topic_exhibits import hierarchy, pruning_sheet, topic_exhibits, words_of_topics
+from dnml.analyses.topic_model import FittedTopics
+from dnml.errors import InputError, counted, unknown
+from dnml.io.corpora import Corpus
+from dnml.io.corpus_pruning import Pruned, Pruning, prune
+from dnml.limits import require_memory
+from dnml.models.family import CROSS_VALIDATION, never_stop
+from dnml.models.topics.data import Counts, prepare
+from dnml.models.topics.family import COARSE, FINE, Topics
+from dnml.models.topics.learner import ALPHA, BETA, TopicFit
+from dnml.models.topics.lengths import Coder
+from dnml.models.topics.posterior import Posterior
+from dnml.report import references
+from dnml.report.selection import Noun
+from dnml.search.engine import search
+from dnml.search.outcome import Outcome
+from dnml.search.settings import Settings
+
+NOUN = Noun("topic", "topics")
+
+_SHORT = 15
+_METHODS = (
+    "We fitted latent Dirichlet allocation (Blei et al. 2003) to {documents:,} documents with {tokens:,.0f} tokens of "
+    "{words:,} words, by collapsed variational inference with priors alpha = {alpha} and beta = {beta}, {starts}. "
+    "The criterion dnml is the decomposed normalized maximum likelihood code length (Yamanishi et al. 2019) with exact "
+    "multinomial complexities. Two extensions in the dnml software build on it: dnml-soft averages it over uncertain "
+    "topic labels, and dnml-coarse adds a toll that grows with ln K, for text whose words come in bursts."
+)
+_LDA = (
+    "Blei, D. M., Ng, A. Y. and Jordan, M. I. (2003). Latent Dirichlet allocation. "
+    "Journal of Machine Learning Research 3, 993-1022."
+)
+
+
+def analyse(corpus: Corpus, pruning: Pruning, settings: Settings) -> Result[FittedTopics]:
+    pruned = prune(corpus, pruning)
+    counts = prepare(pruned.counts[pruned.fitted])
+    _require_room(corpus.name, counts, settings)
+    is_single = settings.starts == 1 and len(settings.sizes or ()) == 1
+    family = Topics(counts, settings.sizes[0] if settings.sizes and is_single else None)
+    if settings.criterion == "perplexity":
+        settings = replace(settings, criterion=CROSS_VALIDATION)
+    outcome = _with_perplexity(search(family, settings), counts)
+    model = _model(corpus, pruned, outcome.fit, outcome.k)
+    shares = model.transform(pruned.counts)
+    assignment = model.assignment(corpus, pruned.counts, shares)
+    levels, level_keys = _fine_level(corpus, pruned, family, outcome, model, settings.seed)
+    starts = "from one random start" if is_single else "from random starts and from splits and merges of topics"
+    selection = selection_of(
+        outcome, "topics", NOUN, settings.seed,
+        source=corpus.name,
+        reading=[*corpus.account, _summary(pruned)],
+        notes=[*assignment.notes, *_cautions(pruned, counts, outcome.k)],
+        assignment=assignment,
+        keys={"topics": words_of_topics(model), "shares": model.shares, **level_keys},
+        exhibits=[*topic_exhibits(corpus, pruned, counts, model, shares), *levels, pruning_sheet(pruned.steps)],
+        methods=_METHODS.format(
+            documents=counts.documents, tokens=counts.tokens, words=counts.vocabulary, alpha=ALPHA, beta=BETA,
+            starts=starts,
+        ),
+        references=[_LDA, references.DNML],
+    )  # fmt: skip
+    return Result(selection, model, "TopicModel")
+
+
+def code_length(corpus: Corpus, document_topics: Any, topic_words: Any, criterion: str) -> float:
+    """Of a count matrix under another tool's fit. Without `topic_words`, the topics follow from the documents."""
+    used, seen = np.diff(corpus.counts.indptr) > 0, corpus.counts.sum(axis=0) > 0
+    if not used.any():
+        raise InputError(f"The vocabulary of {corpus.name} is empty: it holds no count above 0.")
+    left = np.asarray(document_topics)
+    if left.ndim == 1:
+        groups = np.unique(left.astype(str), return_inverse=True)[1]
+        left = np.eye(groups.max(initial=0) + 1)[groups]
+    left = _weights(left, "document_topics", (len(used), None), used)
+    right = (corpus.counts[used].T @ left).T if topic_words is None else topic_words
+    right = _weights(right, "topic_words", (left.shape[1], len(seen)), slice(None))
+    if topic_words is None and np.ndim(document_topics) == 1:
+        left, right = left[:, left.max(axis=0) > 0.5], np.ones_like(right[left.max(axis=0) > 0.5])
+    counts = prepare(corpus.counts[used][:, seen])
+    posterior = Posterior(counts, left.astype(np.float32), right.T[seen].astype(np.float32))
+    lengths = Coder(counts, left.shape[1]).lengths(posterior, never_stop())[0]
+    if criterion not in lengths:
+        raise unknown("code length", criterion, lengths)
+    return lengths[criterion]
+
+
+def _weights(given: Any, name: str, shape: tuple[int, int | None], rows: Any) -> Any:
+    """The wanted rows as probabilities, with a floor so that no token is impossible."""
+    values = np.asarray(given.toarray() if hasattr(given, "toarray") else given, float)
+    if values.ndim != 2 or not values.size or values.shape != (shape[0], shape[1] or values.shape[1]):
+        raise InputError(f"{name} must have the shape ({shape[0]}, {shape[1] or 'topics'}); got {values.shape}.")
+    values = values[rows]
+    if not (np.isfinite(values) & (values >= 0)).all():
+        raise InputError(f"{name} must hold probabilities or counts, which are finite and not negative.")
+    return values / np.maximum(values.sum(axis=1, keepdims=True), 1e-300) + 1e-15
+
+
+def _require_room(name: str, counts: Counts, settings: Settings) -> None:
+    most = min(max(settings.sizes or [20]), counts.documents, counts.vocabulary)
+    # The table keeps a fit per size, and a running fit needs a dozen arrays of its own size.
+    columns = 20 * (most + 8) + sum(k for k in settings.sizes or () if k <= most)
+    needed = 60 * len(counts.values) + 4 * columns * (counts.documents + counts.vocabulary)
+    require_memory(needed, f"Fitting up to {most} topics to {name}", "Use fewer documents or a smaller --k.")
+
+
+def _with_perplexity(outcome: Outcome[TopicFit], counts: Counts) -> Outcome[TopicFit]:
+    table = [
+        replace(row, details={**row.details, "perplexity": math.exp(row.scores[CROSS_VALIDATION] / counts.tokens)})
+        if CROSS_VALIDATION in row.scores
+        else row
+        for row in outcome.table
+    ]
+    return replace(outcome, table=table)
+
+
+def _model(corpus: Corpus, pruned: Pruned, fit: TopicFit, k: int) -> FittedTopics:
+    order = np.argsort(-fit.sizes, kind="stable")[:k]
+    sizes = fit.sizes[order].astype(float)
+    places, width = (pruned.kept, len(pruned.words)) if corpus.texts is None else (None, 0)
+    words = [pruned.words[w] for w in pruned.kept]
+    topics, names = fit.topics()[:, order], list(corpus.words or ())
+    return FittedTopics(topics, sizes / sizes.sum(), words, places, width, corpus.text_column, names)
+
+
+def _fine_level(
+    corpus: Corpus, pruned: Pruned, family: Topics, outcome: Outcome[TopicFit], model: FittedTopics, seed: int
+) -> tuple[list[Any], dict[str, Any]]:
+    """The fine topics under a coarse answer."""
+    if outcome.criterion != COARSE or outcome.choices[FINE] <= outcome.k or outcome.is_partial:
+        return [], {}
+    fine = family.subdivide(outcome.fit, outcome.choices[FINE], np.random.default_rng(seed))
+    return hierarchy(family.counts, model, _model(corpus, pruned, fine, fine.size.k))
+
+
+def _summary(pruned: Pruned) -> str:
+    first, last = pruned.steps[0], pruned.steps[-1]
+    return (
+        f"Fitting {last.tokens:,} of {counted(first.tokens, 'token')}, {last.words:,} of "
+        f"{counted(first.words, 'word')}, in {last.documents:,} of {counted(pruned.counts.shape[0], 'document')}."
+    )
+
+
+def _cautions(pruned: Pruned, counts: Counts, k: int) -> list[str]:
+    notes = []
+    if repeats := int(np.count_nonzero(np.diff(pruned.counts.indptr))) - counts.documents:
+        notes.append(
+            f"{counted(repeats, 'document repeats', 'documents repeat')} the words of an earlier one. Repeats get "
+            "topic shares, but count once in the fit; --keep-duplicates counts them all."
+        )
+    if (typical := float(np.median(counts.lengths))) < _SHORT:
+        notes.append(
+            f"The documents are very short (median {counted(round(typical), 'token')}). Topics show only through words "
+            f"that share a document, so {'some may have gone unseen' if k == 1 else 'the number is rough'}. "
+            "If you can, join documents that have the same author, thread or source."
+        )
+    return notes

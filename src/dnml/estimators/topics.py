@@ -1,0 +1,186 @@
+"""`dnml.TopicModel`."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin, clone
+from sklearn.utils import Tags
+from sklearn.utils.validation import validate_data
+
+from dnml.analyses.topic_model import FittedTopics
+from dnml.analyses.topics import analyse, code_length
+from dnml.arrays import Floats, Ints
+from dnml.errors import InputError
+from dnml.estimators.base import Estimator, Seed, Sizes
+from dnml.io.corpora import Corpus, checked_counts, corpus_in
+from dnml.io.corpus_pruning import Pruning
+from dnml.io.frames import is_frame, table_from
+
+
+class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
+    """Latent Dirichlet allocation that chooses the number of topics.
+
+    Parameters
+    ----------
+    n_components : int, range or None
+        The numbers of topics to compare. None widens the range until the curve has turned.
+    criterion : str
+        "auto", "dnml-soft", "dnml-coarse", "dnml", "dnml-sampled", "lsc", "aic", "bic", "laplace", "elbo" or "cv".
+    stop_words : str, list of str or None
+        A language, or the words. "auto" works out the language of texts, and leaves a count matrix alone.
+    min_df, max_df : int or float, optional
+        Keep words in at least, and at most, this many documents (int) or this share of them (float).
+        For texts the defaults are 5, or less in a small corpus, and 0.9.
+    max_words : int, optional
+        Keep this many of the commonest words. For texts the default is 20,000.
+    keep_duplicates : bool
+        Count every copy of a repeated document.
+    n_init : int, optional
+        Random starts per size, besides those grown from neighbouring sizes. With one size and `n_init=1`,
+        that size is fitted once and no other is, which is the quickest.
+    cv : int, optional
+        Add held-out perplexity with this many folds to the table.
+    resamples : int, optional
+        Repeat the search on this many subsets of the documents.
+    time_limit : float, optional
+        Seconds after which the best answer so far is given.
+    n_jobs : int, optional
+        Threads; all cores by default. The result does not depend on it.
+    random_state : int, Generator, RandomState or None
+
+    Attributes
+    ----------
+    n_components_ : int
+    labels_ : ndarray of shape (documents,)
+        Each document's main topic; -1 if it has no word of the vocabulary.
+    selection_ : Selection
+    components_ : ndarray of shape (topics, words)
+        Word probabilities, largest topic first. For a count matrix there is a column for each of its columns.
+    vocabulary_ : list of str
+        The word of each column of `components_`.
+    weights_ : ndarray of shape (topics,)
+        Each topic's share of the tokens.
+    """
+
+    def __init__(
+        self,
+        n_components: Sizes = None,
+        *,
+        criterion: str = "auto",
+        stop_words: str | Iterable[str] | None = "auto",
+        min_df: float | None = None,
+        max_df: float | None = None,
+        max_words: int | None = None,
+        keep_duplicates: bool = False,
+        n_init: int | None = None,
+        cv: int | None = None,
+        resamples: int | None = None,
+        time_limit: float | None = None,
+        n_jobs: int | None = None,
+        random_state: Seed = 0,
+    ) -> None:
+        self.n_components = n_components
+        self.criterion = criterion
+        self.stop_words = stop_words
+        self.min_df = min_df
+        self.max_df = max_df
+        self.max_words = max_words
+        self.keep_duplicates = keep_duplicates
+        self.n_init = n_init
+        self.cv = cv
+        self.resamples = resamples
+        self.time_limit = time_limit
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any = None, *, vocabulary: Iterable[str] | None = None) -> Self:
+        """X is texts, lists of tokens, or (documents, words) counts, whose columns `vocabulary` can name."""
+        corpus = self._corpus(X, reset=True)
+        if vocabulary is not None:
+            places = vocabulary if isinstance(vocabulary, dict) else None
+            words = [str(word) for word in (sorted(places, key=places.__getitem__) if places else vocabulary)]
+            if corpus.counts is None or len(words) != corpus.counts.shape[1]:
+                raise InputError(f"vocabulary must name each column of a count matrix; it has {len(words):,} words.")
+            corpus = replace(corpus, words=words)
+        pruning = Pruning(self.stop_words, self.min_df, self.max_df, self.max_words, self.keep_duplicates)
+        return self._adopt(analyse(corpus, pruning, self._settings()))
+
+    def transform(self, X: Any) -> Floats:
+        """(documents, topics) shares. A row depends on that document alone; an empty one gets `weights_`."""
+        return self._model.transform(self._counts(X))
+
+    def predict(self, X: Any) -> Ints:
+        """Each document's main topic; -1 if it has no word of the vocabulary."""
+        counts = self._counts(X)
+        return np.where(np.diff(counts.indptr) > 0, self._model.transform(counts).argmax(axis=1), -1)
+
+    def code_length(self, X: Any, labels: Any, topic_words: Any = None, *, criterion: str = "dnml") -> float:
+        """The code length in nats of the count matrix X under a fit from any tool. It needs no fit of ours.
+
+        `labels` is that fit's (documents, topics) matrix, or one topic per document, and `topic_words` is its
+        (topics, words) matrix. Rows need not be normalised. X is scored as it is, without pruning.
+        """
+        corpus = clone(self)._corpus(X, reset=True)
+        if corpus.counts is None:
+            corpus = Corpus("X", counts=self._counts(X))
+        return code_length(corpus, labels, topic_words, criterion)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        # "categorical" is the only tag that asks for whole numbers.
+        tags.input_tags.sparse = tags.input_tags.positive_only = tags.input_tags.categorical = True
+        return tags
+
+    def _expose(self, model: FittedTopics) -> None:
+        places = np.arange(len(model.words)) if model.places is None else model.places
+        self.components_ = np.zeros((len(model.shares), model.width or len(places)))
+        self.components_[:, places] = (model.topics / model.topics.sum(axis=0, dtype=float)).T
+        self.vocabulary_ = list(model.all_words or [f"x{w}" for w in range(model.width)] or model.words)
+        self.weights_ = model.shares
+        self._n_features_out = len(model.shares)
+
+    def _counts(self, X: Any) -> Any:
+        model = self._model
+        corpus = self._corpus(X, reset=False)
+        is_by_position = corpus.texts is None and model.places is not None and not model.all_words
+        return model.encode(replace(corpus, words=None) if is_by_position else corpus)[0]
+
+    def _corpus(self, X: Any, *, reset: bool) -> Corpus:
+        if isinstance(X, str | bytes):
+            raise InputError("X is one string. Give a list of texts, or a matrix of counts.")
+        corpus = None
+        if is_frame(X):
+            table = table_from(X)
+            corpus = None if all(column.is_numeric for column in table.columns) else corpus_in(table)
+        elif not sparse.issparse(X) and isinstance(X, Iterable) and getattr(X, "ndim", 1) == 1:
+            X = X if isinstance(X, np.ndarray) else list(X)
+            corpus = _texts(X)
+        if corpus:
+            for name in ("n_features_in_", "feature_names_in_") if reset else ():
+                self.__dict__.pop(name, None)
+            return corpus
+        matrix = validate_data(self, X, reset=reset, accept_sparse="csr")
+        words = [str(word) for word in X.columns] if is_frame(X) else None
+        return Corpus("X", counts=checked_counts(matrix, "X", words), words=words)
+
+
+def _texts(documents: Any) -> Corpus | None:
+    """None if they are numbers. A blank, such as None or NaN, is an empty document."""
+
+    def text_of(document: Any) -> str | None:
+        if isinstance(document, list | tuple) and document and all(isinstance(token, str) for token in document):
+            return " ".join(document)
+        return document if isinstance(document, str) else None
+
+    texts = [text_of(document) for document in documents]
+    if all(text is None for text in texts):
+        return None
+    blanks = (document for document, text in zip(documents, texts, strict=True) if text is None)
+    others = [str(blank) for blank in blanks if str(blank) not in ("None", "nan", "<NA>", "[]", "()")]
+    if others:
+        raise InputError(f"X holds {others[0][:40]} among its texts. Make every document a string.")
+    return Corpus("X", pl.Series(texts, dtype=pl.String))

@@ -1,0 +1,73 @@
+"""DNML for LDA (Yamanishi et al. 2019), and the code lengths that are built on it."""
+
+import math
+
+import numpy as np
+from numpy.random import default_rng
+
+from dnml.arrays import Codes, Floats
+from dnml.codes.multinomial import log_complexity, log_complexity_between
+from dnml.models.family import Stop
+from dnml.models.topics.data import Counts
+from dnml.models.topics.labels import Tally, drawn_labels, likeliest_labels
+from dnml.models.topics.posterior import Posterior
+
+COARSE_TOLL = 0.2
+"""What `dnml-coarse` charges per cell, in units of ln K. Calibrated on labelled corpora: see docs/topics.md."""
+
+_TOKENS_DRAWN = 200_000
+_MOST_DRAWS = 20
+
+
+class Coder:
+    """Code lengths of one corpus with `k` topics."""
+
+    def __init__(self, counts: Counts, k: int) -> None:
+        self._counts, self._k = counts, k
+        lengths, documents = np.unique(counts.lengths, return_counts=True)
+        self._label_complexity = float(documents @ [log_complexity(float(n), float(k)) for n in lengths])
+        self._length_logs = _n_log_n(counts.lengths)
+
+    def terms(self, tally: Tally) -> dict[str, float]:
+        """The parts of DNML."""
+        sizes, words = tally.by_document.sum(axis=0, dtype=float), float(self._counts.vocabulary)
+        return {
+            "words given topics": _n_log_n(sizes) - _n_log_n(tally.by_word),
+            "complexity of topics": sum(log_complexity(float(n), words) for n in sizes),
+            "labels given documents": self._length_logs - _n_log_n(tally.by_document),
+            "complexity of documents": self._label_complexity,
+        }
+
+    def lengths(self, posterior: Posterior, stop: Stop) -> tuple[dict[str, float], dict[str, float], int]:
+        """Every code length by name, the terms of `dnml-soft`, and how many topics hold a token."""
+        counts, k = self._counts, self._k
+        likeliest = likeliest_labels(posterior)
+        hard = self.terms(likeliest)
+        draws = self._draws(posterior, stop)
+        soft = {name: float(np.mean([draw[name] for draw in draws])) for name in draws[0]}
+        # ln C(n, V) is concave in n, so equal topics have the largest sum, which bounds the normaliser of LSC.
+        bound = k * log_complexity_between(counts.tokens / k, float(counts.vocabulary))
+        lengths = {
+            "dnml-soft": sum(soft.values()),
+            "dnml-coarse": sum(soft.values()) + COARSE_TOLL * len(counts.values) * math.log(k),
+            "dnml": sum(hard.values()),
+            "dnml-sampled": sum(draws[0].values()) - draws[0]["refund"],
+            "lsc": sum(hard.values()) - hard["complexity of topics"] + bound,
+        }
+        soft["labels given documents"] += soft.pop("refund")
+        return lengths, soft, int(np.count_nonzero(likeliest.by_document.any(axis=0)))
+
+    def _draws(self, posterior: Posterior, stop: Stop) -> list[dict[str, float]]:
+        """The stream is fixed, so that a fit has one score."""
+        rng, draws = default_rng(self._k), []
+        for _ in range(1 if self._k == 1 else min(_MOST_DRAWS, math.ceil(_TOKENS_DRAWN / self._counts.tokens))):
+            tally = drawn_labels(posterior, rng)
+            draws.append(self.terms(tally) | {"refund": -tally.surprise if self._k > 1 else 0.0})
+            if stop[0]:
+                break
+        return draws
+
+
+def _n_log_n(counts: Floats | Codes) -> float:
+    large = counts[counts > 1].astype(float)
+    return float(large @ np.log(large))
