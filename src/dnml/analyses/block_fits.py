@@ -1,0 +1,203 @@
+"""Each kind of block model, from prepared data to an outcome with a label for every node."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+from scipy.special import softmax
+
+from dnml.analyses.block_search import Explorer, Frontier
+from dnml.arrays import Codes, Floats
+from dnml.errors import InputError, unknown
+from dnml.models.blocks import coclustering, mixed, seeding
+from dnml.models.blocks.choice import Choice, choose, has_even_degrees
+from dnml.models.blocks.learner import MOST_BLOCKS, Learner
+from dnml.models.blocks.lengths import ASSORTATIVE, CORRECTED, MODELS, PLAIN, assess, exact_length
+from dnml.models.blocks.network import Network
+from dnml.models.blocks.relations import Relations
+from dnml.models.family import Assessment, Stop, never_stop
+from dnml.report.exhibits import Cell
+from dnml.search.engine import search
+from dnml.search.outcome import Outcome, Row, tabulate
+from dnml.search.settings import Settings
+from dnml.search.workers import open_workers, task_rng
+
+SIMPLE = "dnml-simple"
+_JUDGED_SIMPLY = len(MODELS)
+"""Added to a model's number."""
+_CRITERIA = ("auto", "dnml", "icl", "bic", "aic")
+
+
+@dataclass(frozen=True, eq=False)
+class Grouping:
+    model: str
+    labels: Codes
+    sure: Floats
+    saving: float | None
+    """In nats, over the smallest model."""
+    rivals: list[list[Cell]] = field(default_factory=list)
+    """Each model's name, blocks, length and saving."""
+    shares: Floats | None = None
+    rates: Floats | None = None
+
+
+def fit_partition(network: Network, name: str | None, settings: Settings) -> Outcome[Grouping]:
+    _check(settings, (*_CRITERIA, "lsc", SIMPLE))
+    if settings.criterion == "lsc":
+        name = name or MODELS[PLAIN]
+    if name == MODELS[PLAIN] and not network.is_simple:
+        raise InputError("The plain model has no multiple edges. Leave --weights out, or use degree-corrected.")
+    with open_workers(settings.threads, settings.scheduler) as workers:
+        points = seeding.positions(network, task_rng(settings.seed))
+        _ = network.lists, network.symmetric, network.degree_length, network.ordering_length
+        workers.share(network)
+        workers.share(points)
+        makers = {key: partial(_learner, network, key, points, workers.stop) for key in range(2 * len(MODELS))}
+        explorer = Explorer(makers, network.edges + network.nodes, settings, workers)
+        whole = network.count(np.zeros(network.nodes, np.int32))
+        one_block = [exact_length(network, model, whole) for model in range(len(MODELS))]
+        if name is None:
+            model, reason = _choose_model(network, explorer, one_block[CORRECTED])
+        else:
+            explorer.explore([model := MODELS.index(name)])
+        notes = [] if name else [f"The model is {MODELS[model]}, because {reason}."]
+        key, criterion = model, settings.criterion
+        can_be_simple = model != PLAIN and network.is_simple
+        if criterion == SIMPLE and not can_be_simple:
+            raise InputError(f"{SIMPLE} is for the degree-corrected and assortative models, without --weights.")
+        is_hidden = criterion == "auto" and can_be_simple and explorer.best(model).k == 1 and not explorer.is_large
+        if criterion == SIMPLE or is_hidden:
+            second = ASSORTATIVE if name is None and is_hidden else model
+            explorer.explore([second + _JUDGED_SIMPLY])
+            if criterion == SIMPLE or explorer.best(second + _JUDGED_SIMPLY).k > 1:
+                model, key, criterion = second, second + _JUDGED_SIMPLY, SIMPLE
+            if is_hidden and criterion == SIMPLE:
+                notes = [
+                    f"The evidence is weak: dnml finds one block. The {MODELS[model]} model finds more by {SIMPLE}, "
+                    "which makes no allowance for the repeated edges and loops that this graph does not have."
+                ]
+        frontier, left_out = explorer.table(key, 1, min(network.nodes, MOST_BLOCKS))
+        is_partial = explorer.is_late
+        rows = [_row(assess(network, model, network.count(found.labels)), MODELS[model]) for found in frontier.values()]
+    if criterion == SIMPLE:
+        rows = [_with_simple(row, frontier[row.k].length) for row in rows]
+    if criterion == "lsc" and not all("lsc" in row.scores for row in rows):
+        raise InputError(
+            "lsc needs the plain model, and a graph and K small enough to sum over. Lower --k, or use dnml."
+        )
+    outcome = _outcome(rows, frontier, criterion, settings, min(network.nodes, MOST_BLOCKS), is_partial)
+    bests = {other: explorer.best(other) for other in range(len(MODELS)) if explorer.frontiers[other]}
+    rivals: list[list[Cell]] = [
+        [MODELS[other], *((best.k, best.length, saved) if saved > 0 else (1, one_block[other], 0.0))]
+        for other, best in bests.items()
+        for saved in [one_block[other] - best.length]
+    ]
+    sure = _learner(network, model, points, never_stop(), task_rng(settings.seed), np.inf).sureness(outcome.fit)
+    saving = explorer.frontiers[key][1].length - frontier[outcome.k].length
+    grouping = Grouping(MODELS[model], outcome.fit, sure, saving, rivals)
+    return _holding(outcome, grouping, [*notes, *left_out])
+
+
+def fit_relations(relations: Relations, settings: Settings) -> Outcome[Grouping]:
+    _check(settings, _CRITERIA)
+    smallest, largest = len(relations.related), min(len(relations.kinds), coclustering.MOST_BLOCKS)
+    with open_workers(settings.threads, settings.scheduler) as workers:
+        points = coclustering.positions(relations, task_rng(settings.seed))
+        workers.share(relations)
+        workers.share(points)
+        maker = partial(_coclusterer, relations, points, workers.stop)
+        work = 10 * len(points) + sum(layer.nnz for layer in relations.layers)
+        explorer = Explorer({0: maker}, work, settings, workers)
+        explorer.explore([0])
+        frontier, notes = explorer.table(0, smallest, largest)
+    rows = [_row(relations.assess(found.labels), "") for found in frontier.values()]
+    outcome = _outcome(rows, frontier, settings.criterion, settings, largest, explorer.is_late)
+    labels, sure = outcome.fit, np.ones(len(points))
+    for kind in range(smallest):
+        nodes, blocks, scores = relations.log_posteriors(labels, kind)
+        sure[nodes] = softmax(scores, axis=1)[np.arange(len(nodes)), np.searchsorted(blocks, labels[nodes])]
+    saving = explorer.frontiers[0][smallest].length - frontier[outcome.k].length
+    return _holding(outcome, Grouping("relational", labels, sure, saving), notes)
+
+
+def fit_mixed(network: Network, settings: Settings) -> Outcome[Grouping]:
+    outcome = search(mixed_family(network), settings)
+    fit, lengths = outcome.fit, {row.k: row.scores.get("dnml-soft", np.inf) for row in outcome.table}
+    labels = fit.shares.argmax(axis=1).astype(np.int32)
+    saving = lengths[1] - lengths[fit.size.k] if 1 in lengths else None
+    grouping = Grouping("mixed", labels, fit.shares.max(axis=1), saving, [], fit.shares, fit.rates)
+    return _holding(outcome, grouping, ["The mixed model leaves loops out."] * network.lists.has_loops)
+
+
+def mixed_family(network: Network) -> mixed.MixedBlocks:
+    if network.nodes > mixed.MOST_NODES:
+        raise InputError(
+            f"The mixed model visits every pair of nodes, so its limit is {mixed.MOST_NODES:,} nodes, and this graph "
+            f"has {network.nodes:,}. Leave --model out."
+        )
+    if not network.is_simple or not network.without_loops.nnz:
+        raise InputError("The mixed model needs single edges between different nodes. Leave --weights or --model out.")
+    return mixed.MixedBlocks(network)
+
+
+def _choose_model(network: Network, explorer: Explorer, one_block: float) -> Choice:
+    explorer.explore([CORRECTED, ASSORTATIVE])
+    explorer.convert([(CORRECTED, ASSORTATIVE), (ASSORTATIVE, CORRECTED)], 0 if explorer.is_large else 4)
+    if network.is_simple:
+        # Where it cannot be chosen, the plain model is fitted only to show its length.
+        if has_even_degrees(network, explorer.best(CORRECTED)) and not explorer.is_large:
+            explorer.explore([PLAIN])
+        explorer.convert([(CORRECTED, PLAIN)], 1 if explorer.is_large else 4)
+    best = {model: explorer.best(model) for model in range(len(MODELS)) if explorer.frontiers[model]}
+    return choose(network, best, one_block)
+
+
+def _learner(network: Network, key: int, points: Floats, stop: Stop, rng: Generator, until: float) -> Learner:
+    return Learner(network, key % len(MODELS), points, rng, stop, until, key >= _JUDGED_SIMPLY)
+
+
+def _coclusterer(
+    relations: Relations, points: Floats, stop: Stop, rng: Generator, until: float
+) -> coclustering.Coclusterer:
+    return coclustering.Coclusterer(relations, points, rng, stop, until)
+
+
+def _check(settings: Settings, criteria: tuple[str, ...]) -> None:
+    if settings.folds or settings.resamples:
+        raise InputError("Block models have no cross-validation or resampling. Try other values of --seed instead.")
+    if settings.criterion not in criteria:
+        raise unknown("criterion", settings.criterion, criteria)
+
+
+def _row(found: Assessment, variant: str) -> Row:
+    numbers = found.log_likelihood, found.parameters, found.scores, found.terms, found.details
+    return Row(found.occupied, "ok", variant, "", *numbers, found.occupied)
+
+
+def _with_simple(row: Row, length: float) -> Row:
+    return replace(row, scores={SIMPLE: length, **row.scores})
+
+
+def _outcome(
+    rows: list[Row], frontier: Frontier, criterion: str, settings: Settings, largest: int, is_partial: bool
+) -> Outcome[Codes]:
+    outcome = tabulate(rows, criterion, lambda row: frontier[row.k].labels, largest)
+    # A criterion that some rows lack has no fair winner.
+    choices: Mapping[str, int] = {n: k for n, k in outcome.choices.items() if all(n in row.scores for row in rows)}
+    notes = list(outcome.notes)
+    if len(rows) > 1 and settings.sizes and outcome.k == rows[0].k > 1:
+        notes.append(
+            f"The minimum lies at the edge of the range searched (K = {outcome.k}); a smaller K may be better."
+        )
+    if outcome.k == largest < len(outcome.fit):
+        notes.append(f"The search stops at {largest:,} blocks; a larger K may be better.")
+    if is_partial:
+        notes.append("The time limit ended the search, so this answer is partial: it is the best so far.")
+    return replace(outcome, choices=choices, notes=notes, is_partial=is_partial)
+
+
+def _holding(outcome: Outcome[Any], grouping: Grouping, notes: list[str]) -> Outcome[Grouping]:
+    return Outcome(**vars(outcome) | {"fit": grouping, "notes": [*notes, *outcome.notes]})

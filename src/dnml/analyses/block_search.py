@@ -1,0 +1,160 @@
+"""The search for partitions. The learners change the number of blocks themselves, so it first finds the best
+partition of any size and then walks away from it to fill the table. No asked range has a say in either."""
+
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from typing import Protocol
+
+from numpy.random import Generator
+
+from dnml.arrays import Codes
+from dnml.errors import InputError
+from dnml.models.blocks.learner import TIE, Partition, shortest
+from dnml.search.settings import Progress, Settings
+from dnml.search.workers import Workers, task_rng
+
+Frontier = dict[int, Partition]
+"""The shortest partition known at each number of blocks."""
+
+_NEAR = 3
+_DESCEND, _POLISH, _WALK, _FILL = range(4)
+
+
+class Walker(Protocol):
+    seen: Frontier
+
+    @property
+    def is_late(self) -> bool: ...
+    def seed(self, number: int) -> Codes: ...
+    def descend(self, labels: Codes) -> None: ...
+    def polish(self, rounds: int, patience: int) -> None: ...
+    def settle(self, labels: Codes) -> Partition: ...
+    def resize(self, labels: Codes, k: int, tries: int = 0) -> Partition: ...
+
+
+Maker = Callable[[Generator, float], Walker]
+"""From a random stream and the time to stop."""
+
+
+class Explorer:
+    """Keeps a frontier for each of several models. `work` is the size of the data, which sets the effort."""
+
+    def __init__(self, makers: Mapping[int, Maker], work: int, settings: Settings, workers: Workers) -> None:
+        self._makers, self._settings, self._workers = makers, settings, workers
+        self._until = time.time() + settings.deadline - time.monotonic()
+        self._starts = settings.starts or (8 if work < 10_000 else 4 if work < 60_000 else 2)
+        self._tries = 2 if work < 10_000 else 1 if work < 60_000 else 0
+        self._rounds = 16 if work < 60_000 else 10 if work < 500_000 else 6
+        self.is_large = work >= 60_000
+        self.frontiers: dict[int, Frontier] = {model: {} for model in makers}
+
+    @property
+    def is_late(self) -> bool:
+        return time.time() > self._until
+
+    def best(self, model: int) -> Partition:
+        return shortest(self.frontiers[model].values())
+
+    def explore(self, models: Sequence[int]) -> None:
+        """Descend from every start, then polish the better half of the distinct results."""
+        tasks = [(model, number) for number in range(self._starts) for model in models]
+        found = self._run(_DESCEND, tasks, _descend)
+        finalists: dict[tuple[int, int], Partition] = {}
+        for model in models:
+            ends = [
+                shortest(seen.values()) for (own, _), seen in zip(tasks, found, strict=True) if own == model and seen
+            ]
+            distinct = {round(end.length / TIE): end for end in sorted(ends, key=lambda end: end.length)}
+            finalists |= {
+                (model, place): end for place, end in enumerate([*distinct.values()][: self._starts // 2 or 1])
+            }
+        self._polish(finalists, self._rounds)
+
+    def convert(self, pairs: Iterable[tuple[int, int]], rounds: int) -> None:
+        """Let the second model of each pair start from the best partition of the first."""
+        self._polish({(target, 1_000_000 + source): self.best(source) for source, target in pairs}, rounds)
+
+    def table(self, model: int, smallest: int, largest: int) -> tuple[Frontier, list[str]]:
+        """Partitions at the sizes asked for, or else near the best and on a widening ladder to both sides."""
+        frontier, rows = self.frontiers[model], set[int]()
+        while True:
+            best = self.best(model)
+            near = {k for k in range(best.k - _NEAR, best.k + _NEAR + 1) if smallest <= k <= largest}
+            if near <= rows or (rows and self.is_late):
+                break
+            wanted = near if rows else near | _ladder(best.k, smallest, largest)
+            below, above = (sorted(k for k in wanted - rows if (k - best.k) * sign > 0) for sign in (-1, 1))
+            walks = {(model, 2 * len(rows)): below[::-1], (model, 2 * len(rows) + 1): above}
+            self._run(_WALK, list(walks), partial(_walk, best, walks, self._tries, smallest))
+            rows |= wanted
+        rows &= frontier.keys()
+        if (asked := self._settings.sizes) is None:
+            return {k: frontier[k] for k in sorted(rows)}, []
+        allowed = f"these data allow K from {smallest} to {largest:,}"
+        if not (sizes := [k for k in asked if smallest <= k <= largest]):
+            raise InputError(f"K = {asked[0]} is impossible: {allowed}. Choose K in that range, or leave it out.")
+        known, missing = {k: frontier[k] for k in rows}, [(model, k) for k in sizes if k not in rows]
+        found = self._run(_FILL, missing, partial(_fill, known, self._tries + 1, sizes[0]))
+        known |= {k: seen[k] for (_, k), seen in zip(missing, found, strict=True) if k in seen}
+        return {k: known[k] for k in sizes if k in known}, [f"Some sizes were left out: {allowed}."] * (
+            len(sizes) < len(asked)
+        )
+
+    def _polish(self, starts: Mapping[tuple[int, int], Partition], rounds: int) -> None:
+        self._run(_POLISH, list(starts), partial(_polish, starts, rounds, 2 if self.is_large else 3))
+
+    def _run(
+        self, stage: int, tasks: Sequence[tuple[int, int]], step: Callable[[Walker, tuple[int, int]], None]
+    ) -> list[Frontier]:
+        run = partial(_task, self._makers, self._settings.seed, self._until, stage, step)
+        found = self._workers.map(run, tasks)
+        for (model, _), seen in zip(tasks, found, strict=True):
+            frontier = self.frontiers[model]
+            frontier |= {k: shortest([frontier.get(k, new), new]) for k, new in seen.items()}
+        if self._settings.progress and tasks:
+            k = self.best(tasks[0][0]).k
+            self._settings.progress(Progress(k, k * (_FILL + 1) // (stage + 1)))
+        return found
+
+
+def _task(
+    makers: Mapping[int, Maker], seed: int, until: float, stage: int, step: Callable[[Walker, tuple[int, int]], None],
+    task: tuple[int, int],
+) -> Frontier:  # fmt: skip
+    walker = makers[task[0]](task_rng(seed, stage, *task), until)
+    step(walker, task)
+    return walker.seen
+
+
+def _descend(walker: Walker, task: tuple[int, int]) -> None:
+    if not (task[1] and walker.is_late):
+        walker.descend(walker.seed(task[1]))
+
+
+def _polish(
+    starts: Mapping[tuple[int, int], Partition], rounds: int, patience: int, walker: Walker, task: tuple[int, int]
+) -> None:
+    walker.settle(starts[task].labels)
+    walker.polish(rounds, patience)
+
+
+def _walk(
+    start: Partition, walks: Mapping[tuple[int, int], Sequence[int]], tries: int, smallest: int, walker: Walker,
+    task: tuple[int, int],
+) -> None:  # fmt: skip
+    for k in walks[task]:
+        if k == smallest or not walker.is_late:
+            start = walker.resize(start.labels, k, tries)
+
+
+def _fill(known: Frontier, tries: int, first: int, walker: Walker, task: tuple[int, int]) -> None:
+    k = task[1]
+    for side in (min((j for j in known if j > k), default=0), max((j for j in known if j < k), default=0)):
+        if side and (k == first or not walker.is_late):
+            walker.resize(known[side].labels, k, tries)
+
+
+def _ladder(k: int, smallest: int, largest: int) -> set[int]:
+    below = {round(k / 1.5**step) for step in range(1, 20)} | set(range(k if k <= 12 else 4))
+    return {size for size in below | {round(1.25 * k), round(1.5 * k), smallest} if smallest <= size <= largest}

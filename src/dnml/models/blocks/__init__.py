@@ -1,0 +1,1 @@
+"""Block models of networks and of relations between kinds of node."""
