@@ -19,6 +19,14 @@ def require_memory(needed: float, job: str, remedy: str) -> None:
         )
 
 
+def require_categories(column: str, count: int) -> None:
+    if count > MOST_CATEGORIES:
+        raise InputError(
+            f"Column {column!r} has {count:,} different values, and the limit is {MOST_CATEGORIES:,} categories "
+            "per item. Merge its values, or leave it out with --ignore."
+        )
+
+
 def require_cells(name: str, rows: int, columns: int) -> None:
     if rows * columns > MOST_CELLS:
         raise InputError(

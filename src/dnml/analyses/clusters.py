@@ -1,166 +1,201 @@
 """How many clusters are in a table of measurements?"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from dnml.analyses.cluster_exhibits import cluster_exhibits
-from dnml.analyses.mixtures import (
-    Encoded,
-    TableMixture,
-    in_order_of_size,
-    outside_labels,
-    size_sheet,
-    usable_rows,
-)
-from dnml.analyses.redundancy import redundant_columns
-from dnml.analyses.result import Result, selection_of
+from dnml.analyses.mixture.approach import Approach, Description, Fitted
+from dnml.analyses.mixture.cluster_exhibits import cluster_exhibits
+from dnml.analyses.mixture.cluster_fitting import Attempt, Rows
+from dnml.analyses.mixture.cluster_model import FittedClusters, counts_of
+from dnml.analyses.mixture.fitted import Encoded, Items, Memberships, in_order_of_size
+from dnml.analyses.mixture.redundancy import redundant_columns
+from dnml.arrays import Flags, Floats, Ints
 from dnml.errors import InputError, counted, listing, unknown
-from dnml.io.choosing import Choice, Chosen, choose_columns, judge_measurement, matching_columns
+from dnml.io.choosing import Choice, Chosen, choose_columns, judge_measurement, named_columns
+from dnml.io.columns import Column
+from dnml.io.kinds import kind_of
 from dnml.io.table import Table
-from dnml.limits import require_memory
-from dnml.models.family import never_stop
-from dnml.models.gaussian.data import prepare
-from dnml.models.gaussian.family import PUBLISHED, GaussianClusters
+from dnml.limits import require_categories, require_memory
 from dnml.models.gaussian.forms import CORRELATED, FORMS
-from dnml.models.gaussian.labelled import Labelled
-from dnml.models.gaussian.layout import label_blocks
-from dnml.models.gaussian.model import GaussianModel
-from dnml.records import stored
+from dnml.models.gaussian.transform import POWERS
 from dnml.report import references
-from dnml.report.selection import Noun
-from dnml.search.engine import search
 from dnml.search.settings import Settings
 
-NOUN = Noun("cluster", "clusters")
 MOST_CORRELATED_COLUMNS = 150
 """Past this, covariances with correlations are fitted only on request."""
 
 _ALIASES = {"diag": "diagonal"} | {form.mclust_name.lower(): name for name, form in FORMS.items()}
 _METHODS = (
-    "We fitted Gaussian mixtures to {rows:,} rows of {columns}, standardised, in {forms}, by EM from several "
+    "We fitted Gaussian mixtures to {rows:,.0f} rows of {columns}, standardised, in {forms}, by EM from several "
     "starts and from splits and merges of neighbouring fits. Blank cells were taken as missing at random, and "
     "variances were bounded below by the recording precision. The criterion dnml is the decomposed normalized "
     "maximum likelihood code length (Yamanishi et al. 2019), with a luckiness code for each cluster that does not "
-    "depend on units. That code, dnml-soft (averaged over uncertain labels) and dnml-robust (heavy-tailed "
-    "clusters) are extensions in the dnml software. The chosen covariance form was {form}, {mclust} in mclust's terms."
+    "depend on units. That code, dnml-soft (averaged over uncertain labels) and dnml-robust (heavy-tailed clusters) "
+    "are extensions in the dnml software. The chosen covariance form was {form}, {mclust} in mclust's terms."
 )
 
 
-@stored("clusters")
-@dataclass(frozen=True, eq=False)
-class FittedClusters(TableMixture):
-    components: GaussianModel
-    covariance: str
-    noun = NOUN
+@dataclass(frozen=True)
+class Clusters(Approach):
+    covariance: str = "auto"
+    transform: bool = False
+    outliers: bool = False
+    categories: Sequence[str] = ()
+    counts: Sequence[str] = ()
+    family = "clusters"
+    estimator = "GaussianMixture"
+    variant_name = "covariance"
 
-    def encode(self, table: Table) -> Encoded:
-        values = table.measurements(matching_columns(table, self.columns))
-        return Encoded(values, ~np.isnan(values))
-
-
-def analyse(table: Table, choice: Choice, settings: Settings, covariance: str = "auto") -> Result[FittedClusters]:
-    chosen, encoded = _measurements(table, choice)
-    values, blanks = usable_rows(chosen, encoded)
-    forms, form_notes = _forms(covariance, *values.shape)
-    _require_room(table, values.shape, forms, max(settings.sizes or [10]))
-    family = GaussianClusters(prepare(values)[0], forms, published=settings.criterion == PUBLISHED)
-    outcome = search(family, settings)
-    form = outcome.fit.size.variant
-    model = FittedClusters(chosen.names, in_order_of_size(family.model(outcome.fit), encoded), form)
-    memberships = model.memberships(encoded)
-    assignment = model.assignment(encoded, memberships, chosen.id)
-    methods = _METHODS.format(
-        rows=values.shape[1], columns=counted(len(values), "measurement"),
-        forms=counted(len(forms), "covariance form"), form=form, mclust=FORMS[form].mclust_name,
-    )  # fmt: skip
-    selection = selection_of(
-        outcome, "clusters", NOUN, settings.seed,
-        variant_name="covariance",
-        qualifier=f"with {form} covariances" if outcome.k > 1 else "",
-        source=table.name,
-        reading=[*chosen.account(), *blanks],
-        notes=[*assignment.notes, *form_notes, *_coarseness(chosen, encoded)],
-        assignment=assignment,
-        keys={"covariance": form, "selected": chosen.names, "shares": model.components.shares},
-        exhibits=[
-            size_sheet(NOUN, model.components.shares, memberships),
-            *cluster_exhibits(chosen.names, model.components, encoded.values, memberships),
-        ],
-        methods=methods,
-        references=[references.DNML, references.MULTINOMIAL],
-    )  # fmt: skip
-    return Result(selection, model, "GaussianMixture", {"covariance": covariance})
-
-
-def code_length(table: Table, choice: Choice, labels: Any, covariance: str = "auto") -> float:
-    """DNML of the rows together with a grouping from anywhere, under the form that codes it shortest."""
-    values, groups = outside_labels(labels, _measurements(table, choice)[1])
-    points, distinct = prepare(values)
-    # Equal rows may carry different labels, so each pair of row and label is counted apart.
-    pairs, counts = np.unique(distinct * (k := int(groups.max()) + 1) + groups, return_counts=True)
-    points, blocks = points.subset(pairs // k, counts.astype(float)), label_blocks(pairs % k)
-    forms, _ = _forms(covariance, *values.shape)
-    possible = [FORMS[name] for name in forms if FORMS[name].least_rows(k, len(values)) <= len(groups)]
-    if not possible:
-        raise InputError(f"{len(groups):,} rows are too few for {k:,} clusters. Merge some of the labels.")
-    return min(Labelled(points, form, blocks, k, never_stop()).dnml() for form in possible)
-
-
-def _measurements(table: Table, choice: Choice) -> tuple[Chosen, Encoded]:
-    chosen = choose_columns(table, choice, judge_measurement)
-    chosen.require(1, "measurements", "For categories use `dnml classes`, or name the columns with --columns.")
-    values = table.measurements(chosen.columns)
-    if (
-        not (choice.columns or table.is_array)
-        and all(column.distinct == 2 for column in chosen.columns)
-        and table.rows > 4
-    ):
-        raise InputError(
-            f"Every numeric column of {table.name} has only two values ({listing(chosen.names)}), "
-            "so they are categories, not measurements. Use `dnml classes`."
+    def suited_to(self, table: Table, choice: Choice) -> Approach:
+        """Among named columns, words are categories. Beside them so are codes, and whole numbers from 0 are counts."""
+        categories, counts = named_columns(table, self.categories), named_columns(table, self.counts)
+        named = (
+            [] if table.is_array else [c for c in named_columns(table, choice.columns) if c not in categories + counts]
         )
-    if redundant := redundant_columns(chosen.names, values):
-        values = values[[name not in redundant for name in chosen.names]]
-    return chosen.without(redundant), Encoded(values, ~np.isnan(values))
+        words = [column for column in named if not column.is_numeric]
+        codes = [
+            c for c in named if c.is_numeric and (why := judge_measurement(c, kind_of(c, True))) and not why.is_final
+        ]
+        if len(words + codes) < len(named):
+            categories += words + codes
+            tallies = [column for column in named if column not in categories and _is_count(column)]
+            counts += tallies if categories and len(words + codes + tallies) < len(named) else []
+        return replace(self, categories=[c.name for c in categories], counts=[c.name for c in counts])
+
+    def choose(self, table: Table, choice: Choice) -> Chosen:
+        discrete = [*self.categories, *self.counts]
+        chosen = choose_columns(
+            table, choice, lambda c, kind: None if c.name in discrete else judge_measurement(c, kind)
+        )
+        measured = replace(chosen, columns=[column for column in chosen.columns if column.name not in discrete])
+        measured.require(1, "measurements", "For categories use `dnml classes`, or name the columns with --columns.")
+        values = table.measurements(measured.columns)
+        is_own_choice = not (choice.columns or table.is_array)
+        if is_own_choice and table.rows > 4 and all(column.distinct == 2 for column in measured.columns):
+            raise InputError(
+                f"Every numeric column of {table.name} has only two values ({listing(measured.names)}), "
+                "so they are categories, not measurements. Use `dnml classes`."
+            )
+        for column in filter(self.is_category, chosen.columns):
+            require_categories(column.name, column.distinct)
+        ordered = sorted(chosen.columns, key=lambda column: self.is_category(column) + 2 * (column.name in self.counts))
+        return replace(chosen, columns=ordered).without(redundant_columns(measured.names, values))
+
+    def is_category(self, column: Column) -> bool:
+        return column.name in self.categories
+
+    def fit(self, chosen: Chosen, weights: Floats, settings: Settings) -> Fitted:
+        rows, items, _ = self._rows(chosen, weights, np.ones(len(weights), bool))
+        (m, n), most = (rows.measured, len(rows.weights)), max(settings.sizes or [10])
+        per_cluster = sum(m**2 if FORMS[name].structure == CORRELATED else 2 * m for name in rows.forms)
+        require_memory(
+            8 * (5 * m * n + 3 * most * n + (30 + most) * most * per_cluster),
+            f"Fitting up to {most} clusters to {chosen.table.name}",
+            "Use fewer columns, rows or clusters, or --covariance diagonal.",
+        )
+        best, plain = rows.best_attempt(settings, self.transform, self.outliers)
+        components = in_order_of_size(best.components, rows.transformed(best.transform), rows.weights)
+        form = best.outcome.fit.size.variant
+        model = FittedClusters(chosen.names, components, form, best.transform, items.keys, items.names)
+        return Fitted(
+            best.family, best.outcome, model, [*self._cautions(chosen, rows), *self._chosen(chosen, best, plain)]
+        )
+
+    def code_length(self, chosen: Chosen, weights: Floats, labels: Ints) -> float:
+        rows, _, kept = self._rows(chosen, weights, labels >= 0)
+        return rows.code_length(np.unique(labels[kept], return_inverse=True)[1])
+
+    def describe(self, fitted: Fitted, encoded: Encoded, memberships: Memberships) -> Description:
+        model = fitted.model
+        assert isinstance(model, FittedClusters)
+        m = len(model.gaussian.center)
+        methods = _METHODS.format(
+            rows=fitted.family.n, columns=counted(m, "measurement"), mclust=FORMS[model.covariance].mclust_name,
+            forms=counted(len(fitted.family.variants), "covariance form"), form=model.covariance,
+        )  # fmt: skip
+        if len(model.columns) > m:
+            methods += " Categories and Poisson counts entered as independent of the other columns within a cluster."
+        keys: dict[str, Any] = {"covariance": model.covariance}
+        keys["means"] = dict(zip(model.columns, model.means.T, strict=False))
+        if self.transform:
+            methods += " The code length chose a power or logarithm for each column, Jacobian included."
+            keys["powers"] = dict(
+                zip(model.columns, model.transform.powers if model.transform else [1.0] * m, strict=False)
+            )
+        if self.outliers:
+            methods += " The code length chose whether to add a uniform background of outliers."
+            keys["background"] = max(0.0, round(1 - float(model.components.shares.sum()), 12))
+        exhibits = cluster_exhibits(model, encoded.values[:m], memberships)
+        return Description(exhibits, [], keys, methods, [references.DNML, references.MULTINOMIAL])
+
+    def qualifier(self, fitted: Fitted) -> str:
+        return f"with {fitted.outcome.fit.size.variant} covariances" if fitted.outcome.k > 1 else ""
+
+    def parameters(self) -> dict[str, Any]:
+        return {"covariance": self.covariance, "transforms": self.transform, "outliers": self.outliers}
+
+    def _rows(self, chosen: Chosen, weights: Floats, wanted: Flags) -> tuple[Rows, Items, Flags]:
+        categories = [column for column in chosen.columns if self.is_category(column)]
+        counts = [column for column in chosen.columns if column.name in self.counts]
+        m, items = len(chosen.columns) - len(categories + counts), Items.of(categories, weights)
+        if not m:
+            raise InputError("Mixed columns need at least one measurement. For categories alone, use `dnml classes`.")
+        values = chosen.table.measurements(chosen.columns[:m])
+        if categories or counts:
+            answers = np.where(items.answers < 0, np.nan, items.answers)
+            values = np.vstack([values, answers, counts_of(chosen.table, counts)])
+        kept = wanted & ~np.isnan(values).all(axis=0)
+        return (
+            Rows(values if kept.all() else values[:, kept], m, items.levels, weights[kept], self._forms(m)),
+            items,
+            kept,
+        )
+
+    def _forms(self, columns: int) -> list[str]:
+        asked = [_ALIASES.get(word, word) for word in str(self.covariance).lower().replace(" ", "").split(",")]
+        if asked != ["auto"]:
+            if strange := [name for name in asked if name not in FORMS]:
+                raise unknown("covariance", strange[0], ["auto", *FORMS])
+            return [name for name in FORMS if name in asked]
+        if columns == 1:
+            return ["tied-spherical", "spherical"]
+        return [
+            name for name, form in FORMS.items() if form.structure != CORRELATED or columns <= MOST_CORRELATED_COLUMNS
+        ]
+
+    def _cautions(self, chosen: Chosen, rows: Rows) -> list[str]:
+        notes, glance = [], rows.values[: rows.measured, :2000]
+        if self.covariance == "auto" and MOST_CORRELATED_COLUMNS < rows.measured < len(rows.weights):
+            notes.append("With so many columns, only covariances without correlations were tried; see --covariance.")
+        few = [
+            name for name, row in zip(chosen.names, glance, strict=False) if len(np.unique(row)) <= min(7, len(row) / 5)
+        ]
+        if few:
+            notes.append(
+                f"These columns have very few different values, which can pass for clusters: {listing(few)}. "
+                "If they are categories or ratings, use `dnml classes`, or name them with --categories."
+            )
+        for kind, names in (("categories", self.categories), ("Poisson counts", self.counts)):
+            if used := [name for name in names if name in chosen.names]:
+                notes.append(f"Taken as {kind}: {listing(used)}.")
+        return notes
+
+    def _chosen(self, chosen: Chosen, best: Attempt, plain: Attempt) -> list[str]:
+        powers = best.transform.powers if best.transform else []
+        taken = [
+            f"the {POWERS[power]} of {name}" for name, power in zip(chosen.names, powers, strict=False) if power != 1
+        ]
+        choices = [listing(taken, 12)] * bool(taken) + ["a background of outliers"] * best.has_background
+        if choices:
+            saved = f"{plain.length - best.length:,.1f} nats against plain Gaussian clusters (K = {plain.outcome.k})"
+            return [f"The code length chose {', and '.join(choices)}. That saves {saved}."]
+        offered = ["a transform"] * self.transform + ["a background of outliers"] * self.outliers
+        return [f"The code is shortest without {' or '.join(offered)}."] if offered else []
 
 
-def _forms(covariance: str, columns: int, rows: int) -> tuple[Sequence[str], list[str]]:
-    asked = [_ALIASES.get(word, word) for word in str(covariance).lower().replace(" ", "").split(",")]
-    if asked != ["auto"]:
-        if strange := [name for name in asked if name not in FORMS]:
-            raise unknown("covariance", strange[0], ["auto", *FORMS])
-        return [name for name in FORMS if name in asked], []
-    if columns == 1:
-        return ["tied-spherical", "spherical"], []
-    if columns > MOST_CORRELATED_COLUMNS:
-        note = f"With {columns:,} columns, only covariances without correlations were tried; --covariance tries others."
-        return [name for name, form in FORMS.items() if form.structure != CORRELATED], [note] * (rows > columns)
-    return list(FORMS), []
-
-
-def _require_room(table: Table, shape: tuple[int, ...], forms: Sequence[str], most: int) -> None:
-    columns, rows = shape
-    per_cluster = sum(columns**2 if FORMS[name].structure == CORRELATED else 2 * columns for name in forms)
-    require_memory(
-        8 * (5 * columns * rows + 3 * most * rows + (30 + most) * most * per_cluster),
-        f"Fitting up to {most} clusters to {table.name}",
-        "Use fewer columns, rows or clusters, or --covariance diagonal.",
-    )
-
-
-def _coarseness(chosen: Chosen, encoded: Encoded) -> list[str]:
-    glance = encoded.values[:, :2000]
-    few = [
-        name
-        for name, values in zip(chosen.names, glance, strict=True)
-        if len(np.unique(values)) <= min(7, len(values) / 5)
-    ]
-    if not few:
-        return []
-    return [
-        f"These columns have very few different values, which can pass for clusters: {listing(few)}. "
-        "If they are categories or ratings, use `dnml classes`."
-    ]
+def _is_count(column: Column) -> bool:
+    values = column.numbers[~np.isnan(column.numbers)]
+    return len(values) > 0 and values.min() == 0 and not (values % 1).any()

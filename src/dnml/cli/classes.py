@@ -12,13 +12,16 @@ from dnml.cli.options import (
     SearchOptions,
 )
 from dnml.cli.running import deliver
+from dnml.cli.study import STUDY, StudyOptions
 
 
 def classes(
     file: Input,
     /,
     *,
+    blrt: int | None = None,
     picked: ColumnOptions = COLUMNS,
+    asked: StudyOptions = STUDY,
     search: SearchOptions = SEARCH,
     output: OutputOptions = OUTPUT,
     read: ReadOptions = READ,
@@ -29,7 +32,11 @@ def classes(
     ----------
     file
         A table with a row per respondent: CSV, TSV, Excel, Parquet, JSON Lines, SPSS or Stata. - is standard input.
+    blrt
+        Add the bootstrap likelihood-ratio test, with this many replicates (say 100), to the table.
     """
-    from dnml.analyses.classes import analyse
+    from dnml.analyses.classes import Classes
+    from dnml.analyses.mixture.driver import analyse_mixture
 
-    deliver(lambda settings: analyse(read.table(file), picked.choice(), settings), file, output, search)
+    approach, choice, study = Classes(blrt), picked.choice(), asked.study()
+    deliver(lambda settings: analyse_mixture(approach, read.table(file), choice, settings, study), file, output, search)

@@ -1,5 +1,9 @@
 """`dnml clusters`."""
 
+from typing import Annotated
+
+from cyclopts import Parameter
+
 from dnml.cli.options import (
     COLUMNS,
     OUTPUT,
@@ -12,6 +16,7 @@ from dnml.cli.options import (
     SearchOptions,
 )
 from dnml.cli.running import deliver
+from dnml.cli.study import STUDY, StudyOptions
 
 
 def clusters(
@@ -19,7 +24,12 @@ def clusters(
     /,
     *,
     covariance: str = "auto",
+    transforms: Annotated[bool, Parameter(name=["--transforms", "--transform"])] = False,
+    outliers: bool = False,
+    categories: tuple[str, ...] = (),
+    counts: tuple[str, ...] = (),
     picked: ColumnOptions = COLUMNS,
+    asked: StudyOptions = STUDY,
     search: SearchOptions = SEARCH,
     output: OutputOptions = OUTPUT,
     read: ReadOptions = READ,
@@ -33,12 +43,18 @@ def clusters(
     covariance
         auto (the default), or any of full, proportional, tied, diagonal, proportional-diagonal, tied-diagonal,
         spherical and tied-spherical.
+    transforms
+        Let the code length choose a power or logarithm for each skewed column.
+    outliers
+        Let the code length choose a background component for outliers.
+    categories
+        Columns to model as categories beside the measurements.
+    counts
+        Columns to model as Poisson counts beside the measurements.
     """
-    from dnml.analyses.clusters import analyse
+    from dnml.analyses.clusters import Clusters
+    from dnml.analyses.mixture.driver import analyse_mixture
 
-    deliver(
-        lambda settings: analyse(read.table(file), picked.choice(), settings, covariance),
-        file,
-        output,
-        search,
-    )
+    approach = Clusters(covariance, transforms, outliers, categories, counts)
+    choice, study = picked.choice(), asked.study()
+    deliver(lambda settings: analyse_mixture(approach, read.table(file), choice, settings, study), file, output, search)

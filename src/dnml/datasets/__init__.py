@@ -2,9 +2,22 @@
 
 from pathlib import Path
 
+from dnml.datasets.distribution import make_distribution
+from dnml.datasets.histogram import make_histogram
 from dnml.datasets.mixtures import make_classes, make_clusters
+from dnml.datasets.order import make_autoregression
+from dnml.datasets.topics import make_texts, make_topics
 
-__all__ = ["make_classes", "make_clusters", "penguins_path"]
+__all__ = [
+    "make_autoregression",
+    "make_classes",
+    "make_clusters",
+    "make_distribution",
+    "make_histogram",
+    "make_texts",
+    "make_topics",
+    "penguins_path",
+]
 
 
 def penguins_path() -> Path:

@@ -1,12 +1,11 @@
 """`dnml.LatentClassModel`."""
 
-from typing import Any, Self
+from typing import Any
 
-import numpy as np
-from sklearn.base import clone
 from sklearn.utils import Tags
 
-from dnml.analyses.classes import FittedClasses, analyse, code_length
+from dnml.analyses.classes import Classes
+from dnml.analyses.mixture.approach import Approach
 from dnml.estimators.base import Names, Seed, Sizes
 from dnml.estimators.mixture import MixtureEstimator
 
@@ -22,6 +21,20 @@ class LatentClassModel(MixtureEstimator):
         "auto", "dnml", "dnml-soft", "lsc", "aic", "bic", "icl", "sabic", "caic" or "cv".
     columns, ignore : list of str, optional
         The items to use, or to leave out. By default, all the columns that hold categories.
+    blrt : int, optional
+        Add the bootstrap likelihood-ratio test, with this many replicates, to the table.
+    select_variables : bool
+        Choose the columns that separate the groups, together with their number.
+    covariates, outcomes : list of str, optional
+        Columns of X, kept out of the fit, to relate to the groups with a three-step correction.
+    compare : str, optional
+        A column of X, kept out of the fit, to cross-tabulate with the groups.
+    weight_kind : {"auto", "counts", "sampling"}
+        What `sample_weight` means. "auto" takes whole numbers as counts.
+    resamples : int, optional
+        Repeat the search on this many resamples, to see how stable the answer is.
+    time_limit : float, optional
+        Seconds after which the best answer so far is given, marked as partial.
     n_init : int, optional
         Random starts per size, besides those grown from neighbouring sizes.
     cv : int, optional
@@ -52,6 +65,14 @@ class LatentClassModel(MixtureEstimator):
         criterion: str = "auto",
         columns: Names = None,
         ignore: Names = None,
+        blrt: int | None = None,
+        select_variables: bool = False,
+        covariates: Names = None,
+        outcomes: Names = None,
+        compare: Names = None,
+        weight_kind: str = "auto",
+        resamples: int | None = None,
+        time_limit: float | None = None,
         n_init: int | None = None,
         cv: int | None = None,
         n_jobs: int | None = None,
@@ -61,32 +82,28 @@ class LatentClassModel(MixtureEstimator):
         self.criterion = criterion
         self.columns = columns
         self.ignore = ignore
+        self.blrt = blrt
+        self.select_variables = select_variables
+        self.covariates = covariates
+        self.outcomes = outcomes
+        self.compare = compare
+        self.weight_kind = weight_kind
+        self.resamples = resamples
+        self.time_limit = time_limit
         self.n_init = n_init
         self.cv = cv
         self.n_jobs = n_jobs
         self.random_state = random_state
-
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """X is an array or data frame of any labels, with NaN or None for a blank."""
-        return self._adopt(analyse(self._table(X, reset=True, dtype=None), self._choice(), self._settings()))
-
-    def code_length(self, X: Any, labels: Any) -> float:
-        """The `dnml` of X grouped by `labels`, in nats. It needs no fit, and compares with the table's."""
-        return code_length(clone(self)._table(X, reset=True, dtype=None), self._choice(), labels)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.categorical = tags.input_tags.string = True
         return tags
 
-    def _expose(self, model: FittedClasses) -> None:
+    def _approach(self) -> Approach:
+        return Classes(self.blrt)
+
+    def _expose(self, model: Any) -> None:
         super()._expose(model)
         self.categories_ = [list(names) for names in model.names]
-        self.probabilities_ = model.components.probabilities
-
-    def _decoded(self, values: np.ndarray) -> np.ndarray:
-        words = np.array(
-            [np.array(names, object)[codes] for names, codes in zip(self.categories_, values, strict=True)]
-        )
-        is_whole = all(name.lstrip("-").isdecimal() for names in self.categories_ for name in names)
-        return words.astype(np.int64) if is_whole else words
+        self.probabilities_ = getattr(model.components, "categories", model.components).probabilities

@@ -1,11 +1,9 @@
 """`dnml.GaussianMixture`."""
 
-from typing import Any, Self
-
-from sklearn.base import clone
-
-from dnml.analyses.clusters import FittedClusters, analyse, code_length
-from dnml.estimators.base import Names, Seed, Sizes
+from dnml.analyses.clusters import Clusters
+from dnml.analyses.mixture.approach import Approach
+from dnml.analyses.mixture.cluster_model import FittedClusters
+from dnml.estimators.base import Names, Seed, Sizes, names_from
 from dnml.estimators.mixture import MixtureEstimator
 
 
@@ -24,6 +22,22 @@ class GaussianMixture(MixtureEstimator):
         "sabic", "caic" or "cv".
     columns, ignore : list of str, optional
         The columns to use, or to leave out. By default, all that hold measurements.
+    transforms, outliers : bool
+        Let the code length choose a power or logarithm for each column, and a background of outliers.
+    categories, counts : list of str, optional
+        Columns to model as categories, or as Poisson counts, beside the measurements.
+    select_variables : bool
+        Choose the columns that separate the groups, together with their number.
+    covariates, outcomes : list of str, optional
+        Columns of X, kept out of the fit, to relate to the groups with a three-step correction.
+    compare : str, optional
+        A column of X, kept out of the fit, to cross-tabulate with the groups.
+    weight_kind : {"auto", "counts", "sampling"}
+        What `sample_weight` means. "auto" takes whole numbers as counts.
+    resamples : int, optional
+        Repeat the search on this many resamples, to see how stable the answer is.
+    time_limit : float, optional
+        Seconds after which the best answer so far is given, marked as partial.
     n_init : int, optional
         Fresh starts per size and form, besides those grown from neighbouring sizes.
     cv : int, optional
@@ -55,6 +69,17 @@ class GaussianMixture(MixtureEstimator):
         criterion: str = "auto",
         columns: Names = None,
         ignore: Names = None,
+        transforms: bool = False,
+        outliers: bool = False,
+        categories: Names = None,
+        counts: Names = None,
+        select_variables: bool = False,
+        covariates: Names = None,
+        outcomes: Names = None,
+        compare: Names = None,
+        weight_kind: str = "auto",
+        resamples: int | None = None,
+        time_limit: float | None = None,
         n_init: int | None = None,
         cv: int | None = None,
         n_jobs: int | None = None,
@@ -65,22 +90,29 @@ class GaussianMixture(MixtureEstimator):
         self.criterion = criterion
         self.columns = columns
         self.ignore = ignore
+        self.transforms = transforms
+        self.outliers = outliers
+        self.categories = categories
+        self.counts = counts
+        self.select_variables = select_variables
+        self.covariates = covariates
+        self.outcomes = outcomes
+        self.compare = compare
+        self.weight_kind = weight_kind
+        self.resamples = resamples
+        self.time_limit = time_limit
         self.n_init = n_init
         self.cv = cv
         self.n_jobs = n_jobs
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """X is an array or data frame, with NaN for a blank."""
-        return self._adopt(analyse(self._table(X, reset=True), self._choice(), self._settings(), self.covariance))
-
-    def code_length(self, X: Any, labels: Any) -> float:
-        """The `dnml` of X grouped by `labels`, in nats. It needs no fit, and compares with the table's."""
-        return code_length(clone(self)._table(X, reset=True), self._choice(), labels, self.covariance)
+    def _approach(self) -> Approach:
+        discrete = names_from(self.categories), names_from(self.counts)
+        return Clusters(self.covariance, self.transforms, self.outliers, *discrete)
 
     def _expose(self, model: FittedClusters) -> None:
         super()._expose(model)
-        components = model.components
+        gaussian = model.gaussian
         self.covariance_ = model.covariance
-        self.means_ = components.means
-        self.covariances_ = components.deviations**2 if components.is_diagonal else components.covariances
+        self.means_ = model.means
+        self.covariances_ = gaussian.deviations**2 if gaussian.is_diagonal else gaussian.covariances

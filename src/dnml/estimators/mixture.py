@@ -1,12 +1,15 @@
 """What the latent class and cluster estimators share."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
-from sklearn.base import DensityMixin
+from sklearn.base import DensityMixin, clone
 from sklearn.utils import Tags
 
-from dnml.analyses.mixtures import Memberships
+from dnml.analyses.mixture.approach import Approach
+from dnml.analyses.mixture.driver import analyse_mixture, mixture_code_length
+from dnml.analyses.mixture.fitted import Memberships
+from dnml.analyses.mixture.study import Study
 from dnml.arrays import Floats, Ints
 from dnml.errors import InputError
 from dnml.estimators.base import Estimator, Names, Seed, names_from, seed_from
@@ -16,8 +19,24 @@ from dnml.io.choosing import Choice
 class MixtureEstimator(DensityMixin, Estimator):
     columns: Names
     ignore: Names
+    covariates: Names
+    outcomes: Names
+    compare: Names
+    select_variables: bool
+    weight_kind: str
     random_state: Seed
     _dtype: Any = "numeric"
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """X is an array or data frame, with NaN or None for a blank. `sample_weight` may name a column."""
+        table = self._table(X, reset=True, dtype=self._dtype)
+        study = self._study(sample_weight)
+        return self._adopt(analyse_mixture(self._approach(), table, self._choice(), self._settings(), study))
+
+    def code_length(self, X: Any, labels: Any, sample_weight: Any = None) -> float:
+        """The `dnml` of X grouped by `labels`, in nats. It needs no fit, and compares with the table's."""
+        table = clone(self)._table(X, reset=True, dtype=self._dtype)
+        return mixture_code_length(self._approach(), table, self._choice(), self._study(sample_weight), labels)
 
     def fit_predict(self, X: Any, y: Any = None, **fit_parameters: Any) -> Ints:
         return self.fit(X, y, **fit_parameters).labels_
@@ -43,8 +62,8 @@ class MixtureEstimator(DensityMixin, Estimator):
         components, rng = self._model.components, np.random.default_rng(seed_from(self.random_state))
         if n_samples < 1:
             raise InputError(f"n_samples must be at least 1; got {n_samples}.")
-        groups = rng.choice(len(components.shares), n_samples, p=components.shares)
-        return self._decoded(components.draw(groups, rng)).T, groups
+        groups = rng.choice(len(components.shares), n_samples, p=components.shares / components.shares.sum())
+        return self._model.decode(components.draw(groups, rng)).T, groups
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -55,8 +74,13 @@ class MixtureEstimator(DensityMixin, Estimator):
         self.columns_ = list(model.columns)
         self.weights_ = model.components.shares
 
-    def _decoded(self, values: np.ndarray) -> np.ndarray:
-        return values
+    def _approach(self) -> Approach:
+        raise NotImplementedError
+
+    def _study(self, weights: Any) -> Study:
+        weights = weights if weights is None or isinstance(weights, str) else np.array(np.asarray(weights), float)
+        related = map(names_from, (self.covariates, self.outcomes, self.compare))
+        return Study(weights, self.weight_kind, self.select_variables, *related)
 
     def _choice(self) -> Choice:
         return Choice(names_from(self.columns), names_from(self.ignore))

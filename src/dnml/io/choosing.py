@@ -83,11 +83,11 @@ def choose_columns(table: Table, choice: Choice, judge: Judge) -> Chosen:
     """`judge` sees each column that the user did not name, unless it is an ID, dates, free text or constant."""
     table.require_rows()
     ids = id_column(table, choice.id)
-    named = _resolve(table, choice.columns)
+    named = named_columns(table, choice.columns)
     if not choice.id and ids in named:
         ids = None
     jobs = {table.column(name).name: job for name, job in choice.reserved.items()}
-    ignored = {column.name for column in _resolve(table, choice.ignore)}
+    ignored = {column.name for column in named_columns(table, choice.ignore)}
     as_given = bool(named) or table.is_array
     objections: dict[str, Objection] = {}
     candidates = [c for c in named or table.columns if c is not ids and c.name not in ignored]
@@ -143,7 +143,7 @@ def matching_columns(table: Table, names: Sequence[str]) -> list[Column]:
     return [table.column(name) for name in names]
 
 
-def _resolve(table: Table, names: Iterable[str]) -> list[Column]:
+def named_columns(table: Table, names: Iterable[str]) -> list[Column]:
     """Each entry is a name, a run of columns such as q1:q9, or several of these with commas between."""
     found: list[Column] = []
     for entry in names:

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from dnml.arrays import Codes, Flags, Floats, Ints
-from dnml.io.spelling import MISSING, MISSING_AMONG_NUMBERS, Spelling, fold, number_text
+from dnml.io.spelling import MISSING, MISSING_AMONG_NUMBERS, Spelling, fold, number_text, shared_unit
 
 
 class Categories(NamedTuple):
@@ -94,7 +94,10 @@ class Column:
 
     @cached_property
     def _parsed(self) -> Floats:
-        return (self.spelling.numbers(self.cells) if self._is_text else self.cells.cast(pl.Float64)).to_numpy()
+        if not self._is_text:
+            return self.cells.cast(pl.Float64).to_numpy()
+        unit = shared_unit(self.cells)
+        return self.spelling.numbers(self.cells.str.replace(unit, "", literal=True) if unit else self.cells).to_numpy()
 
     @property
     def _declared_missing(self) -> Flags:
@@ -110,6 +113,7 @@ class Column:
         for name, value in zip(names, values, strict=True):
             if value is None:
                 key = fold(name)
+                key = key if key in missing else key.removesuffix(".")
                 spelled.append(("" if key in missing else key, name))
             elif math.isnan(value) or value in self.spelling.missing_numbers:
                 spelled.append(("", name))

@@ -146,9 +146,14 @@ def _parse(name: str, text: str, start: int, separator: str, width: int) -> tupl
     records = list(_records(text, start, separator))
     tail = [record.cells for record in records[-_TAIL_ROWS:]]
     footnotes = tail[len(tail) - count_footnotes(tail, width) :]
-    rows = []
-    for cells, end in records[: len(records) - len(footnotes)]:
-        if len(cells) >= width and not any(cells[width:]):
+    rows: list[Cells] = []
+    records = records[: len(records) - len(footnotes)]
+    # In one column an empty line is a blank cell, unless the whole file is double-spaced.
+    keeps_empty = width == 1 and all(any(r.cells for r in records[first::2]) for first in (0, 1))
+    for cells, end in records:
+        if keeps_empty and not cells:
+            rows.append([""])
+        elif len(cells) >= width and not any(cells[width:]):
             rows.append(cells[:width])
         elif any(cells) and not cells[0].startswith("#"):
             line = text.count("\n", 0, start) + 1

@@ -52,7 +52,7 @@ def count_footnotes(tail: Sequence[Cells], width: int) -> int:
         filled = _filled(row)
         alone = len(filled) == 1 and bool(row[0]) and not looks_like_number(row[0])
         # An ID or a single answer can stand alone too, but it does not read like a sentence.
-        remark = alone and (not any(above) or (width > 1 and (row[0][0] == "#" or _is_remark(row[0], tail))))
+        remark = alone and (not any(above) or (width > 1 and (row[0][0] in "#`" or _is_remark(row[0], tail))))
         total = bool(filled) and _SUMMARY.fullmatch(filled[0]) and sum(filled[0] in r for r in tail) == 1
         if filled and not remark and not (total and width > 1):
             break
@@ -102,8 +102,9 @@ def _is_subheader(row: Cells, below: Sequence[Cells]) -> bool:
     """Units, or the questions' wording, as survey tools write them under the names."""
     evidence = _evidence(row, below)
     unlike = evidence.word_over_numbers + (evidence.new_word if len(below) >= 30 else 0)
-    judged = min(len(row), _JUDGED_COLUMNS)
-    return not evidence.like_data and unlike >= max(2, judged / 2) and "<" not in "".join(row)
+    judged = len(_filled(row[:_JUDGED_COLUMNS]))
+    has_digits = evidence.word_over_numbers and any(re.match(r"[<>~]\s*\d|\d+[.,]\d", cell) for cell in row)
+    return not evidence.like_data and unlike >= max(2, judged * 0.6) and not has_digits
 
 
 def _is_numbering(row: Cells, below: Sequence[Cells]) -> bool:

@@ -1,12 +1,12 @@
 """Named columns of equal length, with an account of where they came from."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
-from dnml.arrays import Floats
+from dnml.arrays import Floats, Ints
 from dnml.errors import InputError, counted, unknown
 from dnml.io.columns import Column
 from dnml.io.spelling import fold
@@ -47,6 +47,9 @@ class Table:
                     "or leave the column out with --ignore."
                 )
         return np.array([column.numbers for column in columns]).reshape(len(columns), self.rows)
+
+    def take(self, rows: Ints) -> "Table":
+        return replace(self, columns=[replace(column, cells=column.cells.gather(rows)) for column in self.columns])
 
     def require_rows(self, least: int = 2) -> None:
         if self.rows < least:

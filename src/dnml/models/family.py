@@ -116,6 +116,10 @@ class Family(ABC, Generic[F]):
         """Criteria that are computed only for the fit with the best first criterion at each k."""
         return {}
 
+    def reports_likeliest(self, size: Size) -> bool:
+        """Whether to report the likeliest fit of the chosen size, and not the one that scores best."""
+        return False
+
     def next_rung(self, k: int) -> int:
         """The next size that the search climbs to. Sizes between rungs are fitted only near the best."""
         return k + 1

@@ -34,8 +34,8 @@ class Assignment:
         return {"ids": self.ids} | ({} if self.labels is None else {"labels": self.labels.tolist()})
 
 
-def largest_first(labels: Ints, groups: int) -> Ints:
+def largest_first(labels: Ints, groups: int, weights: Floats | None = None) -> Ints:
     """The occupied groups by falling size. Equal ones come in the order of their first rows."""
-    sizes, first = np.bincount(labels, minlength=groups), np.zeros(groups, np.int64)
+    sizes, first = np.bincount(labels, weights, groups), np.zeros(groups, np.int64)
     first[labels[::-1]] = np.arange(len(labels))[::-1]
     return np.lexsort((first, -sizes))[: np.count_nonzero(sizes)]

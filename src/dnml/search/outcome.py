@@ -49,6 +49,8 @@ class Outcome(Generic[T]):
     is_partial: bool = False
     """The time limit cut the search short."""
     resampling: Resampling | None = None
+    fits: Mapping[int, T] = field(default_factory=dict)
+    """The likeliest at each number of groups."""
 
 
 def conclude(family: Family[F], levels: Mapping[int, Scored[F]], criteria: Sequence[str], asked: str) -> Outcome[F]:
@@ -61,14 +63,15 @@ def conclude(family: Family[F], levels: Mapping[int, Scored[F]], criteria: Seque
     criterion, note = family.decide(fits) if asked == "auto" else (asked, "")
     if criterion not in winners:
         raise InputError(f"{criterion} is infinite for every fit to these data. Choose another criterion.")
-    winner = winners[criterion]
+    winner = _reported(family, winners[criterion], everyone)
     table = [_size_row(family, k, levels[k], criteria, criterion) for k in sorted(levels)]
     choices = {name: k for name in criteria if (k := _lowest(table, name)) is not None}
     choices[criterion] = winner.assessment.occupied
     notes = [note] if note else []
     notes += _warnings(family, table, winner)
     variants = [row for k in sorted(levels) for row in _variant_rows(family, k, levels[k], criteria, criterion)]
-    return Outcome(winner.fit, winner.assessment.occupied, criterion, choices, table, variants, notes)
+    likeliest = {k: _likeliest(level.candidates).fit for k, level in levels.items() if level.candidates}
+    return Outcome(winner.fit, winner.assessment.occupied, criterion, choices, table, variants, notes, fits=likeliest)
 
 
 def tabulate(rows: Sequence[Row], criterion: str, fit_at: Callable[[Row], T], largest: int | None = None) -> Outcome[T]:
@@ -91,6 +94,17 @@ def _edge_note(k: int, side: str) -> str:
     return f"The minimum lies at the edge of the range searched (K = {k}); a {side} K may be better."
 
 
+def _likeliest(candidates: Sequence[Candidate[F]]) -> Candidate[F]:
+    return max(candidates, key=lambda candidate: candidate.assessment.log_likelihood)
+
+
+def _reported(family: Family[F], winner: Candidate[F], rivals: Sequence[Candidate[F]]) -> Candidate[F]:
+    if not family.reports_likeliest(winner.size):
+        return winner
+    alike = winner.size, winner.assessment.occupied
+    return _likeliest([rival for rival in rivals if (rival.size, rival.assessment.occupied) == alike])
+
+
 def _size_row(family: Family[F], k: int, level: Scored[F], criteria: Sequence[str], deciding: str) -> Row:
     if not level.candidates:
         return Row(k, "failed", reason=next(iter(level.failures.values())))
@@ -109,7 +123,7 @@ def _variant_rows(family: Family[F], k: int, level: Scored[F], criteria: Sequenc
 def _row(family: Family[F], rivals: Sequence[Candidate[F]], criteria: Sequence[str], deciding: str) -> Row:
     shown = best(rivals, deciding) or rivals[0]
     same_variant = [candidate for candidate in rivals if candidate.size == shown.size]
-    likeliest = max(same_variant, key=lambda candidate: candidate.assessment.log_likelihood)
+    likeliest, described = _likeliest(same_variant), _reported(family, shown, rivals)
     scores = {
         name: (likeliest if name in family.fit_criteria else best(rivals, name) or shown).score(name)
         for name in criteria
@@ -123,9 +137,9 @@ def _row(family: Family[F], rivals: Sequence[Candidate[F]], criteria: Sequence[s
         parameters=shown.assessment.parameters,
         scores={name: value for name, value in scores.items() if value < math.inf},
         terms=shown.assessment.terms,
-        details=shown.assessment.details,
+        details=described.assessment.details,
         occupied=shown.assessment.occupied,
-        converged=shown.fit.converged,
+        converged=described.fit.converged,
         starts=likeliest.starts,
         starts_at_best=likeliest.copies,
     )

@@ -24,9 +24,9 @@ class Patterns:
         return Patterns(self.cells[rows], weights, self.bounds)
 
 
-def prepare(answers: Codes, levels: Ints) -> tuple[Patterns, Ints]:
+def prepare(answers: Codes, levels: Ints, weights: Floats | None = None) -> tuple[Patterns, Ints]:
     """Collapse (items, rows) answers, -1 for a blank. Also returns the pattern of each row."""
-    distinct = distinct_rows(answers)
+    distinct = distinct_rows(answers, weights)
     bounds = item_bounds(levels)
     return Patterns(to_cells(answers[:, distinct.first], bounds), distinct.weights, bounds), distinct.inverse
 

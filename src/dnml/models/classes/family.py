@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from math import inf
 from typing import Self
 
 import numpy as np
 from numpy.random import Generator
 
-from dnml.arrays import Floats
+from dnml.arrays import Floats, Ints
 from dnml.codes.latent import log_latent_complexity
 from dnml.codes.mixture import log_naive_bayes_complexities
 from dnml.codes.multinomial import log_complexity
@@ -17,7 +18,7 @@ from dnml.models.classes.lengths import complexity, dnml_terms
 from dnml.models.classes.loosening import loosen
 from dnml.models.classes.model import ClassModel
 from dnml.models.family import Assessment, Size, Stop, never_stop
-from dnml.models.mixture.family import Mixture, MixtureFit, Split, Tally
+from dnml.models.mixture.family import MOST_LSC_ROWS, Mixture, MixtureFit, Split, Tally
 from dnml.models.mixture.posterior import chunks, posterior
 from dnml.models.mixture.rows import thin
 
@@ -35,7 +36,7 @@ class LatentClasses(Mixture):
     def __init__(self, data: Patterns) -> None:
         self.data = data
         self.weights = data.weights
-        self.n = float(data.weights.sum())
+        self.n = round(float(data.weights.sum()), 6)
         self.largest = len(data.weights)
         self.sample = data
         if self.largest > SAMPLE_ROWS:
@@ -113,8 +114,10 @@ class LatentClasses(Mixture):
         soft_length = sum(dnml_terms(soft, self.data.bounds, variances).values()) - entropy
         tally = Tally(log_likelihood, complete, entropy, hard[:, 0])
         terms = dnml_terms(hard, self.data.bounds)
-        joint_fit = terms["fit"] + terms["labels"] - log_complexity(self.n, float(fit.size.k))
-        lsc = joint_fit + log_latent_complexity(self._class_complexities, fit.size.k)
+        joint_fit = terms["fit"] + terms["labels"] - log_complexity(float(round(self.n)), float(fit.size.k))
+        lsc = (
+            joint_fit + log_latent_complexity(self._class_complexities, fit.size.k) if self.n <= MOST_LSC_ROWS else inf
+        )
         return self.assessment(fit.size, tally, terms, {"dnml-soft": soft_length, "lsc": lsc})
 
     def decide(self, winners: Mapping[str, MixtureFit]) -> tuple[str, str]:
@@ -127,11 +130,13 @@ class LatentClasses(Mixture):
         rows = np.flatnonzero(weights)
         return type(self)(self.data.subset(rows, weights[rows]))
 
-    def held_out_loss(self, training: Self, weights: Floats, fit: MixtureFit) -> float:
+    def log_joint_under(self, training: Self, fit: MixtureFit, rows: Ints) -> Floats:
         # Half a count in each cell (Jeffreys' prior), or one unseen answer would decide the score.
-        rows = np.flatnonzero(weights)
-        _, log_densities = posterior(log_joint(self.data.cells[rows], self.data.bounds, fit.state + 0.5))
-        return -float(weights[rows] @ log_densities)
+        return log_joint(self.data.cells[rows], self.data.bounds, fit.state + 0.5)
+
+    def reports_likeliest(self, size: Size) -> bool:
+        # With fewer rows per parameter, the last nats of likelihood come from fitting noise.
+        return 3 * self.parameters(size) <= self.n
 
     def model(self, fit: MixtureFit) -> ClassModel:
         return ClassModel(fit.state, self.data.levels)

@@ -8,6 +8,7 @@ from numpy.random import default_rng
 
 from dnml.arrays import Floats, Ints
 from dnml.models.gaussian.layout import Blocks, to_blocks
+from dnml.models.gaussian.transform import Transform
 from dnml.models.mixture.rows import distinct_rows, thin
 
 SAMPLE_ROWS = 4_000
@@ -22,6 +23,8 @@ class Scaling:
     scale: Floats
     floors: Floats
     """The least variance of a cluster in each standardised column."""
+    transform: Transform | None = None
+    """What was done to the columns before they were standardised."""
 
     def apply(self, columns: Floats) -> Floats:
         standard = columns - self.center[:, None]
@@ -51,8 +54,18 @@ class Points:
     @cached_property
     def log_jacobian(self) -> float:
         """What a code length gains on going back from standardised columns to the data's units."""
-        observed = [self.blocks.weights[~np.isnan(self.blocks.x[:, j])].sum() for j in range(self.m)]
-        return float(np.log(self.scaling.scale) @ observed)
+        return float(self.weights @ self.log_jacobians())
+
+    def log_jacobians(self) -> Floats:
+        """The same for each row."""
+        scaling, total = self.scaling, np.zeros(self.blocks.rows)
+        for j in range(self.m):
+            column = self.column(j)
+            stretch = np.log(scaling.scale[j])
+            if scaling.transform:
+                stretch = stretch - scaling.transform.log_slopes(j, column * scaling.scale[j] + scaling.center[j])
+            total += np.where(np.isnan(column), 0, stretch)
+        return total
 
     def column(self, j: int) -> Floats:
         return self.blocks.x[:, j].ravel()[: self.blocks.rows]
@@ -61,13 +74,14 @@ class Points:
         return _points(np.array([self.column(j)[rows] for j in range(self.m)]), weights, self.scaling)
 
 
-def prepare(columns: Floats) -> tuple[Points, Ints]:
+def prepare(columns: Floats, weights: Floats | None = None, transform: Transform | None = None) -> tuple[Points, Ints]:
     """Take (columns, rows) values, NaN for a blank. Also returns the distinct row of each input row."""
-    center, scale = np.array([_center_and_scale(column) for column in columns]).T
+    columns = transform.apply(columns) if transform else columns
+    center, scale = np.array([_center_and_scale(column, weights) for column in columns]).T
     steps = np.array([recording_step(column) for column in columns])
-    scaling = Scaling(center, scale, np.maximum((steps / scale) ** 2 / 12, _LEAST_VARIANCE))
+    scaling = Scaling(center, scale, np.maximum((steps / scale) ** 2 / 12, _LEAST_VARIANCE), transform)
     standard = scaling.apply(columns)
-    distinct = distinct_rows(standard)
+    distinct = distinct_rows(standard, weights)
     standard = standard[:, distinct.first]
     return _points(standard, distinct.weights, scaling), distinct.inverse
 
@@ -118,9 +132,11 @@ def _nearest(blocks: Floats, anchors: Floats) -> Floats:
     return np.maximum(distances.min(axis=1) + (filled**2).sum(axis=1), 0).ravel()
 
 
-def _center_and_scale(column: Floats) -> tuple[float, float]:
-    values = column[~np.isnan(column)]
+def _center_and_scale(column: Floats, weights: Floats | None) -> tuple[float, float]:
+    observed = ~np.isnan(column)
+    values, weights = column[observed], None if weights is None else weights[observed]
     # Dividing first keeps the squares of very large or very small values finite.
     size = float(np.abs(values).max())
     values = values / size
-    return float(values.mean()) * size, float(values.std()) * size
+    center = float(np.average(values, weights=weights))
+    return center * size, float(np.average((values - center) ** 2, weights=weights)) ** 0.5 * size

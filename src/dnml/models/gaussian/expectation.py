@@ -11,9 +11,10 @@ from dnml.models.gaussian.blanks import fill_blanks
 from dnml.models.gaussian.layout import BLOCK, MEANS, SHARE, SUPPORT
 from dnml.models.gaussian.triangular import square
 
-SOFT, HARD, GIVEN, SCORE, DISTANCE = 0, 1, 2, 3, 4
-"""Gather by posterior, by most probable label (written to `labels`), or by the labels given. Or gather
-nothing, and write to `out` the log joint, or each row's expected squared distance from its given cluster."""
+SOFT, HARD, GIVEN, SHARED, SCORE, DISTANCE = 0, 1, 2, 3, 4, 5
+"""Gather by posterior, by most probable label (written to `labels`), by the labels given, or by the (rows, clusters)
+shares in `out`. Or gather nothing, and write to `out` the log joint, or each row's
+expected squared distance from its given cluster."""
 LOG_LIKELIHOOD, COMPLETE, LABEL_ENTROPY, BLANK_ENTROPY, TOTALS = 0, 1, 2, 3, 4
 
 _NEGLIGIBLE = -36.0
@@ -53,7 +54,7 @@ def expect(
                 square(whiteners[k], m, precisions[k])
             knows_precisions = True
 
-        for k in range(clusters if mode != GIVEN else 0):
+        for k in range(clusters if mode != GIVEN and mode != SHARED else 0):
             offset = 0.0 if mode == DISTANCE else offsets[k] - m / 2 * math.log(2 * math.pi)
             for r in range(BLOCK):
                 scores[k, r] = offset
@@ -126,6 +127,11 @@ def expect(
             complete += peaks
             log_likelihood += peaks + log_totals
             label_entropy += log_totals - gaps
+        elif mode == SHARED:
+            for r in range(BLOCK):
+                total[r] = weights[block, r] > 0
+                for k in range(clusters):
+                    shares[k, r] = out[min(block * BLOCK + r, len(out) - 1), k]
         else:
             for r in range(BLOCK):
                 if mode == HARD:

@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 from numpy.random import Generator
 
-from dnml.arrays import Codes, Floats
-from dnml.codes.multinomial import code_length, log_complexity
+from dnml.arrays import Codes, Floats, Ints
+from dnml.codes.multinomial import code_length, log_complexity_between
 from dnml.models.family import Assessment, Size, Stop, Unfit, never_stop
 from dnml.models.gaussian import em
 from dnml.models.gaussian.data import Points, sample_of, sketch_of
@@ -44,7 +44,9 @@ class GaussianClusters(Mixture):
     tie = 0.05
     moves = 3
 
-    def __init__(self, data: Points, forms: Sequence[str] = tuple(FORMS), published: bool = False) -> None:
+    def __init__(
+        self, data: Points, forms: Sequence[str] = tuple(FORMS), published: bool = False, sample: Points | None = None
+    ) -> None:
         self.data = data
         self.variants = tuple(forms)
         extra = (PUBLISHED,) if published else ()
@@ -52,7 +54,7 @@ class GaussianClusters(Mixture):
         self.weights = data.weights
         self.n = data.blocks.total_weight
         self.largest = max(1, min(data.blocks.rows, round(self.n) - 1))
-        self.sample = sample_of(data)
+        self.sample = sample or sample_of(data)
         self.sample_weights = self.sample.weights
         self._sketch = sketch_of(self.sample)
         self._views = [np.ascontiguousarray(rows.T) for rows in (self._sketch, sphered(self._sketch))]
@@ -109,7 +111,7 @@ class GaussianClusters(Mixture):
         complete = totals[COMPLETE] - jacobian
         tally = Tally(totals[LOG_LIKELIHOOD] - jacobian, complete, totals[LABEL_ENTROPY], hard.sizes)
         labels = code_length(hard.sizes)
-        misfit = -complete - (labels - log_complexity(self.n, float(fit.size.k)))
+        misfit = -complete - (labels - log_complexity_between(self.n, float(fit.size.k)))
         terms = {"fit": misfit, "complexity": hard.dnml() - misfit - labels, "labels": labels}
         codes = {"dnml-soft": self._expected_length(fit.size, soft) - totals[LABEL_ENTROPY]}
         if fit.size.k == 1:
@@ -151,11 +153,9 @@ class GaussianClusters(Mixture):
         rows = np.flatnonzero(weights)
         return type(self)(self.data.subset(rows, weights[rows]), self.variants)
 
-    def held_out_loss(self, training: Self, weights: Floats, fit: MixtureFit) -> float:
-        rows = np.flatnonzero(weights)
-        held_out = self.data.subset(rows, weights[rows])
-        _, log_densities = posterior(training.model(fit).standard_log_joint(held_out.blocks))
-        return held_out.log_jacobian - float(held_out.weights @ log_densities)
+    def log_joint_under(self, training: Self, fit: MixtureFit, rows: Ints) -> Floats:
+        points = self.data.subset(rows, np.ones(len(rows)))
+        return training.model(fit).standard_log_joint(points.blocks) - points.log_jacobians()[:, None]
 
     def model(self, fit: MixtureFit) -> GaussianModel:
         last = em.run(self.data, FORMS[fit.size.variant], fit.state, never_stop())
@@ -163,13 +163,17 @@ class GaussianClusters(Mixture):
         means = means_of(fit.state, self.data.m).copy()
         return GaussianModel(shares / shares.sum(), means, last.whiteners, scaling.center, scaling.scale)
 
+    def _full_log_joint(self, fit: MixtureFit) -> Floats:
+        """The sample's, with a further column for any background."""
+        return self.sample_log_joint(fit)
+
     def _labelled(self, fit: MixtureFit, stop: Stop) -> Labelled:
         form, labels = FORMS[fit.size.variant], np.zeros(self.data.blocks.weights.shape, np.int32)
         em.run(self.data, form, fit.state, stop, mode=HARD, labels=labels)
         return Labelled(self.data, form, labels, fit.size.k, stop)
 
     def _kurtosis(self, fit: MixtureFit) -> Kurtosis:
-        memberships, _ = posterior(self.sample_log_joint(fit))
+        memberships = posterior(self._full_log_joint(fit))[0][:, : fit.size.k]
         # Neither a thinned sample's weights nor routine repeats add to the evidence.
         weights = self.sample_weights / self.sample.typical_weight
         columns = np.array([self.sample.column(j) for j in range(self.data.m)])

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from math import lgamma, log
+from math import inf, lgamma, log
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from dnml.models.gaussian.expectation import BLANK_ENTROPY, DISTANCE, GIVEN
 from dnml.models.gaussian.forms import FORMS, SCALED, Form
 from dnml.models.gaussian.layout import SHARE, means_of, spreads_of
 from dnml.models.gaussian.lengths import Luckiness, log_cluster_complexities, shortest_length
+from dnml.models.mixture.family import MOST_LSC_ROWS
 
 SETTLING_PASSES = 8
 TAIL_DEGREES = (16.0, 8.0, 4.0)
@@ -36,7 +37,7 @@ class Labelled:
 
     @cached_property
     def sizes(self) -> Floats:
-        return np.round(self._gathered.image[:, SHARE] * self.points.blocks.total_weight)
+        return np.round(self._gathered.image[:, SHARE] * self.points.blocks.total_weight, 4)
 
     def dnml(self) -> float:
         return self._total(self._luckiness, self._gathered)
@@ -44,8 +45,10 @@ class Labelled:
     def lsc(self) -> float:
         """The same luckiness, normalised over rows and labels together."""
         n = round(self.points.blocks.total_weight)
+        if n > MOST_LSC_ROWS:
+            return inf
         one_cluster = log_cluster_complexities(n, self.points.m, self.form, self._luckiness)
-        decomposed = log_complexity(float(n), float(self.k)) + one_cluster[self.sizes.astype(np.int64)].sum()
+        decomposed = log_complexity(float(n), float(self.k)) + one_cluster[np.round(self.sizes).astype(np.int64)].sum()
         return float(self.dnml() - decomposed + log_latent_complexity(one_cluster, self.k))
 
     def robust(self) -> float:

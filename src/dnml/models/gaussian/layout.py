@@ -32,7 +32,7 @@ def to_blocks(columns: Floats, weights: Floats) -> Blocks:
     x = np.zeros((count, m, BLOCK))
     for j, column in enumerate(columns):
         x[:, j] = _padded(column, 0.0)
-    return Blocks(x, _padded(weights, 0.0), np.asarray(np.isnan(x).any(axis=1)), rows, float(weights.sum()))
+    return Blocks(x, _padded(weights, 0.0), np.asarray(np.isnan(x).any(axis=1)), rows, round(float(weights.sum()), 6))
 
 
 def label_blocks(labels: Codes) -> Codes:

@@ -9,11 +9,15 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.random import Generator
 
-from dnml.arrays import Codes, Floats
+from dnml.arrays import Codes, Floats, Ints
 from dnml.models.family import Assessment, Family, Size
 from dnml.models.mixture.criteria import LIKELIHOOD_CRITERIA, likelihood_scores, relative_entropy
 from dnml.models.mixture.moves import label_and_weigh
+from dnml.models.mixture.posterior import posterior
 from dnml.records import stored
+
+MOST_LSC_ROWS = 5_000_000
+"""LSC convolves series as long as the rows are many, and counts can make those very many."""
 
 
 @stored("mixture-fit")
@@ -39,7 +43,7 @@ class Tally(NamedTuple):
     complete_log_likelihood: float
     label_entropy: float
     sizes: Floats
-    """Rows per group, by most probable label."""
+    """Rows per group, by most probable label. Any background comes last."""
 
 
 class Mixture(Family[MixtureFit]):
@@ -69,8 +73,8 @@ class Mixture(Family[MixtureFit]):
         """The same model of the same distinct rows, with other counts."""
 
     @abstractmethod
-    def held_out_loss(self, training: Self, weights: Floats, fit: MixtureFit) -> float:
-        """-ln p of these counts of the distinct rows, under a fit to `training`."""
+    def log_joint_under(self, training: Self, fit: MixtureFit, rows: Ints) -> Floats:
+        """ln p(row, component) of these distinct rows, under a fit to other rows."""
 
     def restart(self, size: Size, state: Floats) -> MixtureFit:
         """A start from components that were fitted in another company."""
@@ -85,11 +89,31 @@ class Mixture(Family[MixtureFit]):
         return [self.restart(size, state) for state in states]
 
     def folds(self, count: int, rng: Generator) -> Iterator[tuple[Family[MixtureFit], Callable[[MixtureFit], float]]]:
-        rows = rng.permutation(np.repeat(np.arange(len(self.weights)), self.weights.astype(np.int64)))
-        for fold in range(min(count, len(rows))):
-            held_out = np.bincount(rows[fold::count], minlength=len(self.weights)).astype(float)
+        left, are_counts = self.weights, not (self.weights % 1).any()
+        order = rng.permutation(len(left)) % count
+        for fold in range(count):
+            if are_counts:
+                held_out = rng.binomial(left.astype(np.int64), 1 / (count - fold)).astype(float)
+            else:
+                held_out = self.weights * (order == fold)
+            left = left - held_out
+            # With very few rows, a fold can hold out all of them, or none.
+            held_out *= (self.weights - held_out).sum() > 1
             training = self.reweighted(self.weights - held_out)
             yield training, partial(self.held_out_loss, training, held_out)
+
+    def overlap(self, fit: MixtureFit, other: Family[MixtureFit], other_fit: MixtureFit) -> Floats:
+        assert isinstance(other, type(self))
+        table = np.zeros((fit.size.k, other_fit.size.k))
+        theirs = self.log_joint_under(other, other_fit, np.arange(len(self.weights))).argmax(axis=1)
+        ours = self.log_joint_under(self, fit, np.arange(len(self.weights))).argmax(axis=1)
+        np.add.at(table, (np.minimum(ours, fit.size.k - 1), np.minimum(theirs, other_fit.size.k - 1)), self.weights)
+        return table
+
+    def held_out_loss(self, training: Self, weights: Floats, fit: MixtureFit) -> float:
+        """-ln p of these counts of the distinct rows, under a fit to `training`."""
+        rows = np.flatnonzero(weights)
+        return -float(weights[rows] @ posterior(self.log_joint_under(training, fit, rows))[1]) if len(rows) else 0.0
 
     def sample_labels(self, fit: MixtureFit) -> tuple[Codes, Floats]:
         """The sample's most probable labels, and the nats that each component would be missed by."""
@@ -107,11 +131,11 @@ class Mixture(Family[MixtureFit]):
             scores={"dnml": sum(terms.values()), **codes, **usual},
             log_likelihood=tally.log_likelihood,
             parameters=parameters,
-            occupied=int(np.count_nonzero(tally.sizes)),
+            occupied=int(np.count_nonzero(tally.sizes[: size.k])),
             terms=terms,
             details={
-                "entropy": relative_entropy(tally.label_entropy, n, size.k),
-                "smallest_group": round(float(tally.sizes.min())),
+                "entropy": relative_entropy(tally.label_entropy, n, len(tally.sizes)),
+                "smallest_group": round(float(tally.sizes[: size.k].min())),
             },
         )
 

@@ -17,7 +17,7 @@ class Distinct(NamedTuple):
     """The distinct row of each input row."""
 
 
-def distinct_rows(columns: NDArray[Any]) -> Distinct:
+def distinct_rows(columns: NDArray[Any], weights: Floats | None = None) -> Distinct:
     """Group the equal rows of a (columns, rows) array, in an order that ignores the input's order."""
     n = columns.shape[1]
     # Sorting by one generic mix of the columns brings equal rows together, far faster than lexsort.
@@ -32,7 +32,7 @@ def distinct_rows(columns: NDArray[Any]) -> Distinct:
         opens[1:] |= (after != before) & ((after == after) | (before == before))
     inverse = np.empty(n, np.int64)
     inverse[order] = np.cumsum(opens) - 1
-    return Distinct(order[opens], np.bincount(inverse).astype(float), inverse)
+    return Distinct(order[opens], np.bincount(inverse, weights).astype(float), inverse)
 
 
 def thin(weights: Floats, importance: Floats, size: int) -> tuple[Ints, Floats]:

@@ -1,0 +1,1 @@
+"""What the analyses of latent classes and of clusters share."""

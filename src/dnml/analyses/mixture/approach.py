@@ -1,0 +1,88 @@
+"""What differs between the analysis of classes and that of clusters."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from dnml.analyses.mixture.fitted import Encoded, Memberships, TableMixture
+from dnml.analyses.mixture.study import Weights
+from dnml.arrays import Floats, Ints
+from dnml.io.choosing import Choice, Chosen
+from dnml.io.columns import Column
+from dnml.io.table import Table
+from dnml.models.mixture.family import MixtureFit
+from dnml.report.exhibits import Exhibit
+from dnml.search.outcome import Outcome
+from dnml.search.settings import Settings
+
+
+@dataclass(frozen=True)
+class Fitted:
+    family: Any
+    outcome: Outcome[MixtureFit]
+    model: TableMixture
+    notes: Sequence[str] = ()
+
+    @property
+    def length(self) -> float:
+        """The shortest code for the rows alone, over all sizes."""
+        return min(row.scores["dnml-soft"] for row in self.outcome.table if "dnml-soft" in row.scores)
+
+
+@dataclass(frozen=True)
+class Description:
+    """One part of the answer. Parts add up."""
+
+    exhibits: Sequence[Exhibit] = ()
+    notes: Sequence[str] = ()
+    keys: Mapping[str, Any] = field(default_factory=dict)
+    methods: str = ""
+    references: Sequence[str] = ()
+
+    def __add__(self, other: "Description") -> "Description":
+        return Description(
+            [*self.exhibits, *other.exhibits],
+            [*self.notes, *other.notes],
+            {**self.keys, **other.keys},
+            f"{self.methods} {other.methods}".strip(),
+            [*self.references, *other.references],
+        )
+
+
+class Approach(ABC):
+    family: str
+    estimator: str
+    variant_name: str = "model"
+
+    @abstractmethod
+    def suited_to(self, table: Table, choice: Choice) -> "Approach":
+        """This approach or another, once the kinds of the named columns are known."""
+
+    @abstractmethod
+    def choose(self, table: Table, choice: Choice) -> Chosen: ...
+
+    @abstractmethod
+    def is_category(self, column: Column) -> bool: ...
+
+    @abstractmethod
+    def fit(self, chosen: Chosen, weights: Floats, settings: Settings) -> Fitted:
+        """Every weight is positive. Rows with no value are left out."""
+
+    @abstractmethod
+    def code_length(self, chosen: Chosen, weights: Floats, labels: Ints) -> float:
+        """DNML of the rows together with labels from 0. Rows labelled -1 are left out."""
+
+    @abstractmethod
+    def describe(self, fitted: Fitted, encoded: Encoded, memberships: Memberships) -> Description: ...
+
+    def tested(self, fitted: Fitted, weights: Weights, settings: Settings) -> Fitted:
+        """With the results of any test in its table."""
+        return fitted
+
+    def qualifier(self, fitted: Fitted) -> str:
+        return ""
+
+    def parameters(self) -> dict[str, Any]:
+        """The estimator's own arguments."""
+        return {}

@@ -1,0 +1,114 @@
+"""The analysis of a table by a mixture, from choosing its columns to describing its groups."""
+
+from typing import Any
+
+import numpy as np
+
+from dnml.analyses.mixture.approach import Approach, Description, Fitted
+from dnml.analyses.mixture.comparing import compare
+from dnml.analyses.mixture.fitted import Memberships, TableMixture
+from dnml.analyses.mixture.relating import relate
+from dnml.analyses.mixture.study import Study, Weights, weights_of
+from dnml.analyses.mixture.variables import blank_cells, ranking, select_columns
+from dnml.analyses.result import Result, selection_of
+from dnml.arrays import Floats, Ints
+from dnml.errors import InputError, counted, listing
+from dnml.io.choosing import Choice, Chosen, named_columns
+from dnml.io.table import Table
+from dnml.report.exhibits import Cell, Sheet
+from dnml.search.settings import Settings
+from dnml.search.workers import one_blas_thread
+
+
+def analyse_mixture(
+    approach: Approach, table: Table, choice: Choice, settings: Settings, study: Study
+) -> Result[TableMixture]:
+    approach, weights = approach.suited_to(table, choice), weights_of(table, study)
+    offered, rows = _offered(approach, table, choice, study, weights)
+    chosen, positive = offered, weights.values[rows]
+    with one_blas_thread():
+        if study.select_variables:
+            chosen, selecting = select_columns(approach, offered, positive, settings)
+        fitted = approach.tested(approach.fit(chosen, positive, settings), weights, settings)
+        model = fitted.model
+        encoded = model.encode(table)
+        memberships = model.memberships(encoded)
+        assignment = model.assignment(encoded, memberships, chosen.id and table.column(chosen.id.name))
+        parts = [
+            Description(notes=[*fitted.notes, *assignment.notes, *_overlap(fitted)], keys={"selected": chosen.names}),
+            _sizes(model, memberships, weights.values),
+            approach.describe(fitted, encoded, memberships),
+            ranking(approach, offered, chosen, positive, memberships.labels[rows]),
+            *([selecting] if study.select_variables else []),
+            Description(methods=weights.account.partition(" If they")[0]),
+            relate(table, study, model.noun, memberships, weights.values),
+            *(
+                compare(approach, chosen, positive, model.noun, memberships.labels[rows], column)
+                for column in named_columns(chosen.table, study.compare)
+            ),
+        ]
+    whole = sum(parts, Description())
+    selection = selection_of(
+        fitted.outcome, approach.family, model.noun, settings.seed,
+        variant_name=approach.variant_name,
+        qualifier=approach.qualifier(fitted),
+        source=table.name,
+        reading=[*chosen.account(), *filter(None, [weights.account, _blanks(approach, chosen)])],
+        assignment=assignment,
+        **vars(whole),
+    )  # fmt: skip
+    parameters = {**approach.parameters(), "select_variables": study.select_variables}
+    return Result(selection, model, approach.estimator, parameters)
+
+
+def mixture_code_length(approach: Approach, table: Table, choice: Choice, study: Study, labels: Any) -> float:
+    """DNML of the rows together with a grouping from anywhere. Every distinct label is a group."""
+    weights, given = weights_of(table, study), np.asarray(labels)
+    if given.shape != (table.rows,):
+        raise InputError(f"labels must have one entry for each of the {table.rows:,} rows; got {given.shape}.")
+    approach = approach.suited_to(table, choice)
+    chosen, rows = _offered(approach, table, choice, study, weights)
+    numbered = np.unique(given[rows].astype(str), return_inverse=True)[1]
+    return approach.code_length(chosen, weights.values[rows], numbered)
+
+
+def _offered(approach: Approach, table: Table, choice: Choice, study: Study, weights: Weights) -> tuple[Chosen, Ints]:
+    """The columns that suit, on the rows that have any weight."""
+    rows = np.flatnonzero(weights.values)
+    return approach.choose(table if len(rows) == table.rows else table.take(rows), study.reserving(table, choice)), rows
+
+
+def _blanks(approach: Approach, chosen: Chosen) -> str:
+    blank = blank_cells(approach, chosen.columns)
+    counts = np.count_nonzero(blank[:, ~blank.all(axis=0)], axis=1)
+    worst = [f"{chosen.names[j]} {counts[j]:,}" for j in np.argsort(-counts, kind="stable") if counts[j]]
+    if not worst:
+        return ""
+    return f"{counted(int(counts.sum()), 'cell is', 'cells are')} blank, and handled by the model: {listing(worst, 5)}."
+
+
+def _overlap(fitted: Fitted) -> list[str]:
+    outcome, many = fitted.outcome, fitted.model.noun.many
+    entropy = next(row.details["entropy"] for row in outcome.table if row.k == outcome.fit.size.k)
+    fewer = [name for name in ("dnml", "icl") if outcome.choices.get(name, outcome.k) < outcome.k]
+    if entropy > 0.8 or any("overlap" in note for note in outcome.notes):
+        return []
+    why = (
+        f" That is why {' and '.join(fewer)} found fewer: a criterion of that kind counts only distinct groups."
+        if fewer
+        else ""
+    )
+    return [f"The {many} overlap (entropy {entropy:.2f}), so many rows' labels are uncertain.{why}"]
+
+
+def _sizes(model: TableMixture, memberships: Memberships, weights: Floats) -> Description:
+    noun, shares = model.noun, model.components.shares
+    rows: list[list[Cell]] = []
+    for group, share in enumerate(shares.tolist()):
+        own = memberships.labels == group
+        size = float(weights[own].sum())
+        rows.append([group, round(size), share, float(weights[own] @ memberships.probabilities[own, group]) / size])
+    header = [noun.one, "rows", "share", "average posterior"]
+    caption = f"Rows by most probable {noun.one}, the model's share, and how sure its rows are on average."
+    sheet = Sheet("sizes", f"Sizes of the {noun.many}", header, rows, caption, ".3f")
+    return Description([sheet], keys={"shares": shares, "average_posteriors": [row[3] for row in rows]})

@@ -1,0 +1,142 @@
+"""A fitted mixture over named columns."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple, Protocol, Self, TypeVar
+
+import numpy as np
+
+from dnml.arrays import Codes, Flags, Floats, Ints
+from dnml.errors import counted, listing
+from dnml.io.choosing import id_column
+from dnml.io.columns import Column
+from dnml.io.files import read_table
+from dnml.io.reading import Reading
+from dnml.io.table import Table
+from dnml.models.family import never_stop
+from dnml.models.mixture.posterior import chunks, posterior
+from dnml.report.assignment import Assignment, largest_first
+from dnml.report.selection import Noun
+
+
+class Components(Protocol):
+    @property
+    def shares(self) -> Floats: ...
+    def keep(self, groups: Ints) -> Self: ...
+    def log_joint(self, columns: Any) -> Floats: ...
+
+
+C = TypeVar("C", bound=Components)
+
+
+class Encoded(NamedTuple):
+    values: Any
+    """(columns, rows), as the components take them."""
+    usable: Flags
+    """The rows that have any value."""
+    notes: Sequence[str] = ()
+    log_slopes: Floats | float = 0.0
+    """Each row's ln Jacobian, if the columns were transformed."""
+
+
+class Memberships(NamedTuple):
+    probabilities: Floats
+    """(rows, groups). A row with no value gets the groups' shares. An outlier's add up to less than 1."""
+    log_densities: Floats
+    labels: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class TableMixture(ABC):
+    columns: Sequence[str]
+    components: Any
+    noun: ClassVar[Noun]
+
+    @abstractmethod
+    def encode(self, table: Table) -> Encoded: ...
+
+    @abstractmethod
+    def decode(self, values: np.ndarray) -> np.ndarray:
+        """Drawn (columns, rows) values as the data would have them."""
+
+    def assign(self, file: Path, reading: Reading, id_name: str | None) -> Assignment:
+        table = read_table(file, reading)
+        encoded = self.encode(table)
+        return self.assignment(encoded, self.memberships(encoded), id_column(table, id_name))
+
+    def memberships(self, encoded: Encoded) -> Memberships:
+        rows, groups = len(encoded.usable), len(self.components.shares)
+        probabilities, log_densities, labels = np.empty((rows, groups)), np.empty(rows), np.empty(rows, np.int64)
+        for part in chunks(rows, groups, never_stop()):
+            shares, log_densities[part] = posterior(self.components.log_joint(encoded.values[:, part]))
+            probabilities[part], labels[part] = shares[:, :groups], shares.argmax(axis=1)
+        labels[~encoded.usable | (labels == groups)] = -1
+        return Memberships(probabilities, log_densities + encoded.log_slopes, labels)
+
+    def assignment(self, encoded: Encoded, memberships: Memberships, ids: Column | None) -> Assignment:
+        names, notes = ids.texts() if ids else None, list(encoded.notes)
+        reasons = {
+            "with no value in any column used": ~encoded.usable,
+            "that the background of outliers explains best": encoded.usable & (memberships.labels < 0),
+        }
+        for reason, marked in reasons.items():
+            if marked.any():
+                which = listing(names[row] if names else row + 1 for row in np.flatnonzero(marked))
+                notes.append(f"Label -1 marks {counted(int(marked.sum()), 'row')} {reason}: {which}.")
+        values = {
+            f"probability_{group}": np.where(encoded.usable, column.round(6), np.nan)
+            for group, column in enumerate(memberships.probabilities.T)
+        }
+        id_name = ids.name if ids else "id"
+        return Assignment(len(memberships.labels), names, id_name, memberships.labels, self.noun.one, values, notes)
+
+
+def in_order_of_size(components: C, values: Any, weights: Floats) -> C:
+    """Largest first by most probable label, without the groups that no row belongs to."""
+    groups = len(components.shares)
+    parts = chunks(values.shape[1], groups, never_stop())
+    labels = np.concatenate([components.log_joint(values[:, part]).argmax(axis=1) for part in parts])
+    return components.keep(largest_first(labels[labels < groups], groups, weights[labels < groups]))
+
+
+class Items(NamedTuple):
+    """Columns of categories, each numbered by falling weight."""
+
+    answers: Codes
+    keys: list[list[str]]
+    names: list[list[str]]
+
+    @classmethod
+    def of(cls, columns: Sequence[Column], weights: Floats) -> "Items":
+        items = cls(np.empty((len(columns), len(weights)), np.int32), [], [])
+        for j, (codes, keys, names) in enumerate(column.categories for column in columns):
+            order = largest_first(codes[codes >= 0], len(keys), weights[codes >= 0])
+            items.answers[j] = np.append(np.argsort(order), -1)[codes]
+            items.keys.append([keys[code] for code in order])
+            items.names.append([names[code] for code in order])
+        return items
+
+    @property
+    def levels(self) -> Ints:
+        return np.array([len(keys) for keys in self.keys], np.int64)
+
+
+def recoded(
+    columns: Sequence[Column], keys: Sequence[Sequence[str]], names: Sequence[Sequence[str]], rows: int
+) -> tuple[Codes, list[str]]:
+    """New answers under a model's numbering, and a note about any that it has not seen."""
+    answers, unseen = np.empty((len(columns), rows), np.int32), []
+    for j, column in enumerate(columns):
+        # A file may hold the codes where the model saw their labels, or the other way round.
+        known = {word.casefold(): code for words in (names[j], keys[j]) for code, word in enumerate(words)}
+        own = column.categories
+        codes = [known.get(key, known.get(name.casefold(), -1)) for key, name in zip(own.keys, own.names, strict=True)]
+        answers[j] = np.array([*codes, -1])[own.codes]
+        unseen += [f"{name!r} in {column.name}" for name, code in zip(own.names, codes, strict=True) if code < 0]
+    return answers, [f"Categories that the model has not seen count as missing: {listing(unseen)}."] if unseen else []
+
+
+def named_answers(answers: np.ndarray, names: Sequence[Sequence[str]]) -> np.ndarray:
+    return np.array([np.array(own, object)[codes.astype(int)] for own, codes in zip(names, answers, strict=True)])

@@ -1,0 +1,77 @@
+"""What an analyst can ask for besides the number of groups."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from dnml.arrays import Floats
+from dnml.errors import InputError, unknown
+from dnml.io.choosing import Choice, named_columns
+from dnml.io.table import Table
+
+WeightKind = Literal["auto", "counts", "sampling"]
+MOST_COUNTED_ROWS = 1e10
+
+
+@dataclass(frozen=True)
+class Study:
+    weights: str | Floats | None = None
+    """A column's name, or a weight per row."""
+    weight_kind: str = "auto"
+    select_variables: bool = False
+    covariates: Sequence[str] = ()
+    outcomes: Sequence[str] = ()
+    compare: Sequence[str] = ()
+
+    def reserving(self, table: Table, choice: Choice) -> Choice:
+        """Columns with one of these jobs stay out of the fit."""
+        jobs = {"a covariate": self.covariates, "an outcome": self.outcomes, "for comparison": self.compare}
+        reserved = {column.name: job for job, names in jobs.items() for column in named_columns(table, names)}
+        return replace(choice, reserved=reserved | ({self.weights: "weights"} if isinstance(self.weights, str) else {}))
+
+
+class Weights(NamedTuple):
+    values: Floats
+    account: str = ""
+    are_counts: bool = True
+
+
+def weights_of(table: Table, study: Study) -> Weights:
+    if study.weight_kind not in ("auto", "counts", "sampling"):
+        raise unknown("kind of weights", study.weight_kind, ["auto", "counts", "sampling"])
+    if study.weights is None:
+        return Weights(np.ones(table.rows))
+    name = f"column {study.weights!r}" if isinstance(study.weights, str) else "sample_weight"
+    values = table.measurements([table.column(study.weights)])[0] if isinstance(study.weights, str) else study.weights
+    if values.shape != (table.rows,):
+        raise InputError(f"{name} must hold one weight for each of the {table.rows:,} rows; got {values.shape}.")
+    if len(bad := np.flatnonzero(~(np.isfinite(values) & (values >= 0)))):
+        what = "blank" if np.isnan(values[bad[0]]) else "negative" if values[bad[0]] < 0 else "infinite"
+        raise InputError(f"The weight in row {bad[0] + 1:,} of {name} is {what}. Give 0 to leave a row out.")
+    if not values.any():
+        raise InputError(f"All the weights in {name} are zero, so there is nothing to fit. Check that column.")
+    are_whole = not (values % 1).any()
+    if study.weight_kind == "counts" and not are_whole:
+        raise InputError(f"Counts must be whole numbers, and those in {name} are not. Use --weight-kind sampling.")
+    if are_whole and study.weight_kind != "sampling":
+        if values.sum() > MOST_COUNTED_ROWS:
+            raise InputError(
+                f"The counts in {name} add up to over {MOST_COUNTED_ROWS:,.0f}. Use --weight-kind sampling."
+            )
+        return Weights(
+            values,
+            f"The weights in {name} are taken as counts, for {values.sum():,.0f} rows in all. "
+            "If they are sampling weights, add --weight-kind sampling.",
+        )
+    shares = values / values.max()
+    shares /= shares.sum()
+    effective = max(2, round(1 / float(shares @ shares)))
+    account = (
+        f"The weights in {name} are taken as sampling weights, and scaled to add up to Kish's effective sample size, "
+        f"{effective:,}. Code lengths and standard errors are then approximate."
+    )
+    # Rounding makes rescaled weights the very same numbers.
+    rounded = (shares * effective).astype(np.float32).astype(float)
+    return Weights(rounded * effective / rounded.sum(), account, are_counts=False)
