@@ -33,7 +33,7 @@ _METHODS = (
     "{words:,} words, by collapsed variational inference with priors alpha = {alpha} and beta = {beta}, {starts}. "
     "The criterion dnml is the decomposed normalized maximum likelihood code length (Yamanishi et al. 2019) with exact "
     "multinomial complexities. Two extensions in the dnml software build on it: dnml-soft averages it over uncertain "
-    "topic labels, and dnml-coarse adds a toll that grows with ln K, for text whose words come in bursts."
+    "topic labels, and dnml-coarse adds a toll that grows with the logarithm of K, for text whose words come in bursts."
 )
 _LDA = (
     "Blei, D. M., Ng, A. Y. and Jordan, M. I. (2003). Latent Dirichlet allocation. "
@@ -136,7 +136,7 @@ def _fine_level(
     corpus: Corpus, pruned: Pruned, family: Topics, outcome: Outcome[TopicFit], model: FittedTopics, seed: int
 ) -> tuple[list[Any], dict[str, Any]]:
     """The fine topics under a coarse answer."""
-    if outcome.criterion != COARSE or outcome.choices[FINE] <= outcome.k or outcome.is_partial:
+    if outcome.criterion not in (COARSE, "dnml") or outcome.choices[FINE] <= outcome.k or outcome.is_partial:
         return [], {}
     fine = family.subdivide(outcome.fit, outcome.choices[FINE], np.random.default_rng(seed))
     return hierarchy(family.counts, model, _model(corpus, pruned, fine, fine.size.k))

@@ -18,7 +18,7 @@ from dnml.io.columns import Column
 from dnml.io.files import read_table
 from dnml.io.kinds import words_of
 from dnml.io.reading import Reading
-from dnml.io.sources import format_of, name_of, read_bytes, read_text
+from dnml.io.sources import STANDARD_INPUT, format_of, name_of, read_bytes, read_text
 from dnml.io.table import Table
 from dnml.limits import require_memory
 
@@ -27,6 +27,7 @@ MOST_COUNT = 2**24
 MOST_TOKENS = 2_000_000_000
 
 _TEXT_SUFFIXES = ("", ".txt", ".text", ".md", ".rst")
+_LONGEST_NAME = 20
 _TEXT_NAMES = {"text", "texts", "body", "content", "document", "abstract", "full text"}
 
 
@@ -63,7 +64,7 @@ def read_corpus(
         told = f"Read {counted(len(lines), 'line')} from {name_of(path)}, each as a document."
         if not all("\t" in line for line in lines[:200]):
             return Corpus(name_of(path), pl.Series(lines, dtype=pl.String), account=[told])
-    return corpus_in(read_table(path, reading), text, id_name)
+    return corpus_in(_read_texts(path, reading), text, id_name)
 
 
 def corpus_in(table: Table, text: str | None = None, id_name: str | None = None) -> Corpus:
@@ -121,6 +122,19 @@ def checked_counts(matrix: Any, name: str, words: Sequence[str] | None = None) -
         raise InputError(f"{name} has {values.sum():,.0f} tokens, and the limit is {MOST_TOKENS:,}. Use a sample.")
     counts.eliminate_zeros()
     return counts.astype(np.int32)
+
+
+def _read_texts(path: Path, reading: Reading) -> Table:
+    """Prose can fool the guesses at a layout: its spaces look like separators, and any first line like a header."""
+    table = read_table(path, reading)
+    if path == STANDARD_INPUT:
+        return table
+    is_cut_at_spaces = any("spaces between cells" in line for line in table.account)
+    if is_cut_at_spaces and not reading.sep and 2 * sum(c.is_numeric for c in table.columns) < len(table.columns):
+        table = read_table(path, reading := replace(reading, sep="tab" if format_of(path) == ".tsv" else ","))
+    if reading.header is None and len(table.columns) == 1 and len(table.columns[0].name.split()) > _LONGEST_NAME:
+        table = read_table(path, replace(reading, header=False))
+    return table
 
 
 def _text_column(table: Table, id_name: str | None) -> Column | None:

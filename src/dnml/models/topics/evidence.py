@@ -92,7 +92,7 @@ def _log_determinants(
                 store(block, k, j, share)
                 sums = sums + share
             norm = total(sums)
-            weight, least = values[cell] / norm / norm, np.float32(1e-4) * norm / values[cell]
+            weight, least = values[cell] / norm / norm, np.float32(2e-3) * norm / values[cell]
             for a in range(k):
                 if block[k, a] > least:
                     factor = spread(block[k, a] * weight)

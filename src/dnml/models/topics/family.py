@@ -22,13 +22,13 @@ BURSTY = 1.1
 """Above this dispersion, words repeat within documents more than LDA allows."""
 
 _SWEEPS = (12, 300)
-_TOLERANCE = 5e-5
+_TOLERANCE = 1e-4
 _EVERY_SIZE_UP_TO = 8
 
 
 class Topics(Family[TopicFit]):
     criteria = (FINE, COARSE, "dnml", "dnml-sampled", "lsc", "aic", "bic", "laplace", "elbo")
-    watched = (FINE, COARSE)
+    watched = (FINE, COARSE, "dnml")
     survivors = (1,)
 
     def __init__(self, counts: Counts, only: int | None = None) -> None:
@@ -73,11 +73,13 @@ class Topics(Family[TopicFit]):
     def decide(self, winners: Mapping[str, TopicFit]) -> tuple[str, str]:
         fine = winners[FINE]
         found = dispersion(posterior_of(self.counts, fine))
-        if found <= BURSTY or winners[COARSE].size == fine.size:
+        # The toll can swallow every one of many small topics, so an answer of 1 gets a second opinion.
+        coarse = "dnml" if winners[COARSE].size.k == 1 < winners["dnml"].size.k else COARSE
+        if found <= BURSTY or winners[coarse].size.k >= fine.size.k:
             return FINE, ""
-        return COARSE, (
+        return coarse, (
             f"Words come in bursts (dispersion {found:.2f}, where LDA expects 1), and LDA explains bursts with extra "
-            f"topics. So the answer counts broad themes, by {COARSE}. For {fine.size.k} finer topics, use "
+            f"topics. So the answer counts broad themes, by {coarse}. For {fine.size.k} finer topics, use "
             f"--criterion {FINE}."
         )
 

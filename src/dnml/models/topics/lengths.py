@@ -12,8 +12,8 @@ from dnml.models.topics.data import Counts
 from dnml.models.topics.labels import Tally, drawn_labels, likeliest_labels
 from dnml.models.topics.posterior import Posterior
 
-COARSE_TOLL = 0.2
-"""What `dnml-coarse` charges per cell, in units of ln K. Calibrated on labelled corpora: see docs/topics.md."""
+COARSE_TOLL = 0.26
+"""What `dnml-coarse` charges per cell, in units of ln((K + 1) / 2). Calibrated on labelled corpora."""
 
 _TOKENS_DRAWN = 200_000
 _MOST_DRAWS = 20
@@ -49,7 +49,7 @@ class Coder:
         bound = k * log_complexity_between(counts.tokens / k, float(counts.vocabulary))
         lengths = {
             "dnml-soft": sum(soft.values()),
-            "dnml-coarse": sum(soft.values()) + COARSE_TOLL * len(counts.values) * math.log(k),
+            "dnml-coarse": sum(soft.values()) + COARSE_TOLL * len(counts.values) * math.log((k + 1) / 2),
             "dnml": sum(hard.values()),
             "dnml-sampled": sum(draws[0].values()) - draws[0]["refund"],
             "lsc": sum(hard.values()) - hard["complexity of topics"] + bound,
