@@ -1,12 +1,13 @@
 """How often the planted distribution is found, and whether the code lengths match their reference values."""
 
+import runpy
+
 import numpy as np
 
 import dnml
-from benchmarks.harness import markdown_table, targets, timed
+from benchmarks.harness import ROOT, markdown_table, targets, timed
 from dnml.datasets.distribution import make_distribution
 from dnml.models.distribution.laws import LAWS
-from tests.codes.reference import ENTRIES, error_of
 
 HARDER = {
     "gamma, shape 1.2": ("gamma", lambda rng, n: rng.gamma(1.2, size=n)),
@@ -26,13 +27,13 @@ def recovery(family, samples):
 
 
 def accuracy(bench):
-    seeds, rng = range(1000, 1050), np.random.default_rng(1)
+    seeds, rng = range(2000, 2200), np.random.default_rng(2)
     usual = {law: recovery(law, (make_distribution(1000, law, random_state=seed) for seed in seeds)) for law in LAWS}
     harder = {name: recovery(law, (draw(rng, 1000) for _ in seeds)) for name, (law, draw) in HARDER.items()}
     worst, simple = min(row[0] for row in usual.values()), usual["exponential"][0]
     return "\n\n".join([
         "## Distribution: the planted family",
-        "The share of 50 samples of 1,000 values. The first eight rows are `make_distribution`'s. The rest are "
+        "The share of 200 samples of 1,000 values. The first eight rows are `make_distribution`'s. The rest are "
         "rounded or lie close to another family.",
         markdown_table(["planted", "nml", "AIC", "BIC"], [(name, *row) for name, row in (usual | harder).items()]),
         targets(
@@ -43,7 +44,8 @@ def accuracy(bench):
 
 
 def reference(bench):
-    errors = [error_of(group, entry) for group, entries in ENTRIES.items() for entry in entries]
+    checks = runpy.run_path(str(ROOT / "tests/codes/reference.py"))
+    errors = [checks["error_of"](group, entry) for group, entries in checks["ENTRIES"].items() for entry in entries]
     within = sum(error <= 1 for error in errors)
     row = (
         "values of `tests/codes/reference.json` within tolerance",

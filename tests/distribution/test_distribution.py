@@ -20,6 +20,7 @@ def scores(x):
 def test_the_planted_family_is_found(family):
     fitted = dnml.Distribution().fit(make_distribution(2000, family))
     assert fitted.family_ == family
+    assert family in fitted.selection_.verdict
     assert not any("poorly" in note for note in fitted.selection_.notes)
     assert fitted.sample(5000).mean() == pytest.approx(fitted.distribution_.mean(), rel=0.1)
 

@@ -64,7 +64,7 @@ def test_the_precision_comes_from_the_data(step, n):
 def test_float_noise_changes_nothing():
     x = RNG(0).normal(size=2000).round(1)
     clean = dnml.Histogram().fit(x)
-    for noisy in (x + (shift := RNG(1).uniform(size=2000)) - shift, x.astype(np.float32)):
+    for noisy in (x + (shift := RNG(1).uniform(0, 1e5, 2000)) - shift, x.astype(np.float32)):
         assert dnml.Histogram().fit(noisy).counts_.tolist() == clean.counts_.tolist()
     assert dnml.Histogram().fit([0.3, 0.1 + 0.2] * 50).n_components_ == 1
 

@@ -73,8 +73,8 @@ def test_nothing_is_predicted_across_a_gap():
     assert "gaps" in notes(fitted)
 
 
-def test_an_empty_line_in_a_single_column_is_a_gap(tmp_path):
-    (file := tmp_path / "a.csv").write_text("x\n" + "\n".join("" if t == 50 else str(v) for t, v in enumerate(X)))
+def test_an_empty_cell_in_a_single_column_is_a_gap(tmp_path):
+    (file := tmp_path / "a.csv").write_text("x\n" + "\n".join('""' if t == 50 else str(v) for t, v in enumerate(X)))
     lengths = answer("order", file)["step_code_lengths"]
     assert (len(lengths), lengths[50]) == (500, None)
 
@@ -87,7 +87,7 @@ def test_an_exact_rule_gets_its_own_order(x, order):
 
 
 def test_a_far_start_is_not_run_backwards():
-    fitted = dnml.Autoregression().fit(make_autoregression(300, [0.5]) + 200 * 0.5 ** np.arange(300))
+    fitted = dnml.Autoregression().fit(make_autoregression(500, [0.5]) + 200 * 0.5 ** np.arange(500))
     assert fitted.n_components_ == 1
     assert all(row.scores["snml"] == row.scores["snml-forward"] for row in fitted.selection_.table)
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from dnml.analyses.distribution_exhibits import distribution_exhibits
+from dnml.analyses.distribution_selection import FamilySelection
 from dnml.analyses.one_column import ColumnModel, assignment_of, measure
 from dnml.analyses.result import Result, selection_of
 from dnml.arrays import Floats
@@ -30,7 +31,8 @@ _KOLMOGOROV_1_PERCENT = 1.63
 _METHODS = (
     "We fitted these distributions to {n:,} values of {name} by maximum likelihood: {laws}. The criterion nml is the "
     "stochastic complexity by the asymptotic formula of Rissanen (1996). As an extension in the dnml software, a "
-    "Cauchy luckiness on each parameter takes the place of its range. The {winner} distribution was chosen."
+    "Cauchy luckiness on each parameter takes the place of its range, and naming the normal costs ln 2 nats "
+    "against ln 14 for each other family."
 )
 
 
@@ -71,7 +73,6 @@ def analyse(
     selection = selection_of(
         outcome, "distribution", NOUN, settings.seed,
         variant_name="family",
-        qualifier=f"(the {winner.name} distribution)",
         source=table.name,
         reading=[*measured.account(), *([f"The values come in steps of {sample.step:.6g}."] if sample.step else [])],
         notes=_doubts(winner, fits, behind, n),
@@ -86,10 +87,11 @@ def analyse(
             "not_fitted": failures,
         },
         exhibits=distribution_exhibits(measured.name, sample, [fits[name] for name in behind], behind, failures),
-        methods=_METHODS.format(n=n, name=measured.name, laws=listing(fits), winner=winner.name),
+        methods=_METHODS.format(n=n, name=measured.name, laws=listing(fits)),
         references=[references.NML],
     )  # fmt: skip
-    return Result(selection, model, "Distribution", {"column": column, "families": names if families else None})
+    parameters = {"column": column, "families": names if families else None}
+    return Result(FamilySelection(**vars(selection)), model, "Distribution", parameters)
 
 
 def _law_names(asked: Sequence[str]) -> list[str]:

@@ -15,7 +15,7 @@ def order_exhibits(measured: Measured, model: LagModel, forecast: Forecast, step
     ahead = np.arange(1, len(forecast.mean) + 1)
     rows = np.arange(max(0, n - 300), n)
     lines = [
-        Series(name, rows + 1.0, measured.values[rows], "curve", -1),
+        Series(name, rows.astype(float) + 1, measured.values[rows], "curve", -1),
         Series("forecast", n + ahead * 1.0, forecast.mean, "line", 0),
         Series("95% interval", n + ahead * 1.0, forecast.mean, "band", 0, forecast.low, forecast.high),
     ]
@@ -44,7 +44,7 @@ def _surprises(measured: Measured, steps: Floats) -> list[Exhibit]:
         [ids.text(row) if ids else row + 1, float(measured.values[row]), float(excess[row])]
         for row in worst[:_SURPRISES].tolist()
     ]
-    curve = Series("", shown + 1.0, excess[shown], "curve")
+    curve = Series("", shown.astype(float) + 1, excess[shown], "curve")
     return [
         Chart("surprise", "Where the series surprised the model", [curve], "row", "extra nats", caption),
         Sheet(

@@ -1,6 +1,9 @@
 """Values from a named distribution."""
 
+from collections.abc import Callable
+
 import numpy as np
+from numpy.typing import ArrayLike
 
 from dnml.arrays import Floats
 from dnml.errors import unknown
@@ -9,7 +12,7 @@ from dnml.errors import unknown
 def make_distribution(n: int = 1000, family: str = "gamma", *, random_state: int | None = 0) -> Floats:
     """Draws from a typical member of any family that `dnml.Distribution` knows."""
     rng = np.random.default_rng(random_state)
-    draws = {
+    draws: dict[str, Callable[[], ArrayLike]] = {
         "normal": lambda: rng.normal(10, 3, n),
         "laplace": lambda: rng.laplace(10, 2, n),
         "exponential": lambda: rng.exponential(5, n),
@@ -21,4 +24,4 @@ def make_distribution(n: int = 1000, family: str = "gamma", *, random_state: int
     }
     if family not in draws:
         raise unknown("family", family, draws)
-    return np.asarray(draws[family](), dtype=float)  # type: ignore[no-untyped-call]
+    return np.asarray(draws[family](), dtype=np.float64)

@@ -41,7 +41,7 @@ class ColumnEstimator(Estimator):
             table = self._table(X, reset=True)
         else:
             table, self.n_features_in_ = flat, 1
-            vars(self).pop("feature_names_in_", None)
+            self.__dict__.pop("feature_names_in_", None)
         if isinstance(self.column, Integral) and 0 <= int(self.column) < len(table.columns):
             return table, table.columns[int(self.column)].name
         return table, None if self.column is None else str(self.column)

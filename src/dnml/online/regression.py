@@ -42,7 +42,9 @@ class SNMLRegression(Predictor):
     @property
     def coefficients(self) -> Floats | None:
         """The least-squares fit so far, with the intercept first; None until it is unique."""
-        return np.linalg.solve(self._factor[:, :-1], self._factor[:, -1]) if self._has_full_rank() else None
+        return (
+            np.linalg.solve(self._factor[:, :-1], self._factor[:, -1]).astype(float) if self._has_full_rank() else None
+        )
 
     def predict(self, *context: Any) -> Prediction | None:
         _, residual, shrink = self._rotated(self._row(context, 0.0))

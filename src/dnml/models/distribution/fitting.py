@@ -68,7 +68,13 @@ def fit_law(name: str, sample: Sample) -> FittedLaw:
         totals = np.cumsum(shares)
         above, below = (law.scipy.cdf(x + side * sample.step / 2, **arguments) for side in (1, -1))
     distance = float(max(np.abs(above - totals).max(), np.abs(below - totals + shares).max()))
-    return FittedLaw(name, arguments, likelihood, complexity(law, point, n, float(shares @ np.abs(x))), distance)
+    cost = _naming(name) + complexity(law, point, n, float(shares @ np.abs(x)))
+    return FittedLaw(name, arguments, likelihood, cost, distance)
+
+
+def _naming(name: str) -> float:
+    """The normal has half of this code's probability: it is a limit of most of the others, so a tie goes to it."""
+    return math.log(2 if name == "normal" else 2 * (len(LAWS) - 1))
 
 
 def complexity(law: Law, point: Point, n: int, unit: float) -> float:

@@ -7,6 +7,7 @@ import numpy as np
 from dnml.arrays import Floats, Ints
 
 _DOUBLE_NOISE, _SINGLE_NOISE = 1e-14, 1.2e-7
+_ARITHMETIC_NOISE = 1e-8
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +26,10 @@ def sample_of(numbers: Floats) -> Sample:
     # The bulk sets the noise near 0, so that one far value does not blur the rest.
     bulk = max(abs(ordered[n // 20]), abs(ordered[-1 - n // 20]))
     noise = _DOUBLE_NOISE * np.maximum(np.abs(ordered), bulk)
-    gaps = np.diff(ordered)
+    gaps, loose = np.diff(ordered), _ARITHMETIC_NOISE * (ordered[-1 - n // 20] - ordered[n // 20])
+    # Cancellation leaves more noise than rounding does. It shows as tiny gaps, large ones, and none between.
+    if ((gaps > noise[1:]) & (gaps <= loose)).any() and 4 <= (gaps > loose).sum() == (gaps > 1e4 * loose).sum():
+        noise = np.maximum(noise, loose)
     firsts = np.flatnonzero(np.concatenate([[True], gaps > noise[1:], [True]]))
     if len(firsts) <= n and (ordered[firsts[1:] - 1] - ordered[firsts[:-1]] > 2 * noise[firsts[:-1]]).any():
         # A long chain of tiny gaps is real spread, far from the origin.

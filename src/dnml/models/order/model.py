@@ -53,7 +53,7 @@ class LagModel:
         order, oldest_first = len(self.coefficients), self.coefficients[::-1]
         path = np.concatenate([self.latest - self.centre, np.full(steps, np.nan)])
         response = np.concatenate([np.zeros(order), np.ones(steps)])
-        for t in np.flatnonzero(np.isnan(path)):
+        for t in np.flatnonzero(np.isnan(path)).tolist():
             path[t] = self.drift + oldest_first @ path[t - order : t]
         for t in range(order + 1, order + steps):
             response[t] = oldest_first @ response[t - order : t]

@@ -39,7 +39,7 @@ class Sweep:
 
     def coefficients(self) -> Floats:
         """Of the top order, with the intercept first."""
-        return np.linalg.solve(self.factor[:, :-1], self.factor[:, -1])
+        return np.linalg.solve(self.factor[:, :-1], self.factor[:, -1]).astype(float)
 
 
 @kernel
