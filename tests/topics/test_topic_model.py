@@ -76,6 +76,15 @@ def test_finds_the_planted_number(k, options):
     assert any("very short" in note for note in model.selection_.notes) == (options["length"] == 10)
 
 
+def test_a_topic_made_of_one_huge_document_is_pointed_out(planted):
+    counts, _, _, model = planted
+    junk = np.zeros((1, 200), int)
+    junk[0, :3] = 400
+    notes = TopicModel().fit(sparse.vstack([counts, junk])).selection_.notes
+    assert any("Most tokens of topic 4 come from" in note for note in notes)
+    assert not any("Most tokens" in note for note in model.selection_.notes)
+
+
 def test_bursts_alone_are_one_topic():
     rng = np.random.default_rng(0)
     counts = [rng.multinomial(100, rng.dirichlet(np.full(1000, 0.1))) for _ in range(200)]

@@ -9,16 +9,15 @@ import numpy as np
 from dnml.analyses.result import Result, selection_of
 from dnml.analyses.topic_exhibits import hierarchy, pruning_sheet, topic_exhibits, words_of_topics
 from dnml.analyses.topic_model import FittedTopics
-from dnml.errors import InputError, counted, unknown
+from dnml.arrays import Floats
+from dnml.errors import counted, listing
 from dnml.io.corpora import Corpus
 from dnml.io.corpus_pruning import Pruned, Pruning, prune
 from dnml.limits import require_memory
-from dnml.models.family import CROSS_VALIDATION, never_stop
+from dnml.models.family import CROSS_VALIDATION
 from dnml.models.topics.data import Counts, prepare
 from dnml.models.topics.family import COARSE, FINE, Topics
 from dnml.models.topics.learner import ALPHA, BETA, TopicFit
-from dnml.models.topics.lengths import Coder
-from dnml.models.topics.posterior import Posterior
 from dnml.report import references
 from dnml.report.selection import Noun
 from dnml.search.engine import search
@@ -28,6 +27,7 @@ from dnml.search.settings import Settings
 NOUN = Noun("topic", "topics")
 
 _SHORT = 15
+_FEW_DOCUMENTS = 10
 _METHODS = (
     "We fitted latent Dirichlet allocation (Blei et al. 2003) to {documents:,} documents with {tokens:,.0f} tokens of "
     "{words:,} words, by collapsed variational inference with priors alpha = {alpha} and beta = {beta}, {starts}. "
@@ -49,7 +49,7 @@ def analyse(corpus: Corpus, pruning: Pruning, settings: Settings) -> Result[Fitt
     family = Topics(counts, settings.sizes[0] if settings.sizes and is_single else None)
     if settings.criterion == "perplexity":
         settings = replace(settings, criterion=CROSS_VALIDATION)
-    outcome = _with_perplexity(search(family, settings), counts)
+    outcome = _completed(search(family, settings), counts)
     model = _model(corpus, pruned, outcome.fit, outcome.k)
     shares = model.transform(pruned.counts)
     assignment = model.assignment(corpus, pruned.counts, shares)
@@ -59,7 +59,7 @@ def analyse(corpus: Corpus, pruning: Pruning, settings: Settings) -> Result[Fitt
         outcome, "topics", NOUN, settings.seed,
         source=corpus.name,
         reading=[*corpus.account, _summary(pruned)],
-        notes=[*assignment.notes, *_cautions(pruned, counts, outcome.k)],
+        notes=[*assignment.notes, *_cautions(pruned, counts, outcome.k), *_narrow_topics(counts, shares[pruned.fitted])],
         assignment=assignment,
         keys={"topics": words_of_topics(model), "shares": model.shares, **level_keys},
         exhibits=[*topic_exhibits(corpus, pruned, counts, model, shares), *levels, pruning_sheet(pruned.steps)],
@@ -72,39 +72,6 @@ def analyse(corpus: Corpus, pruning: Pruning, settings: Settings) -> Result[Fitt
     return Result(selection, model, "TopicModel")
 
 
-def code_length(corpus: Corpus, document_topics: Any, topic_words: Any, criterion: str) -> float:
-    """Of a count matrix under another tool's fit. Without `topic_words`, the topics follow from the documents."""
-    used, seen = np.diff(corpus.counts.indptr) > 0, corpus.counts.sum(axis=0) > 0
-    if not used.any():
-        raise InputError(f"The vocabulary of {corpus.name} is empty: it holds no count above 0.")
-    left = np.asarray(document_topics)
-    if left.ndim == 1:
-        groups = np.unique(left.astype(str), return_inverse=True)[1]
-        left = np.eye(groups.max(initial=0) + 1)[groups]
-    left = _weights(left, "document_topics", (len(used), None), used)
-    right = (corpus.counts[used].T @ left).T if topic_words is None else topic_words
-    right = _weights(right, "topic_words", (left.shape[1], len(seen)), slice(None))
-    if topic_words is None and np.ndim(document_topics) == 1:
-        left, right = left[:, left.max(axis=0) > 0.5], np.ones_like(right[left.max(axis=0) > 0.5])
-    counts = prepare(corpus.counts[used][:, seen])
-    posterior = Posterior(counts, left.astype(np.float32), right.T[seen].astype(np.float32))
-    lengths = Coder(counts, left.shape[1]).lengths(posterior, never_stop())[0]
-    if criterion not in lengths:
-        raise unknown("code length", criterion, lengths)
-    return lengths[criterion]
-
-
-def _weights(given: Any, name: str, shape: tuple[int, int | None], rows: Any) -> Any:
-    """The wanted rows as probabilities, with a floor so that no token is impossible."""
-    values = np.asarray(given.toarray() if hasattr(given, "toarray") else given, float)
-    if values.ndim != 2 or not values.size or values.shape != (shape[0], shape[1] or values.shape[1]):
-        raise InputError(f"{name} must have the shape ({shape[0]}, {shape[1] or 'topics'}); got {values.shape}.")
-    values = values[rows]
-    if not (np.isfinite(values) & (values >= 0)).all():
-        raise InputError(f"{name} must hold probabilities or counts, which are finite and not negative.")
-    return values / np.maximum(values.sum(axis=1, keepdims=True), 1e-300) + 1e-15
-
-
 def _require_room(name: str, counts: Counts, settings: Settings) -> None:
     most = min(max(settings.sizes or [20]), counts.documents, counts.vocabulary)
     # The table keeps a fit per size, and a running fit needs a dozen arrays of its own size.
@@ -113,13 +80,16 @@ def _require_room(name: str, counts: Counts, settings: Settings) -> None:
     require_memory(needed, f"Fitting up to {most} topics to {name}", "Use fewer documents or a smaller --k.")
 
 
-def _with_perplexity(outcome: Outcome[TopicFit], counts: Counts) -> Outcome[TopicFit]:
-    table = [
-        replace(row, details={**row.details, "perplexity": math.exp(row.scores[CROSS_VALIDATION] / counts.tokens)})
-        if CROSS_VALIDATION in row.scores
-        else row
-        for row in outcome.table
-    ]
+def _completed(outcome: Outcome[TopicFit], counts: Counts) -> Outcome[TopicFit]:
+    """Add the perplexity, and make the terms sum to the code length that decided."""
+    table = []
+    for row in outcome.table:
+        if CROSS_VALIDATION in row.scores:
+            perplexity = math.exp(row.scores[CROSS_VALIDATION] / counts.tokens)
+            row = replace(row, details={**row.details, "perplexity": perplexity})
+        if outcome.criterion == COARSE and row.terms:
+            row = replace(row, terms={**row.terms, "toll": row.scores[COARSE] - row.scores[FINE]})
+        table.append(row)
     return replace(outcome, table=table)
 
 
@@ -164,3 +134,17 @@ def _cautions(pruned: Pruned, counts: Counts, k: int) -> list[str]:
             "If you can, join documents that have the same author, thread or source."
         )
     return notes
+
+
+def _narrow_topics(counts: Counts, shares: Floats) -> list[str]:
+    if counts.documents < 2 * _FEW_DOCUMENTS * max(5, shares.shape[1]):
+        return []
+    tokens = shares * counts.lengths[:, None]
+    from_few = np.partition(tokens, -_FEW_DOCUMENTS, axis=0)[-_FEW_DOCUMENTS:].sum(axis=0) / tokens.sum(axis=0)
+    if not len(narrow := np.flatnonzero(from_few > 0.5)):
+        return []
+    return [
+        f"Most tokens of {'topic' if len(narrow) == 1 else 'topics'} {listing(narrow)} come from {_FEW_DOCUMENTS} "
+        "documents or fewer. Look at the typical documents: if they are tables, encoded files or boilerplate, "
+        "remove them and run again."
+    ]

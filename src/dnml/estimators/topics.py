@@ -12,7 +12,8 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import validate_data
 
 from dnml.analyses.topic_model import FittedTopics
-from dnml.analyses.topics import analyse, code_length
+from dnml.analyses.topic_scoring import code_length
+from dnml.analyses.topics import analyse
 from dnml.arrays import Floats, Ints
 from dnml.errors import InputError
 from dnml.estimators.base import Estimator, Seed, Sizes
@@ -124,10 +125,10 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
         `labels` is that fit's (documents, topics) matrix, or one topic per document, and `topic_words` is its
         (topics, words) matrix. Rows need not be normalised. X is scored as it is, without pruning.
         """
-        corpus = clone(self)._corpus(X, reset=True)
-        if corpus.counts is None:
-            corpus = Corpus("X", counts=self._counts(X))
-        return code_length(corpus, labels, topic_words, criterion)
+        counts = clone(self)._corpus(X, reset=True).counts
+        if counts is None and not hasattr(self, "components_"):
+            raise InputError("X holds texts. Give the count matrix that the other tool was fitted to.")
+        return code_length(self._counts(X) if counts is None else counts, labels, topic_words, criterion)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -146,7 +147,9 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
     def _counts(self, X: Any) -> Any:
         model = self._model
         corpus = self._corpus(X, reset=False)
-        is_by_position = corpus.texts is None and model.places is not None and not model.all_words
+        is_by_position = model.places is not None and not model.all_words
+        if is_by_position and corpus.texts is not None:
+            raise InputError("The model was fitted to counts without a vocabulary, so it cannot read texts.")
         return model.encode(replace(corpus, words=None) if is_by_position else corpus)[0]
 
     def _corpus(self, X: Any, *, reset: bool) -> Corpus:

@@ -79,8 +79,8 @@ class Topics(Family[TopicFit]):
             return FINE, ""
         return coarse, (
             f"Words come in bursts (dispersion {found:.2f}, where LDA expects 1), and LDA explains bursts with extra "
-            f"topics. So the answer counts broad themes, by {coarse}. For {fine.size.k} finer topics, use "
-            f"--criterion {FINE}."
+            f"topics. So the answer counts broad themes, by {coarse}; it is less sure than its margin suggests. "
+            f"For {fine.size.k} finer topics, use --criterion {FINE}."
         )
 
     def subdivide(self, fit: TopicFit, k: int, rng: Generator) -> TopicFit:

@@ -1,7 +1,5 @@
 """Starts: from nothing, by splitting topics, and by merging them."""
 
-from typing import Any
-
 import numpy as np
 from numpy.random import Generator
 
@@ -55,13 +53,14 @@ def _sides(posterior: Posterior, whole: TopicFit, rng: Generator) -> Singles:
     """
     weights = whole.by_document / (whole.by_document.sum(axis=0) + np.float32(1e-9))
     per_word, per_document = 1 / (whole.by_word + 2), 1 / (whole.by_document + 5)
-    scores: Any = rng.standard_normal(weights.shape, np.float32)
+    scores = rng.standard_normal(weights.shape, np.float32)
     for step in range(_SPLIT_STEPS + 1):
         scores -= np.einsum("dk,dk->k", weights, scores)
         scores = np.tanh(scores / np.sqrt(np.einsum("dk,dk,dk->k", weights, scores, scores) + np.float32(1e-30)))
         if step < _SPLIT_STEPS:
             scores -= np.einsum("dk,dk->k", weights, scores)
-            scores = posterior.by_document(posterior.by_word(scores) * per_word) * per_document
+            leanings = (posterior.by_word(scores) * per_word).astype(np.float32, copy=False)
+            scores = posterior.by_document(leanings) * per_document
     return (1 + np.tanh(3 * scores)) / 2
 
 
