@@ -50,17 +50,17 @@ def model_sheet(grouping: Grouping) -> Sheet:
     return Sheet("models", "The models", header, grouping.rivals, caption, ",.1f", marked_row=marked)
 
 
-def matrix_exhibits(rates: Floats, meaning: str) -> list[Exhibit]:
-    numbers = list(map(str, range(len(rates))))
-    shown = rates[:_PIXELS, :_PIXELS]
+def matrix_exhibits(rates: Floats, meaning: str, sources: Sequence[int], targets: Sequence[int]) -> list[Exhibit]:
     caption = f"The {_PIXELS} largest blocks." if len(rates) > _PIXELS else ""
-    names = numbers[:_PIXELS]
-    picture = Heatmap("block_matrix", "Block matrix", shown, meaning, names, names, "to block", "from block", caption)
+    sources, targets = sources[:_PIXELS], targets[:_PIXELS]
+    shown, down, across = rates[np.ix_(sources, targets)], list(map(str, sources)), list(map(str, targets))
+    picture = Heatmap("block_matrix", "Block matrix", shown, meaning, down, across, "to block", "from block", caption)
     if len(rates) > _MOST_TABULATED:
         return [picture]
-    rows: list[list[Cell]] = [[block, *row] for block, row in enumerate(rates.tolist())]
+    rows: list[list[Cell]] = [[block, *row] for block, row in zip(sources, shown.tolist(), strict=True)]
     caption = f"From the row's block to the column's: {meaning}."
-    return [picture, Sheet("block_matrix", "Block matrix", ["block", *numbers], rows, caption, ".3g", len(rates) <= 12)]
+    title, is_small = "Block matrix, in numbers", len(targets) <= 12
+    return [picture, Sheet("block_matrix", title, ["block", *across], rows, caption, ".3g", is_small)]
 
 
 def sorted_adjacency(adjacency: Any, labels: Ints, rows: Ints, columns: Ints) -> Heatmap:

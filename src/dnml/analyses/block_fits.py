@@ -14,10 +14,11 @@ from dnml.arrays import Codes, Floats
 from dnml.errors import InputError, unknown
 from dnml.models.blocks import coclustering, mixed, seeding
 from dnml.models.blocks.choice import Choice, choose, has_even_degrees
-from dnml.models.blocks.learner import MOST_BLOCKS, Learner
+from dnml.models.blocks.learner import MOST_BLOCKS, Learner, Partition
 from dnml.models.blocks.lengths import ASSORTATIVE, CORRECTED, MODELS, PLAIN, assess, exact_length
 from dnml.models.blocks.network import Network
 from dnml.models.blocks.relations import Relations
+from dnml.models.blocks.simple import is_confirmed
 from dnml.models.family import Assessment, Stop, never_stop
 from dnml.report.exhibits import Cell
 from dnml.search.engine import search
@@ -28,6 +29,7 @@ from dnml.search.workers import open_workers, task_rng
 SIMPLE = "dnml-simple"
 _JUDGED_SIMPLY = len(MODELS)
 """Added to a model's number."""
+_FEW_BLOCKS = 6
 _CRITERIA = ("auto", "dnml", "icl", "bic", "aic")
 
 
@@ -46,59 +48,34 @@ class Grouping:
 
 def fit_partition(network: Network, name: str | None, settings: Settings) -> Outcome[Grouping]:
     _check(settings, (*_CRITERIA, "lsc", SIMPLE))
-    if settings.criterion == "lsc":
-        name = name or MODELS[PLAIN]
-    if name == MODELS[PLAIN] and not network.is_simple:
-        raise InputError("The plain model has no multiple edges. Leave --weights out, or use degree-corrected.")
+    name = name or {"lsc": MODELS[PLAIN], SIMPLE: MODELS[ASSORTATIVE]}.get(settings.criterion)
+    if not network.is_simple and (name == MODELS[PLAIN] or settings.criterion == SIMPLE):
+        raise InputError(f"The plain model and {SIMPLE} allow no multiple edges. Leave --weights out.")
+    if name == MODELS[PLAIN] and settings.criterion == SIMPLE:
+        raise InputError(f"{SIMPLE} is for the degree-corrected and assortative models. Use dnml.")
+    largest = min(network.nodes, MOST_BLOCKS)
     with open_workers(settings.threads, settings.scheduler) as workers:
         points = seeding.positions(network, task_rng(settings.seed))
+        # Computed once here, and not by each worker.
         _ = network.lists, network.symmetric, network.degree_length, network.ordering_length
         workers.share(network)
         workers.share(points)
         makers = {key: partial(_learner, network, key, points, workers.stop) for key in range(2 * len(MODELS))}
         explorer = Explorer(makers, network.edges + network.nodes, settings, workers)
-        whole = network.count(np.zeros(network.nodes, np.int32))
-        one_block = [exact_length(network, model, whole) for model in range(len(MODELS))]
-        if name is None:
-            model, reason = _choose_model(network, explorer, one_block[CORRECTED])
-        else:
-            explorer.explore([model := MODELS.index(name)])
-        notes = [] if name else [f"The model is {MODELS[model]}, because {reason}."]
-        key, criterion = model, settings.criterion
-        can_be_simple = model != PLAIN and network.is_simple
-        if criterion == SIMPLE and not can_be_simple:
-            raise InputError(f"{SIMPLE} is for the degree-corrected and assortative models, without --weights.")
-        is_hidden = criterion == "auto" and can_be_simple and explorer.best(model).k == 1 and not explorer.is_large
-        if criterion == SIMPLE or is_hidden:
-            second = ASSORTATIVE if name is None and is_hidden else model
-            explorer.explore([second + _JUDGED_SIMPLY])
-            if criterion == SIMPLE or explorer.best(second + _JUDGED_SIMPLY).k > 1:
-                model, key, criterion = second, second + _JUDGED_SIMPLY, SIMPLE
-            if is_hidden and criterion == SIMPLE:
-                notes = [
-                    f"The evidence is weak: dnml finds one block. The {MODELS[model]} model finds more by {SIMPLE}, "
-                    "which makes no allowance for the repeated edges and loops that this graph does not have."
-                ]
-        frontier, left_out = explorer.table(key, 1, min(network.nodes, MOST_BLOCKS))
-        is_partial = explorer.is_late
-        rows = [_row(assess(network, model, network.count(found.labels)), MODELS[model]) for found in frontier.values()]
+        key, notes = _decide(network, explorer, name, settings.criterion)
+        frontier, left_out = explorer.table(key, 1, largest)
+    model, is_partial = key % len(MODELS), explorer.is_late
+    rows = [_row(assess(network, model, network.count(found.labels)), MODELS[model]) for found in frontier.values()]
+    criterion = settings.criterion if key == model else SIMPLE
     if criterion == SIMPLE:
-        rows = [_with_simple(row, frontier[row.k].length) for row in rows]
+        rows = [replace(row, scores={SIMPLE: frontier[row.k].length, **row.scores}) for row in rows]
     if criterion == "lsc" and not all("lsc" in row.scores for row in rows):
-        raise InputError(
-            "lsc needs the plain model, and a graph and K small enough to sum over. Lower --k, or use dnml."
-        )
-    outcome = _outcome(rows, frontier, criterion, settings, min(network.nodes, MOST_BLOCKS), is_partial)
-    bests = {other: explorer.best(other) for other in range(len(MODELS)) if explorer.frontiers[other]}
-    rivals: list[list[Cell]] = [
-        [MODELS[other], *((best.k, best.length, saved) if saved > 0 else (1, one_block[other], 0.0))]
-        for other, best in bests.items()
-        for saved in [one_block[other] - best.length]
-    ]
+        raise InputError("lsc needs the plain model, and a graph and K small enough to sum over. Lower --k.")
+    outcome = _outcome(rows, frontier, criterion, settings, largest, is_partial)
+    rivals = [_rival(network, other, explorer.best(other)) for other in range(len(MODELS)) if explorer.frontiers[other]]
     sure = _learner(network, model, points, never_stop(), task_rng(settings.seed), np.inf).sureness(outcome.fit)
     saving = explorer.frontiers[key][1].length - frontier[outcome.k].length
-    grouping = Grouping(MODELS[model], outcome.fit, sure, saving, rivals)
-    return _holding(outcome, grouping, [*notes, *left_out])
+    return _holding(outcome, Grouping(MODELS[model], outcome.fit, sure, saving, rivals), [*notes, *left_out])
 
 
 def fit_relations(relations: Relations, settings: Settings) -> Outcome[Grouping]:
@@ -143,16 +120,47 @@ def mixed_family(network: Network) -> mixed.MixedBlocks:
     return mixed.MixedBlocks(network)
 
 
-def _choose_model(network: Network, explorer: Explorer, one_block: float) -> Choice:
+def _decide(network: Network, explorer: Explorer, name: str | None, criterion: str) -> tuple[int, list[str]]:
+    """The frontier to report: a model's number, raised if dnml-simple judges it."""
+    if name is None:
+        model, reason = _choose_model(network, explorer)
+        notes = [f"The model is {MODELS[model]}, because {reason}."]
+    else:
+        model, notes = MODELS.index(name) + _JUDGED_SIMPLY * (criterion == SIMPLE), []
+        explorer.explore([model])
+    if criterion != "auto" or model == PLAIN or not network.is_simple:
+        return model, notes
+    best, second = explorer.best(model), model if name else ASSORTATIVE
+    why = f"{SIMPLE} makes no allowance for the repeated edges and loops that this graph does not have"
+    if best.k == 1 and not explorer.is_large:
+        explorer.explore([second + _JUDGED_SIMPLY])
+        if explorer.best(second + _JUDGED_SIMPLY).k > 1:
+            return second + _JUDGED_SIMPLY, [f"The evidence is weak: dnml finds one block. {why}, and finds more."]
+    elif 1 < best.k <= _FEW_BLOCKS and model == CORRECTED and not is_confirmed(network, model, best.labels):
+        explorer.explore([second + _JUDGED_SIMPLY])
+        return second + _JUDGED_SIMPLY, [f"The {best.k} blocks that dnml finds only set hubs apart. {why}."]
+    return model, notes
+
+
+def _choose_model(network: Network, explorer: Explorer) -> Choice:
     explorer.explore([CORRECTED, ASSORTATIVE])
     explorer.convert([(CORRECTED, ASSORTATIVE), (ASSORTATIVE, CORRECTED)], 0 if explorer.is_large else 4)
     if network.is_simple:
         # Where it cannot be chosen, the plain model is fitted only to show its length.
-        if has_even_degrees(network, explorer.best(CORRECTED)) and not explorer.is_large:
+        if explorer.is_small or (not explorer.is_large and has_even_degrees(network, explorer.best(CORRECTED))):
             explorer.explore([PLAIN])
         explorer.convert([(CORRECTED, PLAIN)], 1 if explorer.is_large else 4)
     best = {model: explorer.best(model) for model in range(len(MODELS)) if explorer.frontiers[model]}
-    return choose(network, best, one_block)
+    return choose(network, best, _one_block(network, CORRECTED))
+
+
+def _one_block(network: Network, model: int) -> float:
+    return exact_length(network, model, network.count(np.zeros(network.nodes, np.int32)))
+
+
+def _rival(network: Network, model: int, best: Partition) -> list[Cell]:
+    whole = _one_block(network, model)
+    return [MODELS[model], best.k if best.length < whole else 1, min(best.length, whole), max(whole - best.length, 0.0)]
 
 
 def _learner(network: Network, key: int, points: Floats, stop: Stop, rng: Generator, until: float) -> Learner:
@@ -177,10 +185,6 @@ def _row(found: Assessment, variant: str) -> Row:
     return Row(found.occupied, "ok", variant, "", *numbers, found.occupied)
 
 
-def _with_simple(row: Row, length: float) -> Row:
-    return replace(row, scores={SIMPLE: length, **row.scores})
-
-
 def _outcome(
     rows: list[Row], frontier: Frontier, criterion: str, settings: Settings, largest: int, is_partial: bool
 ) -> Outcome[Codes]:
@@ -200,4 +204,4 @@ def _outcome(
 
 
 def _holding(outcome: Outcome[Any], grouping: Grouping, notes: list[str]) -> Outcome[Grouping]:
-    return Outcome(**vars(outcome) | {"fit": grouping, "notes": [*notes, *outcome.notes]})
+    return replace(outcome, fit=grouping, notes=[*notes, *outcome.notes])

@@ -44,10 +44,10 @@ def network_of(graph: Graph, options: GraphOptions, places: Ints) -> tuple[Netwo
         raise InputError(f"{graph.name} has no edges, so there is nothing to group its nodes by.")
     if not options.weights:
         listed.data[:] = 1
-    if repeats := np.count_nonzero(counts) - listed.nnz:
+    if repeats := int(np.count_nonzero(counts)) - listed.nnz:
         fate = "they were added up" if options.weights else "each edge counts once (--weights repeats counts them all)"
         told.append(f"{counted(repeats, 'entry repeats', 'entries repeat')} an edge; {fate}.")
-    loops, is_symmetric = np.count_nonzero(listed.diagonal()), not (listed != listed.T).nnz
+    loops, is_symmetric = int(np.count_nonzero(listed.diagonal())), not (listed != listed.T).nnz
     mutual = (listed.multiply(listed.T).nnz - loops) // 2
     is_triangle = not (sparse.tril(listed, -1).nnz and sparse.triu(listed, 1).nnz)
     stated = not (is_symmetric or is_triangle) if graph.is_matrix else bool(graph.directed)
@@ -59,7 +59,8 @@ def network_of(graph: Graph, options: GraphOptions, places: Ints) -> tuple[Netwo
         listed = sparse.csr_array(both if options.weights else listed.maximum(listed.T))
     if not directed and mutual and not (graph.is_matrix and is_symmetric):
         fate = "were added up" if options.weights and not is_symmetric else "count once"
-        hint = "" if is_symmetric or options.directed is False else " If direction matters, add --directed."
+        is_settled = is_symmetric or False in (options.directed, graph.directed)
+        hint = "" if is_settled else " If direction matters, add --directed."
         told.append(f"{counted(mutual, 'edge')} listed in both directions {fate}.{hint}")
     listed.sort_indices()
     network = Network(listed, bool(directed))

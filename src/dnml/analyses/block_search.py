@@ -43,10 +43,9 @@ class Explorer:
     def __init__(self, makers: Mapping[int, Maker], work: int, settings: Settings, workers: Workers) -> None:
         self._makers, self._settings, self._workers = makers, settings, workers
         self._until = time.time() + settings.deadline - time.monotonic()
-        self._starts = settings.starts or (8 if work < 10_000 else 4 if work < 60_000 else 2)
-        self._tries = 2 if work < 10_000 else 1 if work < 60_000 else 0
-        self._rounds = 16 if work < 60_000 else 10 if work < 500_000 else 6
-        self.is_large = work >= 60_000
+        self.is_small, self.is_large = work < 10_000, work >= 60_000
+        starts, self._tries, self._rounds = (8, 2, 16) if self.is_small else (2, 0, 10) if self.is_large else (4, 1, 16)
+        self._starts = settings.starts or starts
         self.frontiers: dict[int, Frontier] = {model: {} for model in makers}
 
     @property

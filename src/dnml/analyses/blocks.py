@@ -68,7 +68,7 @@ def analyse(graph: Graph, options: GraphOptions, model: str | None, settings: Se
     exhibits: list[Exhibit] = [
         *([model_sheet(found)] if len(found.rivals) > 1 else []),
         block_sheet(graph, adjacency, fitted.labels, fitted.sure, ()),
-        *matrix_exhibits(rates, "edges per pair of nodes"),
+        *matrix_exhibits(rates, "edges per pair of nodes", range(len(rates)), range(len(rates))),
         sorted_adjacency(adjacency, fitted.labels, everyone, everyone),
     ]
     models = {row[0]: dict(zip(("k", "dnml", "saving"), row[1:], strict=True)) for row in found.rivals}
@@ -113,7 +113,7 @@ def _relational(graph: Graph, options: GraphOptions, places: Ints, settings: Set
     meaning = "edges per pair of nodes" if categories == ["0", "1"] else f"share of cells that hold {categories[shown]}"
     exhibits: list[Exhibit] = [
         block_sheet(graph, adjacency, fitted.labels, fitted.sure, fitted.kinds),
-        *matrix_exhibits(chances[:, :, shown], meaning),
+        *matrix_exhibits(chances[:, :, shown], meaning, *(np.unique(fitted.labels[nodes]).tolist() for nodes in axes)),
         replace(sorted_adjacency(adjacency, fitted.labels, *axes), caption=f"The {meaning}."),
     ]
     per_kind = dict(zip(kind_names, np.bincount(kinds).tolist(), strict=True))
@@ -127,13 +127,14 @@ def _result(
     exhibits: Sequence[Exhibit], keys: Mapping[str, Any], qualifier: str,
 ) -> Result[FittedBlocks]:  # fmt: skip
     saving, sizes = outcome.fit.saving, np.bincount(fitted.labels)
+    measure = {"dnml-simple": "dnml-simple"}.get(outcome.criterion, "dnml-soft" if fitted.model == "mixed" else "dnml")
     baseline = "one block of each kind" if fitted.kinds else "one block"
     selection = selection_of(
         outcome, "blocks", NOUN, settings.seed,
         source=graph.name,
         qualifier=qualifier,
         reading=account,
-        notes=[f"The blocks save {saving:,.1f} nats over {baseline}."] if saving and saving > 0 else [],
+        notes=[f"The blocks save {saving:,.1f} nats over {baseline}, by {measure}."] if saving and saving > 0 else [],
         assignment=fitted.assignment(),
         keys={"model": fitted.model, "saving": saving, "sizes": sizes, "block_matrix": fitted.rates, **keys},
         exhibits=exhibits,

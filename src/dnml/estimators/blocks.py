@@ -160,7 +160,8 @@ class BlockModel(Estimator):
         self.model_, self.nodes_ = model.model, list(model.nodes)
         self.probabilities_, self.block_matrix_ = model.sure, model.rates
         for name in ("shares_", "row_labels_", "column_labels_"):
-            vars(self).pop(name, None)
+            if hasattr(self, name):
+                delattr(self, name)
         if model.shares is not None:
             self.shares_ = model.shares
         if set(model.kinds) == {"rows", "columns"}:

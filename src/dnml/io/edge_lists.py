@@ -61,5 +61,7 @@ def _separator(head: pl.Series) -> str:
     shares = {mark: np.mean(bare.str.contains(mark, literal=True).to_numpy()) for mark in "\t;,|"}
     mark = max(shares, key=shares.__getitem__)
     others = bare.filter(~bare.str.contains(mark, literal=True))
-    is_mixed = mark == "\t" and bare.str.contains(r"^\d+ +\d+(\s|$)").any() and others.str.contains(" ").all()
+    is_mixed = (
+        mark == "\t" and bare.str.contains(r"^(\d+ \d+(\s|$)|\S+ {2,}\S)").any() and others.str.contains(" ").all()
+    )
     return mark if shares[mark] >= 0.5 and not is_mixed else " "

@@ -87,8 +87,8 @@ class Graph:
         kept |= {title: [*values, *[""] * len(extra)] for title, values in attributes.items()}
         told = [f"Read {counted(len(ids), 'node')} from {table}."]
         told += [f"Added {counted(len(extra), 'node')} that it lacks: {listing(extra, 5)}."] if extra else []
-        ends = {"sources": moved[self.sources], "targets": moved[self.targets]}
-        return replace(self, nodes=list(places), attributes=kept, sides=sides, account=[*self.account, *told], **ends)
+        renumbered = replace(self, nodes=list(places), sources=moved[self.sources], targets=moved[self.targets])
+        return replace(renumbered, attributes=kept, sides=sides, account=[*self.account, *told])
 
 
 def graph_of_pairs(name: str, first: pl.Series, second: pl.Series, bipartite: bool) -> Graph:

@@ -21,7 +21,9 @@ from dnml.io.graph_objects import graph_from_matrix, graph_from_object, with_sid
 from dnml.io.reading import Reading
 from dnml.io.sources import format_of, name_of, read_bytes, read_text
 
-_TABLES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".sav", ".zsav", ".dta", ".parquet", ".pq", ".jsonl", ".ndjson", ".json")  # fmt: skip
+_TABLES = (
+    ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".sav", ".zsav", ".dta", ".parquet", ".pq", ".jsonl", ".ndjson", ".json",
+)  # fmt: skip
 _SIGNATURES = {
     ".mtx": r"\A\s*%+MatrixMarket",
     ".graphml": r"<graphml",

@@ -23,7 +23,7 @@ class Choice(NamedTuple):
 
 
 def has_even_degrees(network: Network, partition: Partition) -> bool:
-    """Inside the blocks, degrees vary no more than Poisson counts do, give or take a tenth and three standard errors."""
+    """Inside the blocks, degrees vary as Poisson counts do or less, within a tenth and three standard errors."""
     if not network.is_simple:
         return False
     blocks, sides = network.count(partition.labels), 1 + network.directed
@@ -40,7 +40,10 @@ def choose(network: Network, best: Mapping[int, Partition], one_block: float) ->
     are_shortest = are_cohesive and communities.length <= general.length + TIE
     if has_even_degrees(network, general):
         if are_shortest and communities.k >= best[PLAIN].k:
-            return Choice(ASSORTATIVE, "a rate for each pair of blocks would not shorten its code")
+            return Choice(
+                ASSORTATIVE,
+                "its code is shorter than the degree-corrected one, and the plain model finds no more blocks",
+            )
         return Choice(PLAIN, "degrees inside the blocks vary no more than by chance")
     if are_shortest:
         return Choice(ASSORTATIVE, "degrees vary widely, and its code is the shorter of the two that allow for that")

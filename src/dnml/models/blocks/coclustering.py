@@ -118,7 +118,7 @@ class Coclusterer:
         """After up to `most` of the cheapest merges that share no block."""
         counts, sizes, kinds = self.relations.tally(labels)
         changes = np.full(counts.shape[:2], np.inf)
-        fill_merge_changes(counts.astype(np.int64), sizes, kinds, changes)
+        fill_merge_changes(counts.astype(np.int64, order="C"), sizes, kinds, changes)
         target, free = np.arange(len(sizes)), np.ones(len(sizes), bool)
         for r, s in zip(*np.unravel_index(changes.argsort(axis=None)[:most], changes.shape), strict=True):
             if free[r] and free[s] and changes[r, s] < np.inf:
@@ -159,7 +159,7 @@ def fill_merge_changes(counts: Ints, sizes: Ints, kinds: Ints, changes: Floats) 
 
 @kernel
 def _cell(counts: Ints) -> float:
-    total, length = 0, 0.0
+    total, length = int(np.int64(0)), 0.0
     for count in counts:
         total += count
         length -= xlogx(count)

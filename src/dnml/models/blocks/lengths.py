@@ -26,7 +26,8 @@ def terms_of(network: Network, model: int, blocks: Blocks) -> Terms:
         return Terms(*codes.plain_length(blocks.sizes, links, directed, network.lists.has_loops), labels, 0.0)
     pairs = (codes.corrected_length if model == CORRECTED else codes.assortative_length)(links, directed)
     fit = pairs.fit + codes.endpoint_length(links, blocks.volumes, directed) + network.ordering_length
-    return Terms(fit, pairs.complexity, labels, network.degree_length)
+    # The published code pays for how the blocks are numbered. Ours send the partition alone.
+    return Terms(fit, pairs.complexity, labels - math.lgamma(len(links) + 1), network.degree_length)
 
 
 def exact_length(network: Network, model: int, blocks: Blocks) -> float:

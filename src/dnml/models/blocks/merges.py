@@ -1,5 +1,6 @@
 """Merging blocks, cheapest pair first."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -60,14 +61,14 @@ def _merge(
     _, sizes, links, volumes = blocks
     k, sides = len(sizes), len(links)
     home, partner, cost = np.zeros(k, np.int64), np.zeros(k, np.int64), np.zeros(k)
-    nodes = ends = 0
+    nodes = ends = int(np.int64(0))
     for r in range(k):
         home[r], partner[r] = r, -1
         nodes += sizes[r]
         ends += volumes[0, r] + volumes[1, r]
     for step in range(len(pairs)):
         crossing, stubs = crossing_totals(blocks, directed)
-        gone = np.int64(-1)
+        gone = int(np.int64(-1))
         for r in range(k):
             if home[r] == r and partner[r] < 0:
                 cost[r] = np.inf
@@ -83,7 +84,7 @@ def _merge(
             if home[r] == r and (gone < 0 or cost[r] < cost[gone]):
                 gone = r
         kept, left = partner[gone], k - step
-        change = _change(blocks, model, directed, has_loops, int(gone), kept, crossing, stubs, left - 1)
+        change = _change(blocks, model, directed, has_loops, gone, kept, crossing, stubs, left - 1)
         if model == ASSORTATIVE:
             change += crossing_cost(crossing, stubs, left - 1, directed) - crossing_cost(
                 crossing, stubs, left, directed
@@ -144,4 +145,5 @@ def _size_cost(model: int, k: int, nodes: int, edges: int, directed: bool) -> fl
         cells = k * k if directed else k * (k + 1) // 2
     elif model == ASSORTATIVE and k > 1:
         cells = k + 1
-    return quick_log_complexity(float(nodes), float(k)) + quick_log_complexity(float(edges), float(cells))
+    numberings = 0.0 if model == PLAIN else math.lgamma(k + 1.0)
+    return quick_log_complexity(float(nodes), float(k)) - numberings + quick_log_complexity(float(edges), float(cells))

@@ -19,8 +19,8 @@ from dnml.records import stored
 
 MOST_NODES = 25_000
 
-_PARTNERS = 1_000
-_STEPS = (8, 250)
+_PARTNERS = 600
+_STEPS = (8, 120)
 
 
 @stored("mixed-blocks-fit")
@@ -86,7 +86,7 @@ class MixedBlocks(Family[MixedFit]):
     def improve(self, fit: MixedFit, round_: int, stop: Stop) -> MixedFit:
         for _ in range(_STEPS[round_]):
             loss, shares, rates, _ = expect(self._sides, fit.shares, fit.rates, self._partners, stop)
-            fit = MixedFit(shares, rates, loss, abs(fit.loss - loss) < 2e-4 * self.network.nodes)
+            fit = MixedFit(shares, rates, loss, abs(fit.loss - loss) < 1e-3 * self.network.nodes)
             if fit.converged or stop[0]:
                 break
         return fit
@@ -100,7 +100,9 @@ class MixedBlocks(Family[MixedFit]):
             "complexity": bernoulli_length(0 * cells, cells).complexity,
             "shares": n * log_complexity(float((n - 1) * len(self._sides)), float(k)),
         }
-        hard = hard_length(self._sides[0], directed, fit.shares, fit.rates, stop)
+        # Any roles give a valid length, and keeping each node to its main one is often the shorter.
+        choices = fit.shares, np.eye(k)[fit.shares.argmax(axis=1)]
+        hard = min((hard_length(self._sides[0], directed, own, fit.rates, stop) for own in choices), key=sum)
         pairs, shares = n * (n - 1) * len(self._sides) // 2, [(n * (k - 1), (n - 1) * len(self._sides))]
         scores = {"dnml-soft": sum(terms.values()), "dnml": sum(hard)}
         scores |= information_criteria(loss, len(cells), pairs, shares)

@@ -42,13 +42,13 @@ def sweep(
         if model == PLAIN:
             _refresh(links, sizes, r, resizing)
     for node in order:
-        r = np.int64(labels[node])
+        r = int(np.int64(labels[node]))
         if not awake[node] or sizes[r] == 1:
             continue
         awake[node], seen = False, 0
         for side in range(sides):
             for entry in range(bounds[2 * node + side], bounds[2 * node + side + 1]):
-                t = np.int64(labels[neighbours[entry]])
+                t = labels[neighbours[entry]]
                 if tally[0, t] + tally[1, t] == 0:
                     touched[seen] = t
                     seen += 1
@@ -74,7 +74,7 @@ def sweep(
                     # Nodes of one block share neighbours even where they are not linked to each other.
                     start = bounds[2 * other]
                     other = neighbours[start + int(rng.random() * (bounds[2 * other + 2] - start))]
-                s = np.int64(labels[other])
+                s = labels[other]
             if offered[s] != node + 1 and sizes[s]:
                 offered[s], options[count] = node + 1, s
                 count += 1

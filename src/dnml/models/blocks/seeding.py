@@ -59,16 +59,16 @@ def tight_groups(symmetric: Any, most: int, rng: Generator) -> Codes:
     labels, volumes = np.arange(symmetric.shape[0], dtype=np.int32), symmetric.sum(axis=1)
     graph, resolution = symmetric, most / 4
     while np.count_nonzero(np.diff(graph.indptr)) >= most or graph is symmetric:
-        groups = np.arange(len(volumes))
+        own = np.arange(len(volumes))
         lists = graph.indptr.astype(np.int64), graph.indices.astype(np.int64), graph.data
-        _gather(*lists, volumes, resolution / max(volumes.sum(), 1), rng.permutation(len(groups)), groups)
-        members = indicator(groups := compact(groups))
+        _gather(*lists, volumes, resolution / max(volumes.sum(), 1), rng.permutation(len(own)), own)
+        members = indicator(groups := compact(own))
         graph = sparse.csr_array(members.T @ graph @ members)
         graph = sparse.csr_array(graph - sparse.diags_array(graph.diagonal()))
         labels, volumes, resolution = groups[labels], members.T @ volumes, resolution / 2
     # The smallest components share the last group.
     ranks = np.argsort(np.argsort(-volumes, kind="stable"))
-    return compact(np.minimum(ranks, min(most - 1, np.count_nonzero(volumes)))[labels])
+    return compact(np.minimum(ranks, min(most - 1, int(np.count_nonzero(volumes))))[labels])
 
 
 def split_by_diffusion(symmetric: Any, labels: Codes, rng: Generator) -> Floats:

@@ -8,6 +8,7 @@ edge, and the complexities stay. That is an approximation of ours, and not a cod
 import numpy as np
 from scipy import sparse
 
+from dnml.arrays import Codes
 from dnml.models.blocks.lengths import ASSORTATIVE, terms_of
 from dnml.models.blocks.network import Blocks, Network
 
@@ -17,6 +18,12 @@ _ROUNDS = 25
 def simple_length(network: Network, model: int, blocks: Blocks) -> float:
     terms = terms_of(network, model, blocks)
     return sum(terms) - terms.edges + _loss(network, model, blocks)
+
+
+def is_confirmed(network: Network, model: int, labels: Codes) -> bool:
+    """Hubs cannot share the repeated edges that the exact codes expect, and that alone can pass for a block."""
+    split, whole = (simple_length(network, model, network.count(own)) for own in (labels, 0 * labels))
+    return split < whole
 
 
 def _loss(network: Network, model: int, blocks: Blocks) -> float:
