@@ -85,6 +85,12 @@ def test_a_topic_made_of_one_huge_document_is_pointed_out(planted):
     assert not any("Most tokens" in note for note in model.selection_.notes)
 
 
+@pytest.mark.parametrize(("documents", "length", "words"), [(5, 10, 1000), (100, 10, 500), (100, 30, 10_000)])
+def test_rare_words_at_random_are_one_topic(documents, length, words):
+    counts = np.random.default_rng(0).multinomial(length, np.full(words, 1 / words), documents)
+    assert TopicModel().fit(counts).n_components_ == 1
+
+
 def test_bursts_alone_are_one_topic():
     rng = np.random.default_rng(0)
     counts = [rng.multinomial(100, rng.dirichlet(np.full(1000, 0.1))) for _ in range(200)]

@@ -54,12 +54,13 @@ def analyse(corpus: Corpus, pruning: Pruning, settings: Settings) -> Result[Fitt
     shares = model.transform(pruned.counts)
     assignment = model.assignment(corpus, pruned.counts, shares)
     levels, level_keys = _fine_level(corpus, pruned, family, outcome, model, settings.seed)
+    cautions = [*_cautions(pruned, counts, outcome.k), *_narrow_topics(counts, shares[pruned.fitted])]
     starts = "from one random start" if is_single else "from random starts and from splits and merges of topics"
     selection = selection_of(
         outcome, "topics", NOUN, settings.seed,
         source=corpus.name,
         reading=[*corpus.account, _summary(pruned)],
-        notes=[*assignment.notes, *_cautions(pruned, counts, outcome.k), *_narrow_topics(counts, shares[pruned.fitted])],
+        notes=[*assignment.notes, *cautions],
         assignment=assignment,
         keys={"topics": words_of_topics(model), "shares": model.shares, **level_keys},
         exhibits=[*topic_exhibits(corpus, pruned, counts, model, shares), *levels, pruning_sheet(pruned.steps)],

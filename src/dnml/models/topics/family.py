@@ -16,6 +16,7 @@ from dnml.models.topics.learner import TopicFit, learn
 from dnml.models.topics.lengths import Coder
 from dnml.models.topics.moves import merges, random_start, splits
 from dnml.models.topics.posterior import Posterior, posterior_of, shares_under
+from dnml.models.topics.structure import has_structure
 
 FINE, COARSE = "dnml-soft", "dnml-coarse"
 BURSTY = 1.1
@@ -72,7 +73,16 @@ class Topics(Family[TopicFit]):
 
     def decide(self, winners: Mapping[str, TopicFit]) -> tuple[str, str]:
         fine = winners[FINE]
-        found = dispersion(posterior_of(self.counts, fine))
+        posterior = posterior_of(self.counts, fine)
+        content_with_one = [
+            name for name in ("bic", "laplace", "elbo") if name in winners and winners[name].size.k == 1
+        ]
+        if fine.size.k > 1 and content_with_one and not has_structure(posterior):
+            return content_with_one[0], (
+                f"The {fine.size.k} topics of {FINE} only divide up words that are too rare to show a pattern, so "
+                f"{content_with_one[0]} decides. More text, or a higher --min-df, may bring topics out."
+            )
+        found = dispersion(posterior)
         # The toll can swallow every one of many small topics, so an answer of 1 gets a second opinion.
         coarse = "dnml" if winners[COARSE].size.k == 1 < winners["dnml"].size.k else COARSE
         if found <= BURSTY or winners[coarse].size.k >= fine.size.k:

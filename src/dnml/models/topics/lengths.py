@@ -60,12 +60,16 @@ class Coder:
     def _draws(self, posterior: Posterior, stop: Stop) -> list[dict[str, float]]:
         """The stream is fixed, so that a fit has one score."""
         rng, draws = default_rng(self._k), []
-        for _ in range(1 if self._k == 1 else min(_MOST_DRAWS, math.ceil(_TOKENS_DRAWN / self._counts.tokens))):
+        for _ in range(1 if self._k == 1 else draws_for(self._counts)):
             tally = drawn_labels(posterior, rng)
             draws.append(self.terms(tally) | {"refund": -tally.surprise if self._k > 1 else 0.0})
             if stop[0]:
                 break
         return draws
+
+
+def draws_for(counts: Counts) -> int:
+    return min(_MOST_DRAWS, math.ceil(_TOKENS_DRAWN / counts.tokens))
 
 
 def _n_log_n(counts: Floats | Codes) -> float:
