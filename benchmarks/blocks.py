@@ -125,7 +125,7 @@ def _published_graph(n, seed):
 def published(bench):
     experiments = {
         "plain": ([10, 15, 20, 30, 50, 80, 120], 8, _published_graph),
-        "mixed": ([30, 60, 100, 150, 250], 4, lambda n, seed: make_mixed_blocks(n, 5, random_state=seed)[0]),
+        "mixed": ([30, 60, 100, 150, 250, 400], 4, lambda n, seed: make_mixed_blocks(n, 5, random_state=seed)[0]),
     }
     figure, tables = Figure(figsize=(10, 3.8), layout="constrained"), []
     for ax, (model, (sizes, trials, make)) in zip(figure.subplots(1, 2), experiments.items(), strict=True):
@@ -147,7 +147,8 @@ def published(bench):
             "## Blocks: the number chosen against the number of nodes",
             "The true K is 5, and K from 1 to 8 is compared. Left, after Yamanishi et al. (2019): directed graphs, "
             "Dirichlet(4) block shares, uniform link rates. LSC ends where its exact sum is too long. Right: "
-            "`make_mixed_blocks`. Every criterion scores the same fits.",
+            "`make_mixed_blocks`. Every criterion scores the same fits. On the left those minimise DNML, which spares "
+            "AIC the overfitted partitions that a search by likelihood would offer it.",
             bench.save_figure(figure, "blocks-published", "Mean K chosen against the number of nodes"),
             *tables,
         ]

@@ -73,6 +73,10 @@ class Classes(Approach):
     family = "classes"
     estimator = "LatentClassModel"
 
+    @property
+    def is_plain(self) -> bool:
+        return self.blrt is None
+
     def suited_to(self, table: Table, choice: Choice) -> Approach:
         """Items that are named together with measurements need the mixed model."""
         named = [] if table.is_array else named_columns(table, choice.columns)
@@ -121,7 +125,7 @@ class Classes(Approach):
         model, family = fitted.model, fitted.family
         assert isinstance(model, FittedClasses)
         keys, names = [list(own) for own in model.keys], [list(own) for own in model.names]
-        methods = _METHODS.format(rows=family.n, items=counted(len(keys), "categorical item"))
+        methods = _METHODS.format(rows=fitted.rows, items=counted(len(keys), "categorical item"))
         if self.blrt:
             methods += f" The bootstrap likelihood-ratio test of K - 1 against K classes used {self.blrt} replicates."
         notes = []

@@ -10,7 +10,7 @@ from dnml.analyses.mixture.approach import Approach, Description, Fitted
 from dnml.analyses.mixture.cluster_exhibits import cluster_exhibits
 from dnml.analyses.mixture.cluster_fitting import Attempt, Rows
 from dnml.analyses.mixture.cluster_model import FittedClusters, counts_of
-from dnml.analyses.mixture.fitted import Encoded, Items, Memberships, in_order_of_size
+from dnml.analyses.mixture.fitted import Encoded, Items, Memberships, TableMixture, in_order_of_size
 from dnml.analyses.mixture.redundancy import redundant_columns
 from dnml.arrays import Flags, Floats, Ints
 from dnml.errors import InputError, counted, listing, unknown
@@ -19,7 +19,9 @@ from dnml.io.columns import Column
 from dnml.io.kinds import kind_of
 from dnml.io.table import Table
 from dnml.limits import require_categories, require_memory
+from dnml.models.family import Size
 from dnml.models.gaussian.forms import CORRELATED, FORMS
+from dnml.models.gaussian.streamed import StreamedClusters
 from dnml.models.gaussian.transform import POWERS
 from dnml.report import references
 from dnml.search.settings import Settings
@@ -113,7 +115,7 @@ class Clusters(Approach):
         assert isinstance(model, FittedClusters)
         m = len(model.gaussian.center)
         methods = _METHODS.format(
-            rows=fitted.family.n, columns=counted(m, "measurement"), mclust=FORMS[model.covariance].mclust_name,
+            rows=fitted.rows, columns=counted(m, "measurement"), mclust=FORMS[model.covariance].mclust_name,
             forms=counted(len(fitted.family.variants), "covariance form"), form=model.covariance,
         )  # fmt: skip
         if len(model.columns) > m:
@@ -130,6 +132,16 @@ class Clusters(Approach):
             keys["background"] = max(0.0, round(1 - float(model.components.shares.sum()), 12))
         exhibits = cluster_exhibits(model, encoded.values[:m], memberships)
         return Description(exhibits, [], keys, methods, [references.DNML, references.MULTINOMIAL])
+
+    @property
+    def is_plain(self) -> bool:
+        return not (self.transform or self.outliers or self.categories or self.counts)
+
+    def streamed(self, fitted: Fitted) -> StreamedClusters:
+        return StreamedClusters(fitted.family.data, fitted.family.variants, sample=fitted.family.sample)
+
+    def remodelled(self, model: TableMixture, components: Any, size: Size) -> TableMixture:
+        return FittedClusters(model.columns, components, size.variant)
 
     def qualifier(self, fitted: Fitted) -> str:
         return f"with {fitted.outcome.fit.size.variant} covariances" if fitted.outcome.k > 1 else ""
@@ -184,7 +196,7 @@ class Clusters(Approach):
         return notes
 
     def _chosen(self, chosen: Chosen, best: Attempt, plain: Attempt) -> list[str]:
-        powers = best.transform.powers if best.transform else []
+        powers = best.transform.powers if best.transform else np.ones(0)
         taken = [
             f"the {POWERS[power]} of {name}" for name, power in zip(chosen.names, powers, strict=False) if power != 1
         ]

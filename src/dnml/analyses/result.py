@@ -1,7 +1,7 @@
 """A Selection with its fitted model, and the files that hold them."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -10,6 +10,7 @@ from dnml.errors import InputError
 from dnml.io.archive import read_archive, write_archive
 from dnml.io.atomic import staged
 from dnml.records import stored
+from dnml.report.assignment import Assignment
 from dnml.report.exhibits import Sheet
 from dnml.report.selection import Noun, Selection
 from dnml.report.spreadsheets import write_assignment, write_sheet
@@ -33,6 +34,8 @@ class Result(Generic[M]):
     """The public class that `dnml.load` returns."""
     parameters: Mapping[str, Any] = field(default_factory=dict)
     """That class's arguments."""
+    by_part: Callable[[], Iterable[Assignment]] | None = None
+    """For a table too large to hold, in place of the Selection's assignment. It is not saved."""
 
 
 def selection_of(outcome: Outcome[Any], family: str, noun: Noun, seed: int, **description: Any) -> Selection:
@@ -49,7 +52,7 @@ def save_result(result: Result[Any], path: Path) -> None:
     if selection.assignment:
         # Rows x groups numbers would dwarf the model, and `dnml assign` gives them again.
         selection = replace(selection, assignment=replace(selection.assignment, values={}))
-    write_archive(path, selection.family, replace(result, selection=selection))
+    write_archive(path, selection.family, replace(result, selection=selection, by_part=None))
 
 
 def load_result(path: Path) -> Result[Any]:
@@ -79,6 +82,10 @@ def write_folder(result: Result[Any], folder: Path) -> Path:
         write_sheet(selection.fit_table, scratch / "table.csv")
         if selection.assignment:
             write_assignment(selection.assignment, scratch / "assignments.csv")
+        elif result.by_part:
+            with (scratch / "assignments.csv").open("wb") as stream:
+                for part in result.by_part():
+                    write_assignment(part, stream)
         save_result(result, scratch / "model.dnml")
         (scratch / "figures").mkdir()
         (scratch / "tables").mkdir()
@@ -87,7 +94,9 @@ def write_folder(result: Result[Any], folder: Path) -> Path:
         for sheet in sheets:
             write_sheet(sheet, scratch / "tables" / f"{sheet.name}.csv")
     # What only the earlier run wrote must not be left to pass for part of this one.
-    for name in _files_of(earlier or selection) - _files_of(selection):
+    for name in (
+        _files_of(earlier or selection) - _files_of(selection) - ({"assignments.csv"} if result.by_part else set())
+    ):
         (folder / name).unlink(missing_ok=True)
     return folder
 

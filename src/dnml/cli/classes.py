@@ -1,5 +1,7 @@
 """`dnml classes`."""
 
+from functools import partial
+
 from dnml.cli.options import (
     COLUMNS,
     OUTPUT,
@@ -37,6 +39,8 @@ def classes(
     """
     from dnml.analyses.classes import Classes
     from dnml.analyses.mixture.driver import analyse_mixture
+    from dnml.io.files import read_table_or_sample
 
     approach, choice, study = Classes(blrt), picked.choice(), asked.study()
-    deliver(lambda settings: analyse_mixture(approach, read.table(file), choice, settings, study), file, output, search)
+    table = partial(read_table_or_sample, file, read.reading())
+    deliver(lambda settings: analyse_mixture(approach, table(), choice, settings, study), file, output, search)

@@ -1,5 +1,6 @@
 """`dnml clusters`."""
 
+from functools import partial
 from typing import Annotated
 
 from cyclopts import Parameter
@@ -54,7 +55,9 @@ def clusters(
     """
     from dnml.analyses.clusters import Clusters
     from dnml.analyses.mixture.driver import analyse_mixture
+    from dnml.io.files import read_table_or_sample
 
     approach = Clusters(covariance, transforms, outliers, categories, counts)
     choice, study = picked.choice(), asked.study()
-    deliver(lambda settings: analyse_mixture(approach, read.table(file), choice, settings, study), file, output, search)
+    table = partial(read_table_or_sample, file, read.reading())
+    deliver(lambda settings: analyse_mixture(approach, table(), choice, settings, study), file, output, search)

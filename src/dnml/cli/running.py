@@ -31,7 +31,7 @@ def deliver(
     settings = search.settings()
     check_folder(output.out, file)
     # The command's module is named after its family.
-    store = output.out and ProgressFolder(output.out, analyse.__module__.rpartition(".")[2], _tell)
+    store = ProgressFolder(output.out, analyse.__module__.rpartition(".")[2], _tell) if output.out else None
     with announcing_compilation(), _progress_bar() as progress:
         result = analyse(replace(settings, progress=progress, store=store))
     arguments = {
@@ -91,4 +91,4 @@ def _progress_bar() -> Iterator[Callable[[Progress], None] | None]:
     parts = [progress.TextColumn("{task.description}"), progress.BarColumn(), progress.TimeElapsedColumn()]
     with progress.Progress(*parts, console=console.Console(stderr=True), transient=True) as bar:
         task = bar.add_task("Reading", total=None)
-        yield lambda at: bar.update(task, description=f"Fitting K = {at.k}", completed=at.k, total=at.last + 1)
+        yield lambda at: bar.update(task, description=f"{at.stage} {at.k}", completed=at.k, total=at.last + 1)

@@ -37,7 +37,7 @@ class LatentClassModel(MixtureEstimator):
         Seconds after which the best answer so far is given, marked as partial.
     n_init : int, optional
         Random starts per size, besides those grown from neighbouring sizes.
-    cv : int, optional
+    n_folds : int, optional
         Add cross-validation with this many folds to the table.
     n_jobs : int, optional
         Threads; all cores by default. The result does not depend on it.
@@ -74,7 +74,7 @@ class LatentClassModel(MixtureEstimator):
         resamples: int | None = None,
         time_limit: float | None = None,
         n_init: int | None = None,
-        cv: int | None = None,
+        n_folds: int | None = None,
         n_jobs: int | None = None,
         random_state: Seed = 0,
     ) -> None:
@@ -91,7 +91,7 @@ class LatentClassModel(MixtureEstimator):
         self.resamples = resamples
         self.time_limit = time_limit
         self.n_init = n_init
-        self.cv = cv
+        self.n_folds = n_folds
         self.n_jobs = n_jobs
         self.random_state = random_state
 

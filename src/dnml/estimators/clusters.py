@@ -40,7 +40,7 @@ class GaussianMixture(MixtureEstimator):
         Seconds after which the best answer so far is given, marked as partial.
     n_init : int, optional
         Fresh starts per size and form, besides those grown from neighbouring sizes.
-    cv : int, optional
+    n_folds : int, optional
         Add cross-validation with this many folds to the table.
     n_jobs : int, optional
         Threads; all cores by default. The result does not depend on it.
@@ -81,7 +81,7 @@ class GaussianMixture(MixtureEstimator):
         resamples: int | None = None,
         time_limit: float | None = None,
         n_init: int | None = None,
-        cv: int | None = None,
+        n_folds: int | None = None,
         n_jobs: int | None = None,
         random_state: Seed = 0,
     ) -> None:
@@ -102,7 +102,7 @@ class GaussianMixture(MixtureEstimator):
         self.resamples = resamples
         self.time_limit = time_limit
         self.n_init = n_init
-        self.cv = cv
+        self.n_folds = n_folds
         self.n_jobs = n_jobs
         self.random_state = random_state
 

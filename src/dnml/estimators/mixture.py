@@ -9,11 +9,13 @@ from sklearn.utils import Tags
 from dnml.analyses.mixture.approach import Approach
 from dnml.analyses.mixture.driver import analyse_mixture, mixture_code_length
 from dnml.analyses.mixture.fitted import Memberships
+from dnml.analyses.mixture.large import assignments_by_part
 from dnml.analyses.mixture.study import Study
 from dnml.arrays import Floats, Ints
 from dnml.errors import InputError
 from dnml.estimators.base import Estimator, Names, Seed, names_from, seed_from
 from dnml.io.choosing import Choice
+from dnml.io.partitions import dask_partitions, is_dask_frame
 
 
 class MixtureEstimator(DensityMixin, Estimator):
@@ -28,10 +30,18 @@ class MixtureEstimator(DensityMixin, Estimator):
     _dtype: Any = "numeric"
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
-        """X is an array or data frame, with NaN or None for a blank. `sample_weight` may name a column."""
-        table = self._table(X, reset=True, dtype=self._dtype)
-        study = self._study(sample_weight)
-        return self._adopt(analyse_mixture(self._approach(), table, self._choice(), self._settings(), study))
+        """X is an array or a data frame (Dask's too), with NaN for a blank. `sample_weight` may name a column."""
+        settings, study = self._settings(), self._study(sample_weight)
+        if is_dask_frame(X):
+            table = dask_partitions(X).table_or_sample()
+            self.feature_names_in_ = np.array([column.name for column in table.columns], object)
+            self.n_features_in_ = len(table.columns)
+        else:
+            table = self._table(X, reset=True, dtype=self._dtype)
+        result = analyse_mixture(self._approach(), table, self._choice(), settings, study)
+        if result.by_part:
+            self.labels_ = np.concatenate([np.asarray(part.labels, np.int16) for part in result.by_part()])
+        return self._adopt(result)
 
     def code_length(self, X: Any, labels: Any, sample_weight: Any = None) -> float:
         """The `dnml` of X grouped by `labels`, in nats. It needs no fit, and compares with the table's."""
@@ -43,6 +53,9 @@ class MixtureEstimator(DensityMixin, Estimator):
 
     def predict(self, X: Any) -> Ints:
         """Each row's most probable group, or -1 if it has no value in any column used."""
+        if is_dask_frame(X):
+            parts = assignments_by_part(self._model, dask_partitions(X), None)
+            return np.concatenate([np.asarray(part.labels) for part in parts])
         return self._memberships(X).labels
 
     def predict_proba(self, X: Any) -> Floats:

@@ -10,6 +10,7 @@ from dnml.errors import InputError, counted
 from dnml.io.columns import Column
 from dnml.io.delimited import parse_delimited
 from dnml.io.frames import plain_cells
+from dnml.io.partitions import parquet_partitions
 from dnml.io.reading import Reading
 from dnml.io.sources import format_of, name_of, read_bytes, read_text
 from dnml.io.spelling import Spelling
@@ -30,27 +31,40 @@ def read_table(path: Path, reading: Reading | None = None) -> Table:
     return replace(table, account=[size, *table.account])
 
 
+def read_table_or_sample(path: Path, reading: Reading) -> Table:
+    """For models that can read a large Parquet table a part at a time."""
+    if _is_parquet(path) and not reading.transpose:
+        return parquet_partitions(path, _spelling(reading)).table_or_sample()
+    return read_table(path, reading)
+
+
+def _is_parquet(path: Path) -> bool:
+    return path.is_dir() or format_of(path) in (".parquet", ".pq")
+
+
+def _spelling(reading: Reading) -> Spelling:
+    return Spelling(reading.decimal or ".", reading.missing)
+
+
 def _read(path: Path, reading: Reading) -> Table:
     name, suffix = name_of(path), format_of(path)
     if suffix in (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"):
         return parse_workbook(name, read_bytes(path), reading)
     if suffix in (".sav", ".zsav", ".dta"):
         return parse_statistical(name, read_bytes(path), suffix, reading)
-    if suffix not in (".parquet", ".pq", ".jsonl", ".ndjson", ".json"):
+    if _is_parquet(path):
+        parts = parquet_partitions(path, _spelling(reading))
+        require_cells(name, parts.rows, parts.width)
+        return parts.table()
+    if suffix not in (".jsonl", ".ndjson", ".json"):
         return parse_delimited(name, read_text(path, reading.encoding), reading)
     try:
-        frame = _json(path, reading) if "json" in suffix else _parquet(path)
+        frame = _json(path, reading)
     except pl.exceptions.PolarsError as error:
         reason = str(error).splitlines()[0]
         raise InputError(f"{name} is not a valid {suffix} table ({reason}). Save it again, or as CSV.") from None
-    spelling = Spelling(reading.decimal or ".", reading.missing)
+    spelling = _spelling(reading)
     return Table(name, [Column(cells.name, plain_cells(cells), spelling) for cells in frame])
-
-
-def _parquet(path: Path) -> pl.DataFrame:
-    frame = pl.scan_parquet(io.BytesIO(read_bytes(path)))
-    require_cells(name_of(path), frame.select(pl.len()).collect().item(), len(frame.collect_schema()))
-    return frame.collect()
 
 
 def _json(path: Path, reading: Reading) -> pl.DataFrame:

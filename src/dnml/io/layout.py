@@ -101,10 +101,14 @@ def _is_header(row: Cells, below: Sequence[Cells]) -> bool:
 def _is_subheader(row: Cells, below: Sequence[Cells]) -> bool:
     """Units, or the questions' wording, as survey tools write them under the names."""
     evidence = _evidence(row, below)
-    unlike = evidence.word_over_numbers + (evidence.new_word if len(below) >= 30 else 0)
+    unlike = evidence.word_over_numbers + (evidence.new_word if len(below) >= 30 and _is_wordy(row) else 0)
     judged = len(_filled(row[:_JUDGED_COLUMNS]))
     has_digits = evidence.word_over_numbers and any(re.match(r"[<>~]\s*\d|\d+[.,]\d", cell) for cell in row)
     return not evidence.like_data and unlike >= max(2, judged * 0.6) and not has_digits
+
+
+def _is_wordy(row: Cells) -> bool:
+    return sum(map(len, row)) > 15 * len(_filled(row))
 
 
 def _is_numbering(row: Cells, below: Sequence[Cells]) -> bool:
@@ -127,10 +131,10 @@ def _evidence(row: Cells, below: Sequence[Cells]) -> _Evidence:
         values = [r[j].casefold() for r in below if len(r) > j and not _is_missing(r[j])]
         if _is_missing(cell) or not values:
             continue
-        if looks_like_number(cell) or cell.casefold() in values:
-            like_data += 1
-        elif sum(map(looks_like_number, values)) > 0.8 * len(values):
+        if not looks_like_number(cell) and sum(map(looks_like_number, values)) > 0.8 * len(values):
             word_over_numbers += 1
+        elif looks_like_number(cell) or cell.casefold() in values:
+            like_data += 1
         elif len(set(values)) <= len(values) / 2:
             new_word += 1
     return _Evidence(word_over_numbers, new_word, like_data)

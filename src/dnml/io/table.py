@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,6 +11,9 @@ from dnml.arrays import Floats, Ints
 from dnml.errors import InputError, counted, unknown
 from dnml.io.columns import Column
 from dnml.io.spelling import fold
+
+if TYPE_CHECKING:
+    from dnml.io.partitions import Partitions
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +25,8 @@ class Table:
     """Sentences that say what was read, and what was skipped."""
     is_array: bool = False
     """A bare array: its columns were chosen by whoever built it, and their names mean nothing."""
+    whole: "Partitions | None" = None
+    """If set, these rows are only a sample of it."""
 
     @property
     def rows(self) -> int:

@@ -17,7 +17,7 @@ def category_length(codes: Codes, labels: Ints, weights: Floats) -> float:
     """The multinomial NML length within each group. Code -1 is a blank."""
     seen, levels = codes >= 0, int(codes.max()) + 1
     counts = np.bincount(labels[seen] * levels + codes[seen], weights[seen], (int(labels.max()) + 1) * levels)
-    return sum(map(code_length, counts.reshape(-1, levels)))
+    return sum(map(code_length, counts.astype(float).reshape(-1, levels)))
 
 
 def measurement_lengths(columns: Floats, labels: Ints, weights: Floats) -> Floats:

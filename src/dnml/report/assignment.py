@@ -25,10 +25,12 @@ class Assignment:
     values: Mapping[str, Floats] = field(default_factory=dict)
     """Further columns, such as the probability of each group. NaN is written as a blank."""
     notes: Sequence[str] = ()
+    first: int = 1
+    """The number of the first row, in a later part of a table."""
 
     @property
     def ids(self) -> list[str]:
-        return list(map(str, range(1, self.rows + 1)) if self.names is None else self.names)
+        return list(map(str, range(self.first, self.first + self.rows)) if self.names is None else self.names)
 
     def to_dict(self) -> dict[str, Any]:
         return {"ids": self.ids} | ({} if self.labels is None else {"labels": self.labels.tolist()})

@@ -145,7 +145,7 @@ class Selection:
         """What `--json` prints."""
         certainty = self.certainty
         summary = {
-            "family": self.family,
+            "command": self.family,
             "k": self.k,
             "criterion": self.criterion,
             "choices": self.choices,

@@ -72,7 +72,7 @@ class _Cluster(Workers):
         futures = [self._submit(function, items[batch::count]) for batch in range(count)]
         while not all(future.done() for future in futures):
             self._check_clock()
-            with suppress(TimeoutError):
+            with suppress(TimeoutError), self._client.as_current():
                 wait(futures, timeout=PATIENCE_SECONDS)
         batches = [pickle.loads(packed) for packed in self._client.gather(futures)]
         return [batches[index % count][index // count] for index in range(len(items))]

@@ -50,7 +50,7 @@ class Outcome(Generic[T]):
     """The time limit cut the search short."""
     resampling: Resampling | None = None
     fits: Mapping[int, T] = field(default_factory=dict)
-    """The likeliest at each number of groups."""
+    """The likeliest of each row of the table."""
 
 
 def conclude(family: Family[F], levels: Mapping[int, Scored[F]], criteria: Sequence[str], asked: str) -> Outcome[F]:
@@ -70,7 +70,8 @@ def conclude(family: Family[F], levels: Mapping[int, Scored[F]], criteria: Seque
     notes = [note] if note else []
     notes += _warnings(family, table, winner)
     variants = [row for k in sorted(levels) for row in _variant_rows(family, k, levels[k], criteria, criterion)]
-    likeliest = {k: _likeliest(level.candidates).fit for k, level in levels.items() if level.candidates}
+    shown = [Size(row.k, row.variant) for row in table if row.status == "ok"]
+    likeliest = {size.k: _likeliest([c for c in everyone if c.size == size]).fit for size in shown}
     return Outcome(winner.fit, winner.assessment.occupied, criterion, choices, table, variants, notes, fits=likeliest)
 
 
@@ -117,6 +118,7 @@ def _variant_rows(family: Family[F], k: int, level: Scored[F], criteria: Sequenc
         if size in level.failures
         else _row(family, [c for c in level.candidates if c.size == size], criteria, deciding)
         for size in (Size(k, variant) for variant in family.variants)
+        if size in level.failures or any(c.size == size for c in level.candidates)
     ]
 
 

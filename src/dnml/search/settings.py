@@ -18,6 +18,7 @@ class Progress(NamedTuple):
     """The size that is being fitted."""
     last: int
     """Where the search will end, as far as it can tell by now."""
+    stage: str = "Fitting K ="
 
 
 class Store(Protocol):

@@ -21,6 +21,7 @@ class Sweep(Generic[F]):
         self._settings = settings
         self._workers = workers
         self._keeper = Keeper(family, settings)
+        self._known: dict[int, Scored[F]]
         climbed, self._known = self._keeper.recall() or (None, {})
         self._ladder = Ladder(family, settings, workers, climbed)
         follows_one = settings.criterion in family.criteria

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from dnml.analyses.mixture.fitted import Encoded, Memberships, TableMixture
@@ -11,6 +11,7 @@ from dnml.arrays import Floats, Ints
 from dnml.io.choosing import Choice, Chosen
 from dnml.io.columns import Column
 from dnml.io.table import Table
+from dnml.models.family import Size
 from dnml.models.mixture.family import MixtureFit
 from dnml.report.exhibits import Exhibit
 from dnml.search.outcome import Outcome
@@ -23,6 +24,12 @@ class Fitted:
     outcome: Outcome[MixtureFit]
     model: TableMixture
     notes: Sequence[str] = ()
+    all_rows: int | None = None
+    """If the family holds only a sample of them."""
+
+    @property
+    def rows(self) -> float:
+        return self.all_rows or self.family.n
 
     @property
     def length(self) -> float:
@@ -79,6 +86,18 @@ class Approach(ABC):
     def tested(self, fitted: Fitted, weights: Weights, settings: Settings) -> Fitted:
         """With the results of any test in its table."""
         return fitted
+
+    @property
+    @abstractmethod
+    def is_plain(self) -> bool:
+        """Whether it asks for nothing that needs all rows in memory."""
+
+    def streamed(self, fitted: Fitted) -> Any:
+        """The family that takes sums from the parts of a large table."""
+        return fitted.family
+
+    def remodelled(self, model: TableMixture, components: Any, size: Size) -> TableMixture:
+        return replace(model, components=components)
 
     def qualifier(self, fitted: Fitted) -> str:
         return ""

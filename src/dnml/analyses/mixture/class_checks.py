@@ -50,12 +50,12 @@ def by_answer(fitted: Fitted, names: list[list[str]], tables: list[Floats]) -> d
 def dependence(fitted: Fitted) -> Description:
     """Extra classes can stand for a direct link between two items, so look at BIC's smaller model too."""
     family, outcome, items = fitted.family, fitted.outcome, fitted.model.columns
-    pairs, notes = pair_statistics(family.sample, fitted.model.components), []
+    pairs, notes = pair_statistics(family.data, fitted.model.components), []
     if linked := [f"{items[pair.first]} with {items[pair.second]}" for pair in pairs if pair.nats > 0]:
         notes.append(f"Some items still depend on each other within a class: {listing(linked, 5)}.")
     fewer = outcome.choices.get("bic", outcome.k)
     if fewer < outcome.k and fewer in outcome.fits:
-        left = [pair for pair in pair_statistics(family.sample, family.model(outcome.fits[fewer])) if pair.nats > 0]
+        left = [pair for pair in pair_statistics(family.data, family.model(outcome.fits[fewer])) if pair.nats > 0]
         named = listing((f"{items[pair.first]} with {items[pair.second]}" for pair in left), 3)
         why = f" It leaves items dependent ({named}), which further classes absorb." if left else ""
         notes.append(f"BIC chooses {fewer}, as it charges a small class as much as a large one.{why}")

@@ -42,7 +42,8 @@ class FittedClusters(TableMixture):
 
     def encode(self, table: Table) -> Encoded:
         columns, m, c = matching_columns(table, self.columns), len(self.gaussian.center), len(self.keys)
-        values, notes, slopes = table.measurements(columns[:m]), [], np.zeros(table.rows)
+        values, slopes = table.measurements(columns[:m]), np.zeros(table.rows)
+        notes: list[str] = []
         if self.transform:
             values = self.transform.apply(values)
             slopes += sum(np.nan_to_num(self.transform.log_slopes(j, row)) for j, row in enumerate(values))

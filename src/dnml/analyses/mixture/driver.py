@@ -1,5 +1,6 @@
 """The analysis of a table by a mixture, from choosing its columns to describing its groups."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from dnml.analyses.mixture.approach import Approach, Description, Fitted
 from dnml.analyses.mixture.comparing import compare
 from dnml.analyses.mixture.fitted import Memberships, TableMixture
+from dnml.analyses.mixture.large import assignments_by_part, on_all_rows, require_plain
 from dnml.analyses.mixture.relating import relate
 from dnml.analyses.mixture.study import Study, Weights, weights_of
 from dnml.analyses.mixture.variables import blank_cells, ranking, select_columns
@@ -24,18 +26,26 @@ def analyse_mixture(
     approach: Approach, table: Table, choice: Choice, settings: Settings, study: Study
 ) -> Result[TableMixture]:
     approach, weights = approach.suited_to(table, choice), weights_of(table, study)
+    if table.whole:
+        require_plain(table.whole, approach, settings, study)
     offered, rows = _offered(approach, table, choice, study, weights)
     chosen, positive = offered, weights.values[rows]
     with one_blas_thread():
         if study.select_variables:
             chosen, selecting = select_columns(approach, offered, positive, settings)
         fitted = approach.tested(approach.fit(chosen, positive, settings), weights, settings)
+        if table.whole:
+            fitted = on_all_rows(approach, fitted, chosen, table.whole, settings)
+            weights = Weights(weights.values * table.whole.rows / table.rows)
         model = fitted.model
         encoded = model.encode(table)
         memberships = model.memberships(encoded)
         assignment = model.assignment(encoded, memberships, chosen.id and table.column(chosen.id.name))
         parts = [
-            Description(notes=[*fitted.notes, *assignment.notes, *_overlap(fitted)], keys={"selected": chosen.names}),
+            Description(
+                notes=[*fitted.notes, *(() if table.whole else assignment.notes), *_overlap(fitted)],
+                keys={"selected": chosen.names},
+            ),
             _sizes(model, memberships, weights.values),
             approach.describe(fitted, encoded, memberships),
             ranking(approach, offered, chosen, positive, memberships.labels[rows]),
@@ -53,12 +63,13 @@ def analyse_mixture(
         variant_name=approach.variant_name,
         qualifier=approach.qualifier(fitted),
         source=table.name,
-        reading=[*chosen.account(), *filter(None, [weights.account, _blanks(approach, chosen)])],
-        assignment=assignment,
+        reading=[*chosen.account(), *filter(None, [weights.account, "" if table.whole else _blanks(approach, chosen)])],
+        assignment=None if table.whole else assignment,
         **vars(whole),
     )  # fmt: skip
     parameters = {**approach.parameters(), "select_variables": study.select_variables}
-    return Result(selection, model, approach.estimator, parameters)
+    by_part = partial(assignments_by_part, model, table.whole, chosen.id) if table.whole else None
+    return Result(selection, model, approach.estimator, parameters, by_part)
 
 
 def mixture_code_length(approach: Approach, table: Table, choice: Choice, study: Study, labels: Any) -> float:

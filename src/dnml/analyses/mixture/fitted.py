@@ -64,6 +64,7 @@ class TableMixture(ABC):
     def assign(self, file: Path, reading: Reading, id_name: str | None) -> Assignment:
         table = read_table(file, reading)
         encoded = self.encode(table)
+        encoded = encoded._replace(notes=[*encoded.notes, *table.account[1:]])
         return self.assignment(encoded, self.memberships(encoded), id_column(table, id_name))
 
     def memberships(self, encoded: Encoded) -> Memberships:
@@ -110,9 +111,14 @@ class Items(NamedTuple):
 
     @classmethod
     def of(cls, columns: Sequence[Column], weights: Floats) -> "Items":
+        """Equal weights are ordered by the company that they keep, so that neither names nor row order count."""
         items = cls(np.empty((len(columns), len(weights)), np.int32), [], [])
-        for j, (codes, keys, names) in enumerate(column.categories for column in columns):
-            order = largest_first(codes[codes >= 0], len(keys), weights[codes >= 0])
+        given = [column.categories for column in columns]
+        totals = [np.bincount(own.codes + 1, weights, len(own.keys) + 1) for own in given]
+        company = weights * sum(np.log1p(total)[own.codes + 1] for own, total in zip(given, totals, strict=True))
+        for j, (codes, keys, names) in enumerate(given):
+            kept = np.bincount(codes + 1, company, len(keys) + 1)
+            order = np.lexsort((keys, kept[1:].astype(np.float32), -totals[j][1:].astype(np.float32)))
             items.answers[j] = np.append(np.argsort(order), -1)[codes]
             items.keys.append([keys[code] for code in order])
             items.names.append([names[code] for code in order])

@@ -25,6 +25,10 @@ class Study:
     outcomes: Sequence[str] = ()
     compare: Sequence[str] = ()
 
+    @property
+    def asks_for_anything(self) -> bool:
+        return self.weights is not None or self.select_variables or any([self.covariates, self.outcomes, self.compare])
+
     def reserving(self, table: Table, choice: Choice) -> Choice:
         """Columns with one of these jobs stay out of the fit."""
         jobs = {"a covariate": self.covariates, "an outcome": self.outcomes, "for comparison": self.compare}

@@ -34,7 +34,7 @@ def savings(approach: Approach, columns: Sequence[Column], weights: Floats, labe
     weights, labels, saved = weights[rows], labels[rows], np.zeros(len(columns))
     one = np.zeros_like(labels)
     are_categories = np.array([approach.is_category(column) for column in columns])
-    for j in np.flatnonzero(are_categories):
+    for j in np.flatnonzero(are_categories).tolist():
         if (codes := columns[j].categories.codes[rows]).max() > 0:
             saved[j] = category_length(codes, one, weights) - category_length(codes, labels, weights)
     measured = np.flatnonzero(~are_categories)

@@ -1,25 +1,26 @@
 """Latent classes as the search sees them."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
-from math import inf
 from typing import Self
 
 import numpy as np
 from numpy.random import Generator
 
-from dnml.arrays import Floats, Ints
+from dnml.arrays import Codes, Floats, Ints
 from dnml.codes.latent import log_latent_complexity
 from dnml.codes.mixture import log_naive_bayes_complexities
 from dnml.codes.multinomial import log_complexity
-from dnml.models.classes.data import Patterns
+from dnml.models.classes.counting import count_labels, split_sums
+from dnml.models.classes.data import Patterns, prepare
 from dnml.models.classes.em import count_answers, fit_em, log_joint
 from dnml.models.classes.lengths import complexity, dnml_terms
 from dnml.models.classes.loosening import loosen
 from dnml.models.classes.model import ClassModel
 from dnml.models.family import Assessment, Size, Stop, never_stop
 from dnml.models.mixture.family import MOST_LSC_ROWS, Mixture, MixtureFit, Split, Tally
-from dnml.models.mixture.posterior import chunks, posterior
+from dnml.models.mixture.posterior import posterior
 from dnml.models.mixture.rows import thin
 
 SAMPLE_ROWS = 20_000
@@ -97,28 +98,28 @@ class LatentClasses(Mixture):
         return log_joint(self.sample.cells, self.data.bounds, fit.state)
 
     def assess(self, fit: MixtureFit, stop: Stop) -> Assessment:
-        hard, soft, variances = np.zeros((3, *fit.state.shape))
-        log_likelihood = complete = entropy = 0.0
-        for rows in chunks(len(self.weights), fit.size.k, stop):
-            cells, weights = self.data.cells[rows], self.weights[rows]
-            joint = log_joint(cells, self.data.bounds, fit.state)
-            memberships, log_densities = posterior(joint)
-            expected = memberships * weights[:, None]
-            chosen = np.arange(fit.size.k) == joint.argmax(axis=1)[:, None]
-            hard += count_answers(cells, chosen * weights[:, None], self._width)
-            soft += count_answers(cells, expected, self._width)
-            variances += count_answers(cells, expected * (1 - memberships), self._width)
-            log_likelihood += float(weights @ log_densities)
-            complete += float(weights @ joint[chosen])
-            entropy -= float(np.vdot(expected, joint - log_densities[:, None]))
+        found = self.assess_sums(fit, count_labels(self.data, fit.state, stop), round(self.n))
+        if self.n > MOST_LSC_ROWS:
+            return found
+        joint_fit = found.terms["fit"] + found.terms["labels"] - log_complexity(float(round(self.n)), float(fit.size.k))
+        lsc = joint_fit + log_latent_complexity(self._class_complexities, fit.size.k)
+        return replace(found, scores={**found.scores, "lsc": lsc})
+
+    def part_sums(
+        self, values: Codes, fits: Sequence[MixtureFit], rows: int, is_last: bool, stop: Stop
+    ) -> list[Floats]:
+        part = prepare(values, self.data.levels)[0]
+        return [count_labels(part, fit.state, stop, only_soft=not is_last) for fit in fits]
+
+    def from_sums(self, fit: MixtureFit, sums: Floats, rows: int) -> MixtureFit:
+        (log_likelihood, _, _), (soft, _, _) = split_sums(sums, fit.size.k)
+        return MixtureFit(fit.size, soft.copy(), (-log_likelihood,))
+
+    def assess_sums(self, fit: MixtureFit, sums: Floats, rows: int) -> Assessment:
+        (log_likelihood, complete, entropy), (soft, hard, variances) = split_sums(sums, fit.size.k)
         soft_length = sum(dnml_terms(soft, self.data.bounds, variances).values()) - entropy
         tally = Tally(log_likelihood, complete, entropy, hard[:, 0])
-        terms = dnml_terms(hard, self.data.bounds)
-        joint_fit = terms["fit"] + terms["labels"] - log_complexity(float(round(self.n)), float(fit.size.k))
-        lsc = (
-            joint_fit + log_latent_complexity(self._class_complexities, fit.size.k) if self.n <= MOST_LSC_ROWS else inf
-        )
-        return self.assessment(fit.size, tally, terms, {"dnml-soft": soft_length, "lsc": lsc})
+        return self.assessment(fit.size, tally, dnml_terms(hard, self.data.bounds), {"dnml-soft": soft_length})
 
     def decide(self, winners: Mapping[str, MixtureFit]) -> tuple[str, str]:
         return "dnml-soft", ""

@@ -52,7 +52,7 @@ class ExtendedClusters(GaussianClusters):
         memberships, log_densities = posterior(joint)
         labels, jacobian = joint.argmax(axis=1), self.data.log_jacobian
         entropy = -float(np.vdot(memberships * self.weights[:, None], joint - log_densities[:, None]))
-        sizes = np.bincount(labels, self.weights, joint.shape[1])
+        sizes = np.bincount(labels, self.weights, joint.shape[1]).astype(float)
         complete = float(self.weights @ joint.max(axis=1)) - jacobian
         tally = Tally(float(self.weights @ log_densities) - jacobian, complete, entropy, sizes)
         hard, rest = self.labelled(fit.size, labels, stop)

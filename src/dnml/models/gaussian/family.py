@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Self
 
 import numpy as np
@@ -105,20 +106,24 @@ class GaussianClusters(Mixture):
         return joint
 
     def assess(self, fit: MixtureFit, stop: Stop) -> Assessment:
-        soft = em.run(self.data, FORMS[fit.size.variant], fit.state, stop)
-        hard = self._labelled(fit, stop)
-        totals, jacobian = soft.totals.tolist(), self.data.log_jacobian
-        complete = totals[COMPLETE] - jacobian
-        tally = Tally(totals[LOG_LIKELIHOOD] - jacobian, complete, totals[LABEL_ENTROPY], hard.sizes)
-        labels = code_length(hard.sizes)
-        misfit = -complete - (labels - log_complexity_between(self.n, float(fit.size.k)))
-        terms = {"fit": misfit, "complexity": hard.dnml() - misfit - labels, "labels": labels}
-        codes = {"dnml-soft": self._expected_length(fit.size, soft) - totals[LABEL_ENTROPY]}
-        if fit.size.k == 1:
-            codes["dnml-soft"] = hard.dnml()
-        if PUBLISHED in self.criteria:
-            codes[PUBLISHED] = hard.published()
-        return self.assessment(fit.size, tally, terms, codes)
+        soft, hard = em.run(self.data, FORMS[fit.size.variant], fit.state, stop), self._labelled(fit, stop)
+        lengths = self._expected_length(fit.size, soft), hard.dnml()
+        found = self.assessed(fit.size, soft.totals, hard.sizes, *lengths, self.data.log_jacobian)
+        return (
+            replace(found, scores={**found.scores, PUBLISHED: hard.published()})
+            if PUBLISHED in self.criteria
+            else found
+        )
+
+    def assessed(
+        self, size: Size, totals: Floats, sizes: Floats, soft: float, hard: float, jacobian: float
+    ) -> Assessment:
+        """From a soft pass's totals, the sizes by hard labels, and DNML at the expected and the hard statistics."""
+        complete, entropy = float(totals[COMPLETE] - jacobian), float(totals[LABEL_ENTROPY])
+        tally, labels = Tally(float(totals[LOG_LIKELIHOOD] - jacobian), complete, entropy, sizes), code_length(sizes)
+        misfit = -complete - (labels - log_complexity_between(float(sizes.sum()), float(size.k)))
+        terms = {"fit": misfit, "complexity": float(hard) - misfit - labels, "labels": labels}
+        return self.assessment(size, tally, terms, {"dnml-soft": float(soft - entropy if size.k > 1 else hard)})
 
     def costly_scores(self, fit: MixtureFit, stop: Stop) -> Mapping[str, float]:
         hard = self._labelled(fit, stop)

@@ -59,8 +59,12 @@ class Labelled:
             if not length < shortest:
                 break
             shortest = length
+        return shortest + self.robust_charge
+
+    @property
+    def robust_charge(self) -> float:
         coordinates = min(self.points.m, self.points.blocks.rows)
-        return shortest + log(len(TAIL_DEGREES) + 1) + CENTRE_CHARGE * coordinates * self.k
+        return log(len(TAIL_DEGREES) + 1) + CENTRE_CHARGE * coordinates * self.k
 
     def published(self) -> float:
         """The bound of Yamanishi et al. (2019), on ranges from the recording step to the largest value."""

@@ -4,13 +4,13 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.random import Generator
 
 from dnml.arrays import Codes, Floats, Ints
-from dnml.models.family import Assessment, Family, Size
+from dnml.models.family import Assessment, Family, Size, Stop
 from dnml.models.mixture.criteria import LIKELIHOOD_CRITERIA, likelihood_scores, relative_entropy
 from dnml.models.mixture.moves import label_and_weigh
 from dnml.models.mixture.posterior import posterior
@@ -75,6 +75,17 @@ class Mixture(Family[MixtureFit]):
     @abstractmethod
     def log_joint_under(self, training: Self, fit: MixtureFit, rows: Ints) -> Floats:
         """ln p(row, component) of these distinct rows, under a fit to other rows."""
+
+    def part_sums(self, values: Any, fits: Sequence[MixtureFit], rows: int, is_last: bool, stop: Stop) -> list[Floats]:
+        """For each fit, what one part of a table of `rows` rows adds to an EM step or, at last, to its scores."""
+        raise NotImplementedError
+
+    def from_sums(self, fit: MixtureFit, sums: Floats, rows: int) -> MixtureFit:
+        """The next fit, with the loss of this one."""
+        raise NotImplementedError
+
+    def assess_sums(self, fit: MixtureFit, sums: Floats, rows: int) -> Assessment:
+        raise NotImplementedError
 
     def restart(self, size: Size, state: Floats) -> MixtureFit:
         """A start from components that were fitted in another company."""

@@ -47,7 +47,7 @@ def regress_groups(covariates: Floats, labels: Ints, errors: Floats, weights: Fl
     def loss(flat: Floats) -> tuple[float, Floats]:
         before, after, log_likelihoods = memberships(flat)
         gradient = ((before - after) * weights[:, None]).T @ design
-        return _RIDGE / 2 * flat @ flat - weights @ log_likelihoods, gradient.ravel() + _RIDGE * flat
+        return float(_RIDGE / 2 * flat @ flat - weights @ log_likelihoods), gradient.ravel() + _RIDGE * flat
 
     def hessian(flat: Floats) -> Floats:
         def spread(shares: Floats) -> Floats:

@@ -1,0 +1,105 @@
+"""Threads, start-up, clusters of machines, and tables larger than memory."""
+
+import logging
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import polars as pl
+
+import dnml
+from benchmarks.harness import in_fresh_process, markdown_table, targets, timed
+from dnml.datasets import make_classes, make_clusters, penguins_path
+from dnml.search.workers import Threads, open_workers
+
+FAMILIES = {"classes": (dnml.LatentClassModel, make_classes), "clusters": (dnml.GaussianMixture, make_clusters)}
+BY_PART = """
+import contextlib, io, json, sys, time
+import dnml.io.partitions
+from dnml.cli import run
+dnml.io.partitions.MOST_CELLS_IN_MEMORY = int(sys.argv[3])
+start = time.perf_counter()
+with contextlib.redirect_stdout(io.StringIO()) as printed:
+    run([*sys.argv[1:3], "--json"])
+result = [json.loads(printed.getvalue())["k"], time.perf_counter() - start]
+"""
+ONE_KERNEL = "from dnml.codes.multinomial import log_complexity; log_complexity(5.0, 3.0)"
+
+
+def larger_than_memory(bench):
+    rows = []
+    for name, (_, make) in FAMILIES.items():
+        with tempfile.TemporaryDirectory() as folder:
+            for number, part in enumerate(pl.DataFrame(make(20_000_000, 8, 4)[0]).iter_slices(1_000_000)):
+                part.write_parquet(Path(folder, f"{number}.parquet"))
+            (k, seconds), peak = in_fresh_process(BY_PART, name, folder, 0, seconds=1800)
+            first = Path(folder, "0.parquet")
+            both = [in_fresh_process(BY_PART, name, first, cells, seconds=900)[0][0] for cells in (0, 10**9)]
+        measured = f"peak {peak:.2f} GB, {seconds:.0f} s, K = {k}"
+        rows.append((f"{name}, 20,000,000 x 8", "under 2 GB", measured, peak < 2 and k == 4))
+        rows.append((f"{name}, its first million rows", "by part as in memory", f"K = {both}", both[0] == both[1]))
+    return "\n\n".join(["## Tables larger than memory", "A Parquet folder with 4 planted groups.", targets(*rows)])
+
+
+def _task_costs(fit):
+    """The seconds of every task on one thread, grouped by the rounds that must each end before the next starts."""
+    rounds, plain = [], Threads.map
+
+    def recording(self, function, items):
+        results = plain(self, lambda item: timed(lambda: function(item)), items)
+        rounds.append([seconds for _, seconds in results])
+        return [result for result, _ in results]
+
+    Threads.map = recording
+    try:
+        _, total = timed(fit)
+    finally:
+        Threads.map = plain
+    return total, [costs for costs in rounds if costs]
+
+
+def _round_trip():
+    from distributed import LocalCluster
+
+    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": logging.CRITICAL}
+    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as local:  # noqa: SIM117
+        with open_workers(1, local.scheduler_address) as workers:
+            few, many = (timed(lambda n=n: workers.map(abs, range(n)), 20)[1] for n in (1, 4))
+    return few, max(0.0, many - few) / 3
+
+
+def speed(bench):
+    rows, projections = [], []
+    latency, per_task = _round_trip()
+    for name, (estimator, make) in FAMILIES.items():
+        X = make(20_000, 20, 5)[0]
+        model = estimator(range(1, 9))
+        estimator(2).fit(X[:200])
+        one, rounds = _task_costs(lambda: model.set_params(n_jobs=1).fit(X))  # noqa: B023
+        _, two = timed(lambda: model.set_params(n_jobs=2).fit(X), 2)  # noqa: B023
+        rows.append(
+            (f"two threads, {name}, 20,000 x 20", "1.7x one", f"{one / two:.2f}x ({two:.1f} s)", one >= 1.7 * two)
+        )
+        serial, tasks = one - sum(map(sum, rounds)), sum(map(len, rounds))
+        spread = sum(max(max(costs), sum(costs) / 100) for costs in rounds)
+        overhead = latency * len(rounds) + per_task * tasks
+        projections.append(
+            [name, one, len(rounds), tasks, serial, spread, overhead, one / (serial + spread + overhead)]
+        )
+    commands = [[sys.executable, "-m", "dnml", "classes", penguins_path()], [sys.executable, "-c", ONE_KERNEL]]
+    ours, floor = (timed(lambda c=c: subprocess.run(c, capture_output=True, check=True), 5)[1] for c in commands)
+    measured = f"{ours / floor:.2f}x ({ours:.2f} s, {floor:.2f} s)"
+    rows.append(("warm `dnml classes` on a small file", "2x one cached kernel", measured, ours <= 2 * floor))
+    header = ["", "one thread, s", "rounds", "tasks", "serial, s", "tasks on 100, s", "Dask, s", "speed-up"]
+    return "\n\n".join([
+        "## Threads, start-up and clusters of machines",
+        targets(*rows),
+        "What 100 workers would do on the same jobs is worked out, not measured. Every task was timed on one thread, "
+        f"and a round takes as long as its longest task. On loopback, Dask adds {latency * 1000:.0f} ms per round and "
+        f"{per_task * 1000:.1f} ms per task.",
+        markdown_table(header, projections),
+    ])  # fmt: skip
+
+
+SECTIONS = [larger_than_memory, speed]

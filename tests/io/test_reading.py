@@ -1,0 +1,191 @@
+"""A file as people save it gives the same table as the clean one."""
+
+import gzip
+import io
+import json
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyreadstat
+import pytest
+from support import answer, refusal
+
+from dnml import InputError
+from dnml.io.choosing import Choice, choose_columns, judge_category, judge_measurement
+from dnml.io.files import read_table
+from dnml.io.reading import Reading
+
+RNG = np.random.default_rng(0)
+FRAME = pd.DataFrame({
+    "id": [f"{i:03}" for i in range(40)],
+    "größe": RNG.uniform(900, 3000, 40).round(2),
+    "depth": np.where(np.arange(40) == 5, np.nan, RNG.normal(size=40).round(1)),
+    "answer": RNG.choice(["Yes", "No", "None"], 40),
+    "town": RNG.choice(["Zürich", "São Paulo"], 40),
+})  # fmt: skip
+CLEAN = FRAME.to_csv(index=False)
+HEADER, BODY = CLEAN.split("\n", 1)
+
+
+def saved(**options):
+    return FRAME.to_csv(index=False, **options)
+
+
+TEXTS = {
+    "clean": CLEAN,
+    "tabs": saved(sep="\t"),
+    "bars": saved(sep="|"),
+    "spaces": saved(sep=" ", na_rep="NA"),
+    "decimal commas": saved(sep=";", decimal=","),
+    "quoted decimal commas": saved(decimal=","),
+    "thousands": FRAME.assign(größe=FRAME.größe.map("{:,.2f}".format)).to_csv(index=False),
+    "unit in every cell": FRAME.assign(größe=FRAME.größe.map("{} mm".format)).to_csv(index=False),
+    "all quoted": saved(quoting=1),
+    "space after commas": saved(quoting=1).replace(",", ", "),
+    "windows line ends": CLEAN.replace("\n", "\r\n"),
+    "old mac line ends": CLEAN.replace("\n", "\r"),
+    "double spaced": CLEAN.replace("\n", "\n\n"),
+    "announced separator": "sep=;\n" + saved(sep=";"),
+    "title": "Field season, second year\n\n" + CLEAN,
+    "padded title": "Field season,,,,\nExported:,2024-01-05,,,\n,,,,\n" + CLEAN,
+    "units row": f"{HEADER}\n,mm,m,,\n{BODY}",
+    "footnote": CLEAN + "\nSource: our own survey\n",
+    "padded footnote and total": CLEAN + "Total,123,4,,\nDepths are approximate,,,,\n,,,,\n",
+    "empty row inside": CLEAN.replace("\n007", "\n,,,,\n007"),
+    "header repeated": CLEAN.replace("\n020", f"\n{HEADER}\n020"),
+    "trailing separator": CLEAN.replace("\n", ",\n"),
+    "case and spaces": CLEAN.replace("Yes", "yes ", 3).replace(",No,", ", NO,", 2),
+    **{f"missing as {word}": saved(na_rep=word) for word in ("NA", "n/a", "#N/A", ".", "NULL", "n.d.", " ")},
+}
+
+
+def assert_is_frame(table, ids=FRAME.id):
+    chosen = choose_columns(table, Choice(), judge_measurement)
+    assert (chosen.names, chosen.ids()) == (["größe", "depth"], list(ids))
+    np.testing.assert_allclose(table.measurements(chosen.columns).T, FRAME[["größe", "depth"]])
+    items = choose_columns(table, Choice(), judge_category).columns
+    assert [[c.categories.names[code] for code in c.categories.codes] for c in items] == FRAME.iloc[
+        :, 3:
+    ].T.values.tolist()
+
+
+def table_of(tmp_path, text, **reading):
+    (tmp_path / "x.csv").write_bytes(text.encode() if isinstance(text, str) else text)
+    return read_table(tmp_path / "x.csv", Reading(**reading))
+
+
+@pytest.mark.parametrize("name", TEXTS)
+def test_layouts_and_spellings(tmp_path, name):
+    assert_is_frame(table_of(tmp_path, TEXTS[name]))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+def test_encodings(tmp_path, encoding):
+    assert_is_frame(table_of(tmp_path, ("Title\n" + saved(sep=";", decimal=",")).encode(encoding)))
+
+
+def write_workbook(path):
+    with pd.ExcelWriter(path) as book:
+        pd.DataFrame({"About": ["See the next sheet"]}).to_excel(book, sheet_name="Notes", index=False)
+        FRAME.to_excel(book, sheet_name="Data", index=False, startrow=3, startcol=1)
+        book.sheets["Data"]["B2"] = "Field season"
+
+
+WRITERS = {
+    "x.CSV.gz": lambda path: path.write_bytes(gzip.compress(CLEAN.encode())),
+    "x.xlsx": write_workbook,
+    "x.parquet": lambda path: pl.DataFrame(FRAME.to_dict("list")).write_parquet(path),
+    "x.jsonl": lambda path: FRAME.to_json(path, orient="records", lines=True),
+    "x.json": lambda path: FRAME.to_json(path, orient="records"),
+    "x.sav": lambda path: pyreadstat.write_sav(FRAME, path),
+    "x.dta": lambda path: FRAME.to_stata(path, write_index=False, version=118),
+}
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_formats(tmp_path, name):
+    WRITERS[name](tmp_path / name)
+    assert_is_frame(read_table(tmp_path / name))
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_a_truncated_file_is_named(tmp_path, name):
+    WRITERS[name](path := tmp_path / name)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2 + 3])
+    assert name in refusal("clusters", path)
+
+
+def test_standard_input(monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(CLEAN.encode())))
+    assert answer("classes", "-", "--k", 1)["ids"] == list(FRAME.id)
+
+
+def test_value_labels_and_declared_missing_codes(tmp_path):
+    frame = pd.DataFrame({"q": [1, 2, 9, 2.0]})
+    labels = {"q": {1: "Agree", 2: "Disagree", 9: "Refused"}}
+    pyreadstat.write_sav(frame, tmp_path / "x.sav", variable_value_labels=labels, missing_ranges={"q": [9]})
+    codes, _, names = read_table(tmp_path / "x.sav").column("q").categories
+    assert (codes.tolist(), names) == ([1, 0, -1, 0], ["Disagree", "Agree"])
+
+
+def test_declared_missing_codes_in_text(tmp_path):
+    table = table_of(tmp_path, "a,b\n1,x\n99.0,Refused\n-9,y\n2,x\n", missing=("99", "-9", "refused"))
+    assert table.column("a").categories.codes.tolist() == [0, -1, -1, 1]
+    assert table.column("b").categories.codes.tolist() == [0, -1, 1, 0]
+
+
+@pytest.mark.parametrize(
+    ("text", "names", "rows"),
+    [
+        ("1.5,2\n3,4.5\n5,6\n", ["column 1", "column 2"], 3),
+        ("y,n\nn,n\ny,y\nn,y\n", ["column 1", "column 2"], 4),
+        ("0,1,2\n.5,.7,.1\n.2,.3,.9\n", ["0", "1", "2"], 2),
+        ('"a","b"\n"r1",1.5,2\n"r2",3,4\n', ["column 1", "a", "b"], 2),
+        (",a\n0,1.5\n1,2.5\n", ["column 1", "a"], 2),
+        ("a,a\n1,2\n3,4\n", ["a", "a (2)"], 2),
+        ("x\n1,5\n2,25\n3\n", ["x"], 3),
+        ("x\n1\n\n2\n3\n\n", ["x"], 4),
+        ("a,b\n1,2\n,\n3,4\n,\n", ["a", "b"], 3),
+        ('id,text\n1,"two\nlines, and ""quotes"""\n2,plain\n', ["id", "text"], 2),
+    ],
+)
+def test_headers_and_shapes(tmp_path, text, names, rows):
+    table = table_of(tmp_path, text)
+    assert ([column.name for column in table.columns], table.rows) == (names, rows)
+
+
+@pytest.mark.parametrize("line", ["007,1,2,Yes,Zürich,extra", "007,1,2"])
+def test_a_ragged_row_names_its_line(tmp_path, line):
+    lines = ["Title", *CLEAN.splitlines()]
+    lines[9] = line
+    with pytest.raises(InputError, match=r"Line 10 of x\.csv"):
+        table_of(tmp_path, "\n".join(lines))
+
+
+def test_samples_in_columns(tmp_path):
+    text = FRAME.set_index("id")[["größe", "depth"]].T.rename_axis("feature").to_csv()
+    table = table_of(tmp_path, text, transpose=True, header=True)
+    assert table.column("id").texts() == list(FRAME.id)
+    np.testing.assert_allclose(table.column("depth").numbers, FRAME.depth)
+
+
+def test_columns_that_are_set_aside_are_named_with_the_reason(tmp_path):
+    extra = {"seen": pd.date_range("2020-01-01", periods=40).strftime("%d/%m/%Y"), "site": "A", "nothing": ""}
+    frame = FRAME.assign(**extra, remark=[f"This is remark number {i} here" for i in range(40)])
+    chosen = choose_columns(table_of(tmp_path, frame.to_csv(index=False)), Choice(), judge_measurement)
+    assert chosen.set_aside == {
+        "answer": "text", "town": "text", "seen": "dates", "site": "constant",
+        "nothing": "empty", "remark": "free text",
+    }  # fmt: skip
+
+
+def test_limits_are_refused_with_the_remedy(tmp_path, monkeypatch):
+    (tmp_path / "x.jsonl").write_text("\n".join(json.dumps({"a": f"v{i}", "b": i % 2}) for i in range(1200)))
+    assert "1,000 categories" in refusal("classes", tmp_path / "x.jsonl", "--columns", "a,b")
+    (tmp_path / "x.csv.gz").write_bytes(gzip.compress(CLEAN.encode() * 100))
+    monkeypatch.setattr("dnml.io.sources.MOST_BYTES", 10_000)
+    assert "limit for one file" in refusal("classes", tmp_path / "x.csv.gz")
+    np.savetxt(tmp_path / "wide.csv", RNG.normal(size=(5, 200)), "%.3f", ",")
+    monkeypatch.setattr("psutil.virtual_memory", lambda: type("Memory", (), {"total": 1e6}))
+    assert "GB of memory" in refusal("clusters", tmp_path / "wide.csv", "--covariance", "full")

@@ -1,0 +1,134 @@
+"""Time limits, resuming, interrupts and clusters."""
+
+import json
+import logging
+import os
+import signal
+import threading
+from dataclasses import replace
+from itertools import count
+
+import pytest
+from distributed import Client, LocalCluster
+from support import answer, dnml_command, write_csv
+
+import dnml
+from dnml.datasets import make_classes, make_clusters
+from dnml.models.classes.data import prepare
+from dnml.models.classes.family import LatentClasses
+from dnml.search.engine import search
+from dnml.search.settings import Settings
+
+X, _ = make_classes(300, 10, 3)
+
+
+@pytest.fixture
+def file(tmp_path):
+    return write_csv(tmp_path / "x.csv", "abcdefghij", X)
+
+
+def family():
+    return LatentClasses(prepare(X.T.astype("int32"), X.max(axis=0) + 1)[0])
+
+
+def interrupt_at(k, monkeypatch):
+    """Also returns the sizes that get fresh starts."""
+    start, started = LatentClasses.start, set()
+
+    def watched(self, size, number, rng):
+        if size.k == k:
+            raise KeyboardInterrupt
+        started.add(size.k)
+        return start(self, size, number, rng)
+
+    monkeypatch.setattr(LatentClasses, "start", watched)
+    return started
+
+
+def test_a_time_limit_gives_the_best_so_far_and_spares_a_complete_result(file, tmp_path):
+    complete = answer("classes", file, "--out", tmp_path / "out")
+    partial = answer("classes", file, "--out", tmp_path / "out", "--time-limit", 1e-9)
+    assert (partial["partial"], complete["partial"]) == (True, False)
+    assert partial["table"] == complete["table"][:1]
+    assert json.loads((tmp_path / "out/result.json").read_text()) == complete
+    assert json.loads((tmp_path / "out/partial/result.json").read_text()) == partial
+
+
+def test_an_interrupted_run_resumes_and_ends_with_the_same_answer(file, tmp_path, monkeypatch):
+    expected = answer("classes", file)
+    with monkeypatch.context() as patch:
+        interrupt_at(5, patch)
+        assert dnml_command("classes", file, "--out", tmp_path / "out").status == 130
+    started = interrupt_at(None, monkeypatch)
+    assert answer("classes", file, "--out", tmp_path / "out") == expected
+    assert min(started) == 5
+    assert not (tmp_path / "out/.progress").exists()
+
+
+@pytest.mark.parametrize("change", ["seed", "data"])
+def test_changed_data_or_settings_start_afresh(file, tmp_path, monkeypatch, change):
+    with monkeypatch.context() as patch:
+        interrupt_at(5, patch)
+        dnml_command("classes", file, "--out", tmp_path / "out")
+    if change == "data":
+        write_csv(file, "abcdefghij", X[1:])
+    command = ["classes", file, "--seed", int(change == "seed"), "--json"]
+    again = dnml_command(*command, "--out", tmp_path / "out")
+    assert "Starting afresh" in again.err
+    assert again.out == dnml_command(*command).out
+
+
+def test_ctrl_c_stops_the_workers():
+    def progress(at):
+        if at.k == 3:
+            threading.Timer(0.01, os.kill, (os.getpid(), signal.SIGINT)).start()
+
+    with pytest.raises(KeyboardInterrupt):
+        search(family(), Settings(tuple(range(1, 200)), starts=2000, progress=progress))
+    for thread in threading.enumerate():
+        if thread.name.startswith("dnml"):
+            thread.join(30)
+            assert not thread.is_alive()
+
+
+def test_sizes_between_rungs_are_filled_in_near_the_minimum(monkeypatch):
+    monkeypatch.setattr(LatentClasses, "next_rung", lambda self, k: 2 * k)
+    outcome = search(family(), Settings())
+    assert outcome.k == 3
+    assert [row.k for row in outcome.table] == [1, 2, 3, 4, 6, 8]
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": logging.CRITICAL}
+    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster:
+        yield cluster
+
+
+def test_a_cluster_gives_the_local_answer(cluster, file):
+    command = ["classes", file, "--k", "1-3", "--cv", 2, "--blrt", 4]
+    assert answer(*command, "--scheduler", cluster.scheduler_address) == answer(*command)
+
+
+def test_an_active_client_is_used(cluster):
+    model, rows = dnml.GaussianMixture(range(1, 3)), make_clusters(100, 2, 2)[0]
+    local = model.fit(rows).selection_.to_dict()
+    with Client(cluster) as client:
+        before = client.run(lambda dask_worker: dask_worker.state.executed_count)
+        assert model.fit(rows).selection_.to_dict() == local
+        after = client.run(lambda dask_worker: dask_worker.state.executed_count)
+    assert all(after[worker] > before[worker] for worker in before)
+
+
+def test_killing_a_worker_changes_nothing(cluster):
+    settings, calls = Settings((1, 2, 3, 4)), count()
+    with Client(cluster, set_as_default=False) as client:
+        victim = next(iter(client.run(os.getpid).values()))
+
+    def progress(at):
+        if at.k == 2 and not next(calls):
+            threading.Timer(0.02, os.kill, (victim, signal.SIGKILL)).start()
+
+    spread = search(family(), replace(settings, scheduler=cluster.scheduler_address, progress=progress))
+    assert next(calls)
+    assert spread.table == search(family(), settings).table

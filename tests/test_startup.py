@@ -1,0 +1,38 @@
+"""What a fresh process loads and compiles."""
+
+import subprocess
+import sys
+
+import pytest
+from support import answer
+
+import dnml
+from dnml.datasets import penguins_path
+from dnml.families import FAMILIES
+
+SCRIPT = """
+import sys
+from dnml.cli import run
+for command in sys.argv[1:]:
+    assert run(command.split("|")) == 0
+print("loaded:", *sorted({"numba", "sklearn", "matplotlib", "pandas", "polars"} & set(sys.modules)))
+"""
+
+
+def fresh(*commands):
+    ran = subprocess.run([sys.executable, "-c", SCRIPT, *commands], capture_output=True, text=True, check=True)
+    return ran.stdout.splitlines()[-1].split()[1:], ran.stderr
+
+
+def test_help_loads_nothing_heavy():
+    assert fresh("--help", *(f"{name}|--help" for name in [*FAMILIES, "assign"])) == ([], "")
+
+
+@pytest.mark.parametrize("command", ["classes", "clusters"])
+def test_a_later_run_compiles_nothing_and_needs_no_scikit_learn(command):
+    answer(command, penguins_path(), "--k", "1-3")
+    assert fresh(f"{command}|{penguins_path()}|--k|1-3") == (["numba", "polars"], "")
+
+
+def test_every_public_name_loads():
+    assert [name for name in dnml.__all__ if getattr(dnml, name).__doc__ is None] == []
