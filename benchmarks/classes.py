@@ -47,13 +47,13 @@ def real_tables(bench):
         chosen = [[s.k if name == "default" else s.choices[name] for s in run] for run in runs]
         means[name] = benefit(chosen, true)
         rows.append([name, *chosen[0], benefit(chosen[0], true), means[name]])
-    first = rows[1][-2]
+    measured = f"{rows[1][-2]:.2f}; {means['default']:.2f} over seeds"
     return "\n\n".join([
         "## Latent classes: real tables",
-        f"Choices at the default seed, and the benefit there and over {SEEDS} seeds. BIC and AIC are read from the same "
-        "fits, within the range that the default searched. The first four accepted counts are published BIC choices.",
+        f"Choices at the default seed, and the benefit there and over {SEEDS} seeds. BIC and AIC are read from the "
+        "same fits, within the range that the default searched. The first four accepted counts are published BIC choices.",
         markdown_table(["", *(case.name for case in cases), "benefit", "mean over seeds"], rows),
-        targets(("benefit", "0.75 or more", f"{first:.2f}; {means['default']:.2f} over seeds", means["default"] >= 0.75)),
+        targets(("benefit", "0.75 or more", measured, means["default"] >= 0.75)),
     ])  # fmt: skip
 
 

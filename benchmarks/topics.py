@@ -97,7 +97,7 @@ def planted(bench: Bench) -> str:
 def published_newsgroups(bench: Bench) -> str:
     rng, true = np.random.default_rng(0), [2, 3, 4, 5, 6]
     corpora = [subset(bench.data, "20ng", 900, k, rng).counts for k in true]
-    ours = [choices(counts, range(1, 10), cv=2) for counts in corpora]
+    ours = [choices(counts, range(1, 10), n_folds=2) for counts in corpora]
     for own, counts in zip(ours, corpora, strict=True):
         tomotopy_trained(model := tomotopy.HDPModel(seed=1), counts, 100, 20)
         own["tomotopy's HDP"] = model.live_k

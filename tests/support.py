@@ -13,7 +13,7 @@ import pytest
 
 from dnml.cli import run
 
-REAL_DATA = Path(os.environ.get("DNML_DATA", Path(__file__).parents[2] / "shared" / "data"))
+REAL_DATA = Path(os.environ.get("DNML_DATA", "data"))
 
 
 class Case(NamedTuple):

@@ -8,10 +8,16 @@ from dnml.families import FAMILIES as _FAMILIES
 if TYPE_CHECKING:
     from dnml import codes as codes
     from dnml import datasets as datasets
+    from dnml import online as online
     from dnml.errors import InputError as InputError
     from dnml.estimators.base import load as load
+    from dnml.estimators.blocks import BlockModel as BlockModel
     from dnml.estimators.classes import LatentClassModel as LatentClassModel
     from dnml.estimators.clusters import GaussianMixture as GaussianMixture
+    from dnml.estimators.distribution import Distribution as Distribution
+    from dnml.estimators.histogram import Histogram as Histogram
+    from dnml.estimators.order import Autoregression as Autoregression
+    from dnml.estimators.topics import TopicModel as TopicModel
     from dnml.report.selection import Selection as Selection
 
 __version__ = "0.1.0"

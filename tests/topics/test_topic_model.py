@@ -106,7 +106,7 @@ def test_real_text_gets_a_coarse_and_a_fine_answer():
 
 
 def test_held_out_perplexity_and_resamples(planted):
-    model = TopicModel(range(1, 6), cv=2, resamples=2).fit(planted[0])
+    model = TopicModel(range(1, 6), n_folds=2, resamples=2).fit(planted[0])
     perplexities = [row.details["perplexity"] for row in model.selection_.table]
     assert perplexities[:4] == sorted(perplexities[:4], reverse=True)
     assert 1 < perplexities[3] < perplexities[0] < 200

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from dnml.datasets.blocks import make_blocks, make_mixed_blocks
 from dnml.datasets.distribution import make_distribution
 from dnml.datasets.histogram import make_histogram
 from dnml.datasets.mixtures import make_classes, make_clusters
@@ -10,10 +11,12 @@ from dnml.datasets.topics import make_texts, make_topics
 
 __all__ = [
     "make_autoregression",
+    "make_blocks",
     "make_classes",
     "make_clusters",
     "make_distribution",
     "make_histogram",
+    "make_mixed_blocks",
     "make_texts",
     "make_topics",
     "penguins_path",

@@ -63,7 +63,7 @@ class Estimator(BaseEstimator):
             starts=given.get("n_init"),
             seed=seed_from(given.get("random_state", 0)),
             jobs=given.get("n_jobs"),
-            folds=given.get("n_folds", given.get("cv")),
+            folds=given.get("n_folds"),
             resamples=given.get("resamples"),
             time_limit=given.get("time_limit"),
         )

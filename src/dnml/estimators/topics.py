@@ -43,7 +43,7 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
     n_init : int, optional
         Random starts per size, besides those grown from neighbouring sizes. With one size and `n_init=1`,
         that size is fitted once and no other is, which is the quickest.
-    cv : int, optional
+    n_folds : int, optional
         Add held-out perplexity with this many folds to the table.
     resamples : int, optional
         Repeat the search on this many subsets of the documents.
@@ -78,7 +78,7 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
         max_words: int | None = None,
         keep_duplicates: bool = False,
         n_init: int | None = None,
-        cv: int | None = None,
+        n_folds: int | None = None,
         resamples: int | None = None,
         time_limit: float | None = None,
         n_jobs: int | None = None,
@@ -92,7 +92,7 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
         self.max_words = max_words
         self.keep_duplicates = keep_duplicates
         self.n_init = n_init
-        self.cv = cv
+        self.n_folds = n_folds
         self.resamples = resamples
         self.time_limit = time_limit
         self.n_jobs = n_jobs

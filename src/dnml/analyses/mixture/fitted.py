@@ -118,7 +118,7 @@ class Items(NamedTuple):
         company = weights * sum(np.log1p(total)[own.codes + 1] for own, total in zip(given, totals, strict=True))
         for j, (codes, keys, names) in enumerate(given):
             kept = np.bincount(codes + 1, company, len(keys) + 1)
-            order = np.lexsort((keys, kept[1:].astype(np.float32), -totals[j][1:].astype(np.float32)))
+            order = np.lexsort((np.array(keys), kept[1:].astype(np.float32), -totals[j][1:].astype(np.float32)))
             items.answers[j] = np.append(np.argsort(order), -1)[codes]
             items.keys.append([keys[code] for code in order])
             items.names.append([names[code] for code in order])

@@ -98,7 +98,7 @@ def _iterate(
 ) -> tuple[float, int]:  # fmt: skip
     classes, width = state.shape
     items = cells.shape[1]
-    ending, done, log_likelihood = GOING, 0, 0.0
+    ending, done, log_likelihood = GOING, np.int64(0), 0.0
     while ending == GOING:
         _fill_log_probabilities(state, bounds, table)
         for column in range(width + 1):
@@ -139,6 +139,6 @@ def _iterate(
             image[k, 0] = counts[width, k]
             for column in range(1, width):
                 image[k, column] = counts[column, k]
-        ending = steer(done, passes, tolerance, log_likelihood, state, image, positive, history, notes)
+        ending = steer(int(done), passes, tolerance, log_likelihood, state, image, positive, history, notes)
         done += 1
     return log_likelihood, ending

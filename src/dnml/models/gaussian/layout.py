@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dnml.arrays import Codes, Flags, Floats
+from dnml.arrays import Codes, Flags, Floats, Ints
 from dnml.models.gaussian.forms import CORRELATED
 
 BLOCK = 64
@@ -35,7 +35,7 @@ def to_blocks(columns: Floats, weights: Floats) -> Blocks:
     return Blocks(x, _padded(weights, 0.0), np.asarray(np.isnan(x).any(axis=1)), rows, round(float(weights.sum()), 6))
 
 
-def label_blocks(labels: Codes) -> Codes:
+def label_blocks(labels: Codes | Ints) -> Codes:
     return _padded(labels, -1).astype(np.int32, copy=False)
 
 
