@@ -51,7 +51,8 @@ def real_tables(bench):
     return "\n\n".join([
         "## Latent classes: real tables",
         f"Choices at the default seed, and the benefit there and over {SEEDS} seeds. BIC and AIC are read from the "
-        "same fits, within the range that the default searched. The first four accepted counts are published BIC choices.",
+        "same fits, within the range that the default searched. The first four accepted counts are published BIC "
+        "choices.",
         markdown_table(["", *(case.name for case in cases), "benefit", "mean over seeds"], rows),
         targets(("benefit", "0.75 or more", measured, means["default"] >= 0.75)),
     ])  # fmt: skip

@@ -25,7 +25,7 @@ def fit_em(
     log_likelihood, ending = _iterate(
         cells, weights, bounds, state, passes, tolerance, stop,
         table, np.empty_like(table), np.empty(table.shape[1]), np.empty_like(state),
-        np.ones(state.shape[1], bool), np.empty((HISTORY, *state.shape)), np.empty(NOTES),
+        np.ones(state.shape[1], bool), np.empty((HISTORY, *state.shape)), np.zeros(NOTES),
     )  # fmt: skip
     return state, log_likelihood, ending == CONVERGED
 
@@ -98,7 +98,7 @@ def _iterate(
 ) -> tuple[float, int]:  # fmt: skip
     classes, width = state.shape
     items = cells.shape[1]
-    ending, done, log_likelihood = GOING, np.int64(0), 0.0
+    ending, log_likelihood = GOING, 0.0
     while ending == GOING:
         _fill_log_probabilities(state, bounds, table)
         for column in range(width + 1):
@@ -139,6 +139,5 @@ def _iterate(
             image[k, 0] = counts[width, k]
             for column in range(1, width):
                 image[k, column] = counts[column, k]
-        ending = steer(int(done), passes, tolerance, log_likelihood, state, image, positive, history, notes)
-        done += 1
+        ending = steer(passes, tolerance, log_likelihood, state, image, positive, history, notes)
     return log_likelihood, ending

@@ -83,13 +83,13 @@ def _iterate(
 ) -> int:  # fmt: skip
     clusters, m, width = whiteners.shape
     pooled, work, precision = np.empty((m, width)), np.empty((m, width)), np.empty((m, width))
-    log_scales, notes = np.empty(clusters), np.empty(NOTES)
+    log_scales, notes = np.empty(clusters), np.zeros(NOTES)
     history = np.empty((HISTORY, clusters, state.shape[1]))
     positive = np.empty(state.shape[1], np.bool_)
     for p in range(state.shape[1]):
         is_variance = p >= MEANS + m and (width == 1 or (p - MEANS - m) % (m + 1) == 0)
         positive[p] = p < LOG_SCALE or is_variance
-    ending, done = GOING, np.int64(0)
+    ending, done = GOING, 0
     while ending == GOING:
         maximise(
             state, structure, sharing, float(rows), total_weight / typical_weight, floors,
@@ -101,7 +101,7 @@ def _iterate(
             image[k, SUPPORT] /= rows
             image[k, LOG_SCALE] = log_scales[k]
         if mode == SOFT:
-            ending = steer(int(done), passes, tolerance, totals[LOG_LIKELIHOOD], state, image, positive, history, notes)
+            ending = steer(passes, tolerance, totals[LOG_LIKELIHOOD], state, image, positive, history, notes)
         elif done + 1 >= passes:
             ending = SPENT
         else:

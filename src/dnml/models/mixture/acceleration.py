@@ -8,14 +8,13 @@ from dnml.kernel import kernel
 GOING, CONVERGED, SPENT = 0, 1, 2
 HISTORY = 3
 """Earlier states that `steer` keeps."""
-_CYCLE_START, _PLAIN, _LONGEST_JUMP = 0, 1, 2
-NOTES = 3
-"""Numbers that `steer` keeps."""
+_CYCLE_START, _PLAIN, _LONGEST_JUMP, _DONE = 0, 1, 2, 3
+NOTES = 4
+"""Numbers that `steer` keeps. They start at zero."""
 
 
 @kernel
 def steer(
-    done: int,
     passes: int,
     tolerance: float,
     log_likelihood: float,
@@ -25,11 +24,13 @@ def steer(
     history: Floats,
     notes: Floats,
 ) -> int:
-    """Take in EM pass number `done`, which mapped `state` to `image`, and write the next state to try.
+    """Take in an EM pass, which mapped `state` to `image`, and write the next state to try.
 
     A run ends only at the head of a cycle, where `state` is untouched and `log_likelihood` is its own.
     `positive` marks the columns that a jump must keep above zero.
     """
+    done = int(notes[_DONE])
+    notes[_DONE] += 1
     phase = done % 3
     if phase == 0:
         if done == 0:
