@@ -64,7 +64,10 @@ class Column:
     @cached_property
     def categories(self) -> Categories:
         words = self.cells.drop_nulls().unique(maintain_order=True)
-        index = self.cells.replace_strict(words, range(len(words)), default=len(words), return_dtype=pl.Int32)
+        if self._is_text:
+            index = self.cells.cast(pl.Enum(words)).to_physical().cast(pl.Int32)
+        else:
+            index = self.cells.replace_strict(words, range(len(words)), default=len(words), return_dtype=pl.Int32)
         positions = index.fill_null(len(words)).to_numpy() if len(words) else np.zeros(len(self.cells), int)
         counts = np.bincount(positions, minlength=len(words) + 1)[:-1].tolist()
         spelled = self._spelled(words)

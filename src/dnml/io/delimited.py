@@ -127,14 +127,16 @@ def _split(text: str, start: int, separator: str, width: int) -> pl.DataFrame | 
     end = len(text)
     while end > start and text[end - 1] == "\n":
         end -= 1
-    lines = text.count("\n", start, end) + 1
-    if separator in " \n" or width == 1 or text.count(separator, start, end) != lines * (width - 1):
+    if separator in " \n" or width == 1:
         return None
     schema = dict.fromkeys(map(str, range(width)), pl.String)
     try:
         content = io.BytesIO(text[start:end].encode())
         frame = pl.read_csv(content, has_header=False, separator=separator, quote_char=None, schema=schema)
     except pl.exceptions.PolarsError:
+        return None
+    # polars refuses a long line but pads a short one, which then ends in a blank.
+    if frame[:, -1].has_nulls() and text.count(separator, start, end) != frame.height * (width - 1):
         return None
     if text.find('"', start) < 0:
         return frame
