@@ -17,6 +17,12 @@ if TYPE_CHECKING:
     from dnml.estimators.distribution import Distribution as Distribution
     from dnml.estimators.histogram import Histogram as Histogram
     from dnml.estimators.order import Autoregression as Autoregression
+    from dnml.estimators.rank import CCA as CCA
+    from dnml.estimators.rank import NMF as NMF
+    from dnml.estimators.rank import PCA as PCA
+    from dnml.estimators.rank import BooleanFactorization as BooleanFactorization
+    from dnml.estimators.rank import ConvolutiveNMF as ConvolutiveNMF
+    from dnml.estimators.rank import TensorFactorization as TensorFactorization
     from dnml.estimators.topics import TopicModel as TopicModel
     from dnml.report.selection import Selection as Selection
 

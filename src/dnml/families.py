@@ -17,6 +17,10 @@ FAMILIES = {
     "clusters": Listed("How many clusters are in a table of measurements?", ("GaussianMixture",)),
     "topics": Listed("How many topics are in a corpus?", ("TopicModel",)),
     "blocks": Listed("How many blocks or communities are in a network?", ("BlockModel",)),
+    "rank": Listed(
+        "How many factors are in a matrix or tensor?",
+        ("PCA", "CCA", "NMF", "ConvolutiveNMF", "TensorFactorization", "BooleanFactorization"),
+    ),
     "histogram": Listed("How many bins does a column deserve?", ("Histogram",)),
     "order": Listed("How many lags does a time series need?", ("Autoregression",)),
     "distribution": Listed("Which distribution describes a column?", ("Distribution",)),

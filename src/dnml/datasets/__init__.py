@@ -7,6 +7,7 @@ from dnml.datasets.distribution import make_distribution
 from dnml.datasets.histogram import make_histogram
 from dnml.datasets.mixtures import make_classes, make_clusters
 from dnml.datasets.order import make_autoregression
+from dnml.datasets.rank import make_factors, make_motifs, make_parts, make_tiles, make_views
 from dnml.datasets.topics import make_texts, make_topics
 
 __all__ = [
@@ -15,10 +16,15 @@ __all__ = [
     "make_classes",
     "make_clusters",
     "make_distribution",
+    "make_factors",
     "make_histogram",
     "make_mixed_blocks",
+    "make_motifs",
+    "make_parts",
     "make_texts",
+    "make_tiles",
     "make_topics",
+    "make_views",
     "penguins_path",
 ]
 

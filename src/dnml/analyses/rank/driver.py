@@ -1,0 +1,124 @@
+"""From a table or a matrix to the result, for any of the six models."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from dnml.analyses.rank.cca import find_cca
+from dnml.analyses.rank.fitted import Finding, FittedRank, check_values
+from dnml.analyses.rank.motifs import find_motifs
+from dnml.analyses.rank.nonnegative import GAUSSIAN, POISSON, find_parts
+from dnml.analyses.rank.pca import find_pca
+from dnml.analyses.rank.tiles import find_tiles
+from dnml.analyses.result import Result, selection_of
+from dnml.errors import InputError, counted, listing, unknown
+from dnml.io.choosing import Choice, named_columns
+from dnml.io.frames import table_from
+from dnml.io.matrices import Matrix, matching_matrix, matrix_from_table
+from dnml.io.table import Table
+from dnml.models.rank.principal import EQUAL, UNEQUAL
+from dnml.report.selection import Noun
+from dnml.search.settings import Settings
+
+NOUN = Noun("factor", "factors")
+MODELS = {
+    "pca": "PCA", "cca": "CCA", "nmf": "NMF", "convolutive": "ConvolutiveNMF", "tensor": "TensorFactorization",
+    "boolean": "BooleanFactorization",
+}  # fmt: skip
+_NOISES = {"pca": (EQUAL, UNEQUAL), "nmf": (GAUSSIAN, POISSON), "tensor": (GAUSSIAN, POISSON)}
+
+
+@dataclass(frozen=True)
+class Request:
+    model: str | None = None
+    noise: str = "auto"
+    max_width: int = 12
+    second_view: Sequence[str] | Matrix = ()
+    choice: Choice = field(default_factory=Choice)
+
+
+def analyse(source: Table | Matrix, request: Request, settings: Settings) -> Result[FittedRank]:
+    is_tensor = isinstance(source, Matrix) and source.values.ndim > 2
+    model = request.model or ("tensor" if is_tensor else "cca" if request.second_view else "pca")
+    _check_request(request, model, source.name, is_tensor)
+    matrix, second = _views(source, request, model)
+    check_values(matrix, model)
+    finding = find_cca(matrix, second, settings) if second else _find(matrix, model, request, settings)
+    selection = selection_of(
+        finding.outcome, "rank", NOUN, settings.seed,
+        source=matrix.name, reading=matrix.account, notes=finding.notes, qualifier=finding.qualifier,
+        variant_name="noise", assignment=finding.fitted.assignment(matrix), keys={"model": model, **finding.keys},
+        exhibits=finding.exhibits, methods=finding.methods, references=finding.references,
+    )  # fmt: skip
+    return Result(selection, finding.fitted, MODELS[model], {"noise": request.noise, "max_width": request.max_width})
+
+
+def _check_request(request: Request, model: str, name: str, is_tensor: bool) -> None:
+    if model not in MODELS:
+        raise unknown("model", model, MODELS)
+    if request.noise not in (known := ["auto", *_NOISES.get(model, ())]):
+        raise unknown(f"noise for {model} named", request.noise, known)
+    if model == "tensor" and not is_tensor:
+        raise InputError(f"{name} is a matrix, and a tensor needs 3 or more modes, as a .npy file. Use --model nmf.")
+    if model != "tensor" and is_tensor:
+        raise InputError(f"{name} is a tensor, and {model} takes a matrix. Use --model tensor.")
+    if (model == "cca") != bool(request.second_view):
+        raise InputError("--model cca and --second-view go together: name the second view's columns, as in a,b or a:f.")
+
+
+def _views(source: Table | Matrix, request: Request, model: str) -> tuple[Matrix, Matrix | None]:
+    choice, second = request.choice, request.second_view
+    names = () if isinstance(second, Matrix) else second
+    if isinstance(source, Matrix) and (names or choice.columns or choice.ignore or choice.id):
+        if model == "tensor":
+            raise InputError("A tensor has no columns to name. Leave out --columns, --ignore and --id.")
+        source = replace(table_from(source.dense().values, source.name), account=source.account)
+    if isinstance(source, Table):
+        if names:
+            second = matching_matrix(source, [column.name for column in named_columns(source, names)])
+            choice = replace(choice, reserved=dict.fromkeys(second.columns, "the second view"))
+        source = matrix_from_table(source, choice, takes_answers=model == "boolean")
+    return source, second if isinstance(second, Matrix) else None
+
+
+def _find(matrix: Matrix, model: str, request: Request, settings: Settings) -> Finding:
+    n, d, notes = matrix.values.shape[0], len(matrix.columns), []
+    if n < 3 and model != "tensor":
+        raise InputError(
+            f"{matrix.name} has {counted(n, 'row')} ({counted(n, 'sample')}), and at least 3 are needed. "
+            "If the samples are in columns, add --transpose."
+        )
+    used = np.arange(d) if model == "tensor" else np.flatnonzero(matrix.varies())
+    if len(used) < 2 and model != "tensor":
+        raise InputError(
+            f"{matrix.name} has {counted(len(used), 'column')} whose values vary (n_features = {len(used)}), and at "
+            "least 2 are needed. Choose others with --columns."
+        )
+    if len(used) < d:
+        constant = listing(np.delete(np.array(matrix.columns, object), used))
+        notes.append(f"Constant or empty, and so in no factor: {constant}.")
+    if blanks := int(np.isnan(matrix.stored).sum()):
+        notes.append(f"Fitted to the observed cells, with {counted(blanks, 'blank')}.")
+    if model == "tensor":
+        notes += _tensor_notes(matrix)
+    match model:
+        case "pca":
+            finding = find_pca(matrix, used, request.noise, settings)
+        case "convolutive":
+            finding = find_motifs(matrix, used, request.max_width, settings)
+        case "boolean":
+            finding = find_tiles(matrix, used, settings)
+        case _:
+            finding = find_parts(matrix, used, request.noise, settings)
+    return replace(finding, notes=[*notes, *finding.notes])
+
+
+def _tensor_notes(matrix: Matrix) -> list[str]:
+    """Measured tensors dip below 0 by noise, so only values that are plainly signed are refused."""
+    seen = matrix.stored[~np.isnan(matrix.stored)]
+    if not len(seen) or not np.ptp(seen):
+        raise InputError(f"Every value of {matrix.name} is the same, so it has no factors to find.")
+    if -seen[seen < 0].sum() > seen[seen > 0].sum() / 2:
+        matrix.refuse(matrix.stored < 0, "Too many values are negative for a non-negative model", "Shift the data.")
+    return [f"Taken as noise: {counted(below, 'negative value')}."] if (below := int((seen < 0).sum())) else []

@@ -1,0 +1,109 @@
+"""The rank by probabilistic PCA."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from dnml.analyses.rank.exhibits import pattern_exhibits, scree_chart, varimax
+from dnml.analyses.rank.fitted import Finding, fitted_to
+from dnml.arrays import Ints
+from dnml.errors import counted, listing
+from dnml.io.matrices import Matrix
+from dnml.limits import require_memory
+from dnml.models.rank import principal
+from dnml.models.rank.filling import filled_ranks
+from dnml.models.rank.fit import SPECTRAL, classical_scores
+from dnml.models.rank.principal import EQUAL, UNEQUAL, Rank
+from dnml.models.rank.scatter import Scatter
+from dnml.report.exhibits import Cell, Sheet
+from dnml.search.outcome import Outcome, Row
+from dnml.search.path import along_path, with_resampled_rows
+from dnml.search.settings import Settings
+from dnml.search.workers import task_rng
+
+_METHODS = (
+    "We fitted probabilistic PCA (Tipping and Bishop 1999) to {n:,} rows of {d:,} columns, with {noise}. The criterion "
+    "spectral is the length of a code for the singular values, derived for the dnml software, that sends the leading "
+    "ones apart and the rest as noise."
+)
+_NOISES = {EQUAL: "one noise level for all columns", UNEQUAL: "a noise level for each column, as in factor analysis"}
+_TIPPING = (
+    "Tipping, M. E. and Bishop, C. M. (1999). Probabilistic principal component analysis. "
+    "Journal of the Royal Statistical Society B 61, 611-622."
+)
+
+
+class Curves(NamedTuple):
+    by_noise: Sequence[Sequence[Rank]]
+    derived: Sequence[int] = ()
+    is_exact: bool = False
+
+
+def find_pca(matrix: Matrix, used: Ints, noise: str, settings: Settings) -> Finding:
+    values, notes = matrix.values[:, used], []
+    n, d = values.shape
+    require_memory(8 * (4 * min(n, d) ** 2 + (3 * n * d if n <= d else 0)), "PCA", "Use fewer rows or columns.")
+    curves, outcome = _choose(values, noise, settings)
+    outcome = with_resampled_rows(outcome, n, settings, lambda rows: _choose(values[rows], noise, settings)[1].k)
+    rank, k = outcome.fit, outcome.k
+    if curves.derived:
+        names = listing(matrix.columns[used[j]] for j in curves.derived)
+        notes.append(f"Set aside, as a copy, sum or mean of other columns: {names}.")
+        used = np.delete(used, curves.derived)
+    if curves.is_exact:
+        notes.append(f"The data have no noise: their rank, once centred, is exactly {len(curves.by_noise[0]) - 1}.")
+    elif k == rank.scatter.largest and k > 1:
+        notes.append(f"{counted(k, 'factor')} is the most that these data can show, so there may be more.")
+    axes, names = rank.axes(k), [matrix.columns[j] for j in used]
+    loadings, spectrum = varimax(axes.loadings()), np.maximum(rank.spectrum, 1e-16 * rank.spectrum[0])
+    caption = "Correlations of the columns with the factors, after varimax rotation. The scores are not rotated."
+    shares: list[list[Cell]] = [[r, share] for r, share in enumerate(np.square(loadings).mean(axis=1).tolist())]
+    exhibits = [
+        scree_chart(spectrum / spectrum.sum(), k, "Spectrum", "share of the scaled variance", log_y=True),
+        *pattern_exhibits(loadings, names, "loading", caption, title="Loadings"),
+        Sheet("shares", "Variance explained", ["factor", "mean share of a column's variance"], shares, "", ".3f"),
+    ]
+    return Finding(
+        outcome, fitted_to(matrix, "pca", used, axes), f"by PCA with {_NOISES[rank.noise].split(',')[0]}",
+        _METHODS.format(n=n, d=len(used), noise=_NOISES[rank.noise]), [_TIPPING], exhibits, notes,
+        {"noise": rank.noise},
+    )  # fmt: skip
+
+
+def _choose(values: Any, noise: str, settings: Settings) -> tuple[Curves, Outcome[Rank]]:
+    curves = _curves(values, noise, settings)
+    best = [min(rivals, key=lambda rank: rank.length) for rivals in zip(*curves.by_noise, strict=True)]
+    outcome = along_path([_row(k, rank) for k, rank in enumerate(best)], settings, lambda row: best[row.k])
+    variants = [_row(row.k, curve[row.k]) for row in outcome.table for curve in curves.by_noise]
+    return curves, replace(outcome, variants=variants)
+
+
+def _curves(values: Any, noise: str, settings: Settings) -> Curves:
+    if isinstance(values, np.ndarray):
+        if (blanks := np.isnan(values)).any():
+            values, noise = values[~blanks.all(axis=1)], UNEQUAL if noise == "auto" else noise
+            return Curves([filled_ranks(values, noise, max(settings.sizes or [0]), task_rng(settings.seed))])
+        if len(values) <= values.shape[1] and len(distinct := np.unique(values, axis=0)) > 2:
+            # In a wide table, a repeated row would pass for a direction with no noise.
+            values = distinct if len(distinct) < len(values) else values
+    scatter = Scatter.of(values)
+    standardised = scatter.spectrum(scatter.plain().scales)
+    if (rank := principal.exact_rank(standardised)) is not None:
+        derived = principal.derived_columns(scatter) if 2 * rank > len(standardised) else []
+        if len(derived) == len(standardised) - rank:
+            kept = np.delete(np.arange(scatter.width), derived)
+            return _curves(values[:, kept], noise, settings)._replace(derived=derived)
+        return Curves([principal.exact_ranks(scatter, rank, UNEQUAL if noise == "auto" else noise)], is_exact=True)
+    curves = [principal.unequal_ranks(scatter, standardised)] if noise != EQUAL else []
+    # Far apart, the columns' sizes would leave the small singular values no digits.
+    if noise == EQUAL or (noise == "auto" and scatter.deviations.max() < 1e3 * scatter.deviations.min()):
+        curves.append(principal.equal_ranks(scatter))
+    return Curves(curves)
+
+
+def _row(k: int, rank: Rank) -> Row:
+    likelihood, parameters = rank.log_likelihood, rank.parameters(k)
+    scores = {SPECTRAL: rank.length, **classical_scores(likelihood, parameters, rank.scatter.degrees + 1)}
+    return Row(k, variant=rank.noise, log_likelihood=likelihood, parameters=parameters, scores=scores)

@@ -1,0 +1,60 @@
+"""`dnml rank`."""
+
+from typing import TYPE_CHECKING, Any
+
+from dnml.cli.options import (
+    COLUMNS,
+    OUTPUT,
+    READ,
+    SEARCH,
+    ColumnOptions,
+    Input,
+    OutputOptions,
+    ReadOptions,
+    SearchOptions,
+)
+from dnml.cli.running import deliver
+
+if TYPE_CHECKING:
+    from dnml.analyses.result import Result
+    from dnml.search.settings import Settings
+
+
+def rank(
+    file: Input,
+    /,
+    *,
+    model: str | None = None,
+    second_view: tuple[str, ...] = (),
+    noise: str = "auto",
+    max_width: int = 12,
+    picked: ColumnOptions = COLUMNS,
+    search: SearchOptions = SEARCH,
+    output: OutputOptions = OUTPUT,
+    read: ReadOptions = READ,
+) -> None:
+    """How many factors are in a matrix or tensor?
+
+    Parameters
+    ----------
+    file
+        A table, or a .npy, .npz or .mtx file, with a row per sample. - is standard input.
+    model
+        pca (the default for a matrix), cca, nmf, convolutive, tensor or boolean.
+    second_view
+        For cca, the columns to relate to the others: a,b,c or a run such as y1:y9.
+    noise
+        auto (the default); for pca, equal or unequal; for nmf and tensor, gaussian or poisson.
+    max_width
+        For convolutive, the most rows that a motif may span. Default 12.
+    """
+    from dnml.analyses.rank import Request, analyse
+    from dnml.io.matrices import MATRIX_FORMATS, read_matrix
+    from dnml.io.sources import format_of
+
+    def work(settings: "Settings") -> "Result[Any]":
+        source = read_matrix(file, read.transpose) if format_of(file) in MATRIX_FORMATS else read.table(file)
+        request = Request(model and model.lower(), noise.lower(), max_width, second_view, picked.choice())
+        return analyse(source, request, settings)
+
+    deliver(work, file, output, search)

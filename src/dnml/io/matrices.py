@@ -1,0 +1,137 @@
+"""Numbers with a row per sample: from a table, or from a file that holds a matrix or a tensor."""
+
+import io
+import math
+import zipfile
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.io import mmread
+
+from dnml.arrays import Flags, Floats
+from dnml.errors import InputError, counted
+from dnml.io.choosing import Choice, Objection, choose_columns, id_column, judge_measurement, matching_columns
+from dnml.io.columns import Column
+from dnml.io.kinds import Kind
+from dnml.io.sources import format_of, name_of, read_bytes
+from dnml.io.table import Table
+from dnml.limits import require_cells
+
+MATRIX_FORMATS = {".mtx": mmread, ".npz": sparse.load_npz, ".npy": np.load}
+_ANSWERS = {"yes": 1, "y": 1, "true": 1, "t": 1, "present": 1, "no": 0, "n": 0, "false": 0, "f": 0, "absent": 0}
+
+
+@dataclass(frozen=True, eq=False)
+class Matrix:
+    name: str
+    values: Any
+    """An array of floats with NaN for a blank, or compressed sparse rows."""
+    columns: Sequence[str]
+    ids: Column | None = None
+    account: Sequence[str] = ()
+
+    @property
+    def stored(self) -> Floats:
+        return self.values.data if sparse.issparse(self.values) else self.values
+
+    def varies(self) -> Flags:
+        """By column."""
+        if sparse.issparse(self.values):
+            return (self.values.max(axis=0).toarray() > self.values.min(axis=0).toarray()).ravel()
+        low, high = np.fmin.reduce(self.values), np.fmax.reduce(self.values)
+        return high - low > 1e-13 * np.maximum(np.abs(low), np.abs(high))
+
+    def dense(self) -> "Matrix":
+        if not sparse.issparse(self.values):
+            return self
+        require_cells(self.name, *self.values.shape)
+        return replace(self, values=self.values.toarray())
+
+    def refuse(self, faulty: Flags, cause: str, remedy: str) -> None:
+        """`faulty` marks entries of `stored`. The error names the first."""
+        if not faulty.any():
+            return
+        at = int(faulty.argmax())
+        place: Any = np.unravel_index(at, faulty.shape)
+        if sparse.issparse(self.values):
+            place = np.searchsorted(self.values.indptr, at, "right") - 1, self.values.indices[at]
+        cell = f"at index {tuple(map(int, place))}"
+        if len(place) == 2:
+            cell = f"in row {place[0] + 1:,} of column {self.columns[place[1]]!r}"
+        more = f" (and {counted(others, 'more cell')} like it)" if (others := int(faulty.sum()) - 1) else ""
+        raise InputError(f"{cause}: {self.name} has {self.stored.flat[at]:g} {cell}{more}. {remedy}")
+
+
+def load_matrix(path: Path) -> Any:
+    suffix, content = format_of(path), io.BytesIO(read_bytes(path))
+    try:
+        return MATRIX_FORMATS[suffix](content)
+    except (ValueError, KeyError, OSError, EOFError, TypeError, zipfile.BadZipFile):
+        raise InputError(
+            f"{name_of(path)} is not a valid {suffix} matrix. Save it again with numpy.save, scipy.sparse.save_npz "
+            "or scipy.io.mmwrite."
+        ) from None
+
+
+def read_matrix(path: Path, transpose: bool) -> Matrix:
+    values = load_matrix(path)
+    matrix = matrix_of(values.T if transpose else values, name_of(path))
+    size = " x ".join(f"{length:,}" for length in matrix.values.shape)
+    return replace(matrix, account=[f"Read {size} values from {matrix.name}, with a sample per row."])
+
+
+def matrix_of(values: Any, name: str = "X") -> Matrix:
+    if values.dtype.kind not in "biuf" or values.ndim < 2 or not math.prod(values.shape):
+        raise InputError(f"{name} must hold a matrix of real numbers, and has {values.dtype} of shape {values.shape}.")
+    if sparse.issparse(values):
+        values = sparse.csr_array(values, dtype=np.float64, copy=True)
+        values.sum_duplicates()
+        values.eliminate_zeros()
+    else:
+        values = np.asarray(values, np.float64)
+    matrix = Matrix(name, values, [f"x{j}" for j in range(values.shape[1])])
+    faulty = ~np.isfinite(values.data) if sparse.issparse(values) else np.isinf(values)
+    matrix.refuse(faulty, "Values must be finite", "Correct it, or make it a blank of a dense matrix.")
+    return matrix
+
+
+def matrix_from_table(table: Table, choice: Choice, takes_answers: bool = False) -> Matrix:
+    """Constant columns of numbers stay in. With `takes_answers`, yes and no count as 1 and 0."""
+
+    def judge(column: Column, kind: Kind) -> Objection | None:
+        if takes_answers and _is_answer(column):
+            return None
+        objection = judge_measurement(column, kind)
+        return objection if objection and objection.is_final else None
+
+    chosen = choose_columns(table, choice, judge)
+    constant = {name for name, why in chosen.set_aside.items() if why == Kind.CONSTANT.value}
+    used = set(chosen.names) | {name for name in constant if table.column(name).is_numeric}
+    aside = {name: why for name, why in chosen.set_aside.items() if name not in used}
+    chosen = replace(chosen, columns=[column for column in table.columns if column.name in used], set_aside=aside)
+    chosen.require(1, "numbers", "Name them with --columns.")
+    return Matrix(table.name, _numbers(table, chosen.columns), chosen.names, chosen.id, chosen.account())
+
+
+def matching_matrix(table: Table, names: Sequence[str], id_name: str | None = None) -> Matrix:
+    """A fitted model's columns in new data."""
+    columns, ids = matching_columns(table, names), id_column(table, id_name)
+    return Matrix(table.name, _numbers(table, columns), names, None if ids in columns else ids)
+
+
+def _is_answer(column: Column) -> bool:
+    return not column.is_numeric and 0 < column.distinct < 20 and set(column.categories.keys) <= set(_ANSWERS)
+
+
+def _numbers(table: Table, columns: Sequence[Column]) -> Floats:
+    values = np.empty((table.rows, len(columns)))
+    for j, column in enumerate(columns):
+        if len(column.strays) and _is_answer(column):
+            values[:, j] = np.array([*map(_ANSWERS.get, column.categories.keys), np.nan])[column.categories.codes]
+        else:
+            values[:, j] = table.measurements([column])[0]
+    return values

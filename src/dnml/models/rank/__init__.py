@@ -1,0 +1,1 @@
+"""Matrix and tensor factorisations, and the codes that choose their rank."""

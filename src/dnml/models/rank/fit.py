@@ -1,0 +1,42 @@
+"""What the searched factorisations share: the record of a fit, and its row in the table."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from dnml.arrays import Floats
+from dnml.models.family import Assessment, Size
+from dnml.records import stored
+
+SPECTRAL, BITS_BACK, TWO_PART = "spectral", "bits-back", "two-part"
+
+
+@stored("rank-fit")
+@dataclass(frozen=True, eq=False)
+class FactorFit:
+    size: Size
+    factors: Sequence[Floats]
+    losses: tuple[float, ...] = (math.inf,)
+    converged: bool = False
+    log_likelihood: float = math.nan
+    terms: Mapping[str, float] = field(default_factory=dict)
+    """The parts of the code length. Only a finished fit has them."""
+    details: Mapping[str, float] = field(default_factory=dict)
+
+
+def most_rows(values: Any, rng: Generator) -> Any:
+    """A random four fifths."""
+    return values[np.sort(rng.permutation(values.shape[0])[values.shape[0] // 5 :])]
+
+
+def classical_scores(log_likelihood: float, parameters: int, n: int) -> dict[str, float]:
+    return {"bic": parameters * math.log(n) - 2 * log_likelihood, "aic": 2 * parameters - 2 * log_likelihood}
+
+
+def assessment_of(fit: FactorFit, criterion: str, parameters: int, cells: int, occupied: int) -> Assessment:
+    scores = {criterion: sum(fit.terms.values()), **classical_scores(fit.log_likelihood, parameters, cells)}
+    return Assessment(scores, fit.log_likelihood, parameters, occupied, fit.terms, fit.details)

@@ -1,0 +1,140 @@
+"""Non-negative matrix and tensor factorisation as a family: a sum of rank-one parts over a constant background."""
+
+import math
+from dataclasses import replace
+from functools import reduce
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+from scipy import sparse
+
+from dnml.arrays import Floats
+from dnml.models.family import Assessment, Family, Size, Stop
+from dnml.models.rank.cells import Cells, Factors, cells_of, leading
+from dnml.models.rank.fit import BITS_BACK, FactorFit, assessment_of, most_rows
+from dnml.models.rank.gaussian import Length, gaussian_length, noise_length
+from dnml.models.rank.poisson import counts_of, fit_counts
+from dnml.models.rank.priors import header_length
+from dnml.models.rank.squares import descend
+
+SMALL = 300_000
+"""Stored cells up to which more starts cost little."""
+
+
+class Parts(Family[FactorFit]):
+    """Gaussian noise. The search runs on `cells`: the data, divided by `unit`."""
+
+    criteria = (BITS_BACK, "bic", "aic")
+    watched = (BITS_BACK,)
+    smallest = 0
+    ceiling = 50
+
+    def __init__(self, values: Any) -> None:
+        self.values = values
+        self.cells, self.backgrounds = self._prepare(values)
+        shape = self.cells.shape
+        self.largest = math.prod(shape) // max(shape)
+        self.is_small = self.cells.stored <= SMALL
+        self.survivors = (2,) if self.is_small else (1,)
+        self.tolerance = 0.002 * sum(shape)
+        self.tie = 5 * self.tolerance
+        self._sketches: dict[int, Cells] = {}
+
+    def _prepare(self, values: Any) -> tuple[Cells, list[Floats]]:
+        flat = values.data if sparse.issparse(values) else values
+        self.unit = float(max(np.nanmax(flat), -np.nanmin(flat)))
+        return cells_of(values / self.unit), [np.ones(size) for size in values.shape]
+
+    def starts(self, size: Size) -> int:
+        return 3 if self.is_small else 1
+
+    def start(self, size: Size, number: int, rng: Generator) -> FactorFit:
+        height = (math.sqrt(self.cells.squares / self.cells.observed) / (size.k + 1)) ** (1 / len(self.backgrounds))
+        factors = [np.vstack([rng.exponential(height, (size.k, len(b))), b]) for b in self.backgrounds]
+        factors[-1][-1] *= max(0.0, self.cells.values.min()) / math.prod(b.max() for b in self.backgrounds)
+        return FactorFit(size, factors)
+
+    def adapt(self, fit: FactorFit, size: Size, rng: Generator) -> list[FactorFit]:
+        k = fit.size.k
+        if size.k < k:
+            gram = reduce(np.multiply, (f[:-1] @ f[:-1].T for f in fit.factors))
+            # The others can best stand in for the component with the least length outside their span.
+            spare = np.argsort(-np.diag(np.linalg.inv(gram + 1e-10 * gram.max() * np.eye(k))))[: self.survivors[0]]
+            return [FactorFit(size, [np.delete(f, r, axis=0) for f in fit.factors]) for r in spare]
+        fresh = self.start(size, 0, rng).factors
+        grown = [[np.vstack([0.3 * new[:1], f]) for new, f in zip(fresh, fit.factors, strict=True)]]
+        if k:
+            grown.append(_split(fit.factors, rng))
+        return [FactorFit(size, factors) for factors in grown]
+
+    def improve(self, fit: FactorFit, round_: int, stop: Stop) -> FactorFit:
+        sweeps, tolerance = (1000, self.tolerance) if round_ else (20 if self.is_small else 12, self.tolerance)
+        found = descend(self._quick(fit.size.k), fit.factors, self.backgrounds[-1], sweeps, tolerance, stop)
+        return FactorFit(fit.size, found.factors, (found.loss,), found.converged)
+
+    def finish(self, fit: FactorFit, stop: Stop) -> FactorFit:
+        cells, quick, factors, loss = self.cells, self._quick(fit.size.k), fit.factors, fit.losses[0]
+        if quick is not cells:
+            factors, loss, _ = descend(cells, factors, self.backgrounds[-1], 4, self.tolerance, stop)
+        error = cells.observed * max(0.0, math.exp(2 * loss / cells.observed) - cells.least_variance)
+        length = gaussian_length(cells, quick, factors, error, self.tolerance * (1 if self.is_small else 10), stop)
+        units = cells.observed * math.log(self.unit)
+        likelihood, length = -noise_length(cells, error).data - units, length._replace(data=length.data + units)
+        details = {"residual_sd": self.unit * math.sqrt(error / cells.observed)}
+        return self._finished(fit, [*factors[:-1], factors[-1] * self.unit], likelihood, length, details)
+
+    def assess(self, fit: FactorFit, stop: Stop) -> Assessment:
+        k, shape = fit.size.k, self.cells.shape
+        return assessment_of(fit, BITS_BACK, k * (sum(shape) - len(shape) + 1) + 2, self.cells.observed, k)
+
+    def subsample(self, rng: Generator) -> "Parts":
+        return type(self)(most_rows(self.values, rng))
+
+    def _finished(
+        self, fit: FactorFit, factors: Factors, likelihood: float, length: Length, details: dict[str, float]
+    ) -> FactorFit:
+        terms = {"data": length.data, "factors": length.factors + header_length(fit.size.k, self.cells.shape)}
+        return replace(fit, factors=factors, log_likelihood=likelihood, terms=terms, details=details)
+
+    def _quick(self, k: int) -> Cells:
+        """A sketch whose rank depends on k alone, so the range of the search never matters."""
+        rank = max(32, 1 << (k + 7).bit_length())
+        if rank not in self._sketches:
+            self._sketches[rank] = self.cells.sketched(rank)
+        return self._sketches[rank]
+
+
+class CountParts(Parts):
+    """Poisson noise. The search runs by least squares on counts scaled to about equal variance."""
+
+    def _prepare(self, values: Any) -> tuple[Cells, list[Floats]]:
+        raw = cells_of(values)
+        self.counts = counts_of(raw.shape, raw.values, raw.blanks, raw.observed)
+        grid, modes = raw.values.sum(axis=1).reshape(raw.shape[:-1]), range(len(raw.shape) - 1)
+        totals = [*(grid.sum(axis=tuple(m for m in modes if m != mode)) for mode in modes), raw.values.sum(axis=0)]
+        # The offset keeps nearly empty rows from being blown up.
+        weights = [1 / np.sqrt(total / total.mean() + 0.1) for total in totals]
+        by_row = leading([weight[None] for weight in weights])[0]
+        if sparse.issparse(values):
+            return cells_of(sparse.diags_array(by_row) @ values @ sparse.diags_array(weights[-1])), weights
+        return cells_of(values * np.outer(by_row, weights[-1]).reshape(raw.shape)), weights
+
+    def finish(self, fit: FactorFit, stop: Stop) -> FactorFit:
+        rough = [factor / weight for factor, weight in zip(fit.factors, self.backgrounds, strict=True)]
+        factors, likelihood, length = fit_counts(
+            self.counts, rough, self.tolerance * (0.25 if self.is_small else 2), stop
+        )
+        return self._finished(fit, factors, likelihood, length, {"dispersion": length.noise})
+
+
+def _split(factors: Factors, rng: Generator) -> list[Floats]:
+    """Halve one component, a strong one by preference, in two different ways."""
+    strength = reduce(np.multiply, (np.linalg.norm(f[:-1], axis=1) for f in factors)) ** 2 + 1e-300
+    r = rng.choice(len(strength), p=strength / strength.sum())
+    halves = []
+    for factor in factors:
+        share = rng.uniform(0.1, 0.9, factor.shape[1])
+        pair = 2 * 0.5 ** (1 / len(factors)) * factor[r] * np.array([share, 1 - share])
+        halves.append(np.vstack([pair, np.delete(factor, r, axis=0)]))
+    return halves

@@ -1,0 +1,136 @@
+"""Probabilistic PCA, with one noise level for all columns or one for each."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from dnml.arrays import Floats
+from dnml.models.rank.scatter import Scaling, Scatter
+from dnml.records import stored
+
+EQUAL, UNEQUAL = "equal", "unequal"
+_FEW_COLUMNS = 300
+"""Up to here, the noise levels are fitted afresh at every rank near the best."""
+
+
+@stored("rank-axes")
+@dataclass(frozen=True, eq=False)
+class Axes:
+    mean: Floats
+    scale: Floats
+    patterns: Floats
+    """Orthonormal, for the columns divided by `scale`."""
+    variances: Floats
+    noise: float
+
+    def scores(self, values: Any) -> Floats:
+        """A row's blanks take their expected values, given its other cells."""
+        if sparse.issparse(values):
+            return values @ (self.patterns / self.scale).T - (self.patterns / self.scale) @ self.mean
+        rows = (values - self.mean) / self.scale
+        blanks = np.isnan(rows)
+        scores = np.where(blanks, 0, rows) @ self.patterns.T
+        shrunk = self.patterns * np.maximum(1 - self.noise / self.variances, 0)[:, None]
+        for i in np.flatnonzero(blanks.any(axis=1)):
+            lost = self.patterns[:, blanks[i]] @ shrunk[:, blanks[i]].T
+            scores[i] = np.linalg.solve((1 + 1e-12) * np.eye(len(lost)) - lost, scores[i])
+        return scores
+
+    def rebuild(self, scores: Floats) -> Floats:
+        return scores @ self.patterns * self.scale + self.mean
+
+    def loadings(self) -> Floats:
+        """Each factor's correlation with each column, under the model."""
+        common = self.patterns * np.sqrt(np.maximum(self.variances - self.noise, 0))[:, None]
+        return common / np.sqrt(np.square(common).sum(axis=0) + self.noise)
+
+
+class Rank(NamedTuple):
+    noise: str
+    length: float
+    log_likelihood: float
+    scatter: Scatter
+    scales: Floats
+    spectrum: Floats
+
+    def parameters(self, k: int) -> int:
+        d = self.scatter.width
+        return d + d * k - k * (k - 1) // 2 + (d if self.noise == UNEQUAL else 1)
+
+    def axes(self, k: int) -> Axes:
+        scatter = self.scatter
+        patterns, scale = scatter.axes(self.scales, k), self.scales * scatter.deviations
+        patterns *= np.sign(patterns[np.arange(k), np.abs(patterns).argmax(axis=1)])[:, None]
+        variances = np.maximum(self.spectrum, 1e-16 * self.spectrum[0]) / scatter.degrees
+        noise = float(variances[k:].sum()) / (scatter.width - k)
+        # Unequal scales are given as the noise's own standard deviations.
+        unit = noise if self.noise == UNEQUAL else 1.0
+        return Axes(scatter.mean, scale * math.sqrt(unit), patterns, variances[:k] / unit, noise / unit)
+
+
+def ranks_under(scatter: Scatter, scales: Floats, noise: str, spectrum: Floats | None = None) -> list[Rank]:
+    spectrum, top = scatter.spectrum(scales) if spectrum is None else spectrum, scatter.largest
+    lengths = scatter.lengths(scales, spectrum, top) + (_scales_length(scatter) if noise == UNEQUAL else 0)
+    pairs = zip(lengths.tolist(), scatter.log_likelihoods(scales, spectrum, top).tolist(), strict=True)
+    return [Rank(noise, length, likelihood, scatter, scales, spectrum) for length, likelihood in pairs]
+
+
+def equal_ranks(scatter: Scatter) -> list[Rank]:
+    return ranks_under(scatter, 1 / scatter.deviations, EQUAL)
+
+
+def unequal_ranks(scatter: Scatter, standardised: Floats) -> list[Rank]:
+    """The scales are paid for, so each rank may take the best of those fitted at any rank."""
+    fitted: dict[int, Scaling] = {0: scatter.plain()}
+    ranks = ranks_under(scatter, fitted[0].scales, UNEQUAL, standardised)
+    reach = 2 if min(scatter.width, scatter.degrees) <= _FEW_COLUMNS else 0
+    while True:
+        best = min(range(len(ranks)), key=lambda k: ranks[k].length)
+        near = [k for k in range(max(0, best - reach), min(len(ranks), best + reach + 1)) if k not in fitted]
+        if not near:
+            return ranks
+        # Standardised columns overstate the rank, so the way down may be long.
+        k = near[0]
+        fitted[k] = scatter.rescaled(fitted[min(fitted, key=lambda known: abs(known - k))], k)
+        rivals = ranks_under(scatter, fitted[k].scales, UNEQUAL)
+        ranks = [min(pair, key=lambda rank: rank.length) for pair in zip(ranks, rivals, strict=True)]
+
+
+def exact_rank(standardised: Floats) -> int | None:
+    """If some of the spectrum is 0 but for rounding."""
+    is_singular = standardised[-1] < 1e-13 * standardised[0]
+    return int(np.count_nonzero(standardised > 1e-10 * standardised[0])) if is_singular else None
+
+
+def exact_ranks(scatter: Scatter, rank: int, noise: str) -> list[Rank]:
+    """What is 0 is scored as faint noise, which keeps the lengths finite."""
+    scales = 1 / scatter.deviations if noise == EQUAL else scatter.plain().scales
+    spectrum = scatter.spectrum(scales)
+    spectrum[rank:] = 1e-12 * spectrum[rank - 1] * np.linspace(1, 0.5, len(spectrum) - rank)
+    return ranks_under(scatter, scales, noise, spectrum)[: rank + 1]
+
+
+def derived_columns(scatter: Scatter) -> list[int]:
+    """Those that are a copy, sum, difference or mean of earlier ones."""
+    if scatter.gram is None:
+        return []
+    gram, kept, derived = scatter.gram / scatter.degrees, [0], []
+    inverse = np.ones((1, 1))
+    for j in range(1, scatter.width):
+        weights = inverse @ gram[kept, j]
+        if (left := 1 - weights @ gram[kept, j]) > 1e-9:
+            direction = np.append(weights, -1)
+            inverse = np.pad(inverse, (0, 1)) + np.outer(direction, direction / left)
+            kept.append(j)
+        elif np.ptp(np.log(np.abs(weights / scatter.deviations[kept])[np.abs(weights) > 1e-6])) < 1e-4:
+            derived.append(j)
+    return derived
+
+
+def _scales_length(scatter: Scatter) -> float:
+    """Each log scale to the precision that the rows allow, over the spread of the columns' own."""
+    spread = 0.05 + float(np.log(scatter.deviations).var())
+    return (scatter.width - 1) / 2 * (1 + math.log(1 + 2 * scatter.degrees * spread))

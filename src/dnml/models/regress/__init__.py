@@ -1,0 +1,1 @@
+"""Which variables predict a target: linear and logistic regression with penalties chosen by code length."""

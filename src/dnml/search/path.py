@@ -1,0 +1,48 @@
+"""The decision for a family that scores all its sizes at once, along a path or from one decomposition."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from time import monotonic
+from typing import TypeVar
+
+import numpy as np
+
+from dnml.arrays import Ints
+from dnml.errors import InputError
+from dnml.search.outcome import Outcome, Row, tabulate
+from dnml.search.resampling import summarise
+from dnml.search.settings import Settings
+from dnml.search.workers import task_rng
+
+T = TypeVar("T")
+
+
+def along_path(rows: Sequence[Row], settings: Settings, fit_at: Callable[[Row], T]) -> Outcome[T]:
+    """`rows` holds every size that the data allow, rising. Without a range, the table ends soon after its minimum."""
+    if settings.folds:
+        raise InputError("This model has no cross-validation. Leave --cv out.")
+    allowed, notes = f"these data allow K from {rows[0].k} to {rows[-1].k:,}", []
+    if settings.sizes is None:
+        k = tabulate(rows, settings.criterion, lambda row: None).k
+        beyond = sum(row.k <= k for row in rows) + max(5, k // 4)
+        shown = rows[:beyond]
+    elif not (shown := [row for row in rows if row.k in settings.sizes]):
+        raise InputError(f"K = {settings.sizes[0]} is impossible: {allowed}. Choose K in that range, or leave it out.")
+    elif settings.sizes[-1] > rows[-1].k:
+        notes.append(f"Some sizes were left out: {allowed}.")
+    outcome = tabulate(shown, settings.criterion, fit_at, rows[-1].k)
+    return replace(outcome, notes=[*notes, *outcome.notes])
+
+
+def with_resampled_rows(
+    outcome: Outcome[T], rows: int, settings: Settings, choose: Callable[[Ints], int]
+) -> Outcome[T]:
+    """`choose` gives the size that some of the rows support."""
+    chosen: list[int] = []
+    for number in range(settings.resamples or 0):
+        if monotonic() > settings.deadline:
+            note = f"The time limit ended the resampling after {number} resamples, so that part is partial."
+            outcome = replace(outcome, notes=[*outcome.notes, note], is_partial=True)
+            break
+        chosen.append(choose(np.sort(task_rng(settings.seed, number).permutation(rows)[rows // 5 :])))
+    return replace(outcome, resampling=summarise(chosen, []) if chosen else None)
