@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from dnml.estimators.blocks import BlockModel as BlockModel
     from dnml.estimators.classes import LatentClassModel as LatentClassModel
     from dnml.estimators.clusters import GaussianMixture as GaussianMixture
+    from dnml.estimators.dependencies import GraphicalModel as GraphicalModel
     from dnml.estimators.distribution import Distribution as Distribution
     from dnml.estimators.histogram import Histogram as Histogram
     from dnml.estimators.order import Autoregression as Autoregression
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from dnml.estimators.rank import BooleanFactorization as BooleanFactorization
     from dnml.estimators.rank import ConvolutiveNMF as ConvolutiveNMF
     from dnml.estimators.rank import TensorFactorization as TensorFactorization
+    from dnml.estimators.regress import SparseRegression as SparseRegression
     from dnml.estimators.topics import TopicModel as TopicModel
     from dnml.report.selection import Selection as Selection
 

@@ -24,6 +24,7 @@ from dnml.errors import InputError, counted
 from dnml.io.choosing import Choice, Chosen, choose_columns, judge_category, matching_columns, named_columns
 from dnml.io.columns import Column
 from dnml.io.kinds import MOST_CODES
+from dnml.io.recoding import recoded
 from dnml.io.table import Table
 from dnml.limits import require_categories, require_memory
 from dnml.models.classes.data import item_bounds, prepare, to_cells

@@ -111,4 +111,4 @@ class ColumnModel:
 def assignment_of(
     rows: int, ids: Column | None, values: Mapping[str, Floats], bins: Ints | None = None, notes: Sequence[str] = ()
 ) -> Assignment:
-    return Assignment(rows, ids.texts() if ids else None, ids.name if ids else "id", bins, "bin", values, notes)
+    return Assignment.of(rows, ids, values, labels=bins, label_name="bin", notes=notes)

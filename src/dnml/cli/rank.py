@@ -49,12 +49,10 @@ def rank(
         For convolutive, the most rows that a motif may span. Default 12.
     """
     from dnml.analyses.rank import Request, analyse
-    from dnml.io.matrices import MATRIX_FORMATS, read_matrix
-    from dnml.io.sources import format_of
+    from dnml.io.matrices import read_numbers
 
     def work(settings: "Settings") -> "Result[Any]":
-        source = read_matrix(file, read.transpose) if format_of(file) in MATRIX_FORMATS else read.table(file)
         request = Request(model and model.lower(), noise.lower(), max_width, second_view, picked.choice())
-        return analyse(source, request, settings)
+        return analyse(read_numbers(file, read.reading()), request, settings)
 
     deliver(work, file, output, search)

@@ -8,6 +8,7 @@ from dnml.datasets.histogram import make_histogram
 from dnml.datasets.mixtures import make_classes, make_clusters
 from dnml.datasets.order import make_autoregression
 from dnml.datasets.rank import make_factors, make_motifs, make_parts, make_tiles, make_views
+from dnml.datasets.regress import make_regression, make_ring
 from dnml.datasets.topics import make_texts, make_topics
 
 __all__ = [
@@ -21,6 +22,8 @@ __all__ = [
     "make_mixed_blocks",
     "make_motifs",
     "make_parts",
+    "make_regression",
+    "make_ring",
     "make_texts",
     "make_tiles",
     "make_topics",

@@ -5,20 +5,16 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_array, validate_data
+from sklearn.utils.validation import check_array
 
 from dnml.analyses.rank import Request, analyse
 from dnml.analyses.rank.fitted import FittedRank
 from dnml.arrays import Floats
 from dnml.errors import InputError
-from dnml.estimators.base import Estimator, names_from
-from dnml.io.choosing import Choice
-from dnml.io.frames import is_frame
-from dnml.io.matrices import Matrix, matching_matrix, matrix_of
-from dnml.io.table import Table
+from dnml.estimators.matrix import MatrixEstimator
 
 
-class Factorization(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
+class Factorization(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MatrixEstimator):
     _model_name: ClassVar[str]
 
     def fit(self, X: Any, y: Any = None) -> Self:
@@ -27,10 +23,7 @@ class Factorization(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator
 
     def transform(self, X: Any) -> Floats:
         """(rows, factors) scores."""
-        model, source = self._model, self._source(X, reset=False)
-        if isinstance(source, Matrix) and len(model.columns) < self.n_features_in_:
-            source = self._table(source.dense().values, reset=False)
-        return model.scores(source if isinstance(source, Matrix) else matching_matrix(source, model.columns))
+        return self._model.scores(self._matching(X))
 
     def inverse_transform(self, X: Any) -> Floats:
         """The values of `columns_` that these scores stand for."""
@@ -41,7 +34,6 @@ class Factorization(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.sparse = True
         tags.input_tags.positive_only = self._model_name in ("nmf", "convolutive", "boolean")
         return tags
 
@@ -50,16 +42,9 @@ class Factorization(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator
         return self.n_components_
 
     def _fit(self, X: Any, second_view: Any) -> Self:
-        given = self.get_params(deep=False)
-        choice = Choice(names_from(given.get("columns")), names_from(given.get("ignore")))
+        given, choice = self.get_params(deep=False), self._choice()
         request = Request(self._model_name, given.get("noise", "auto"), given.get("max_width", 1), second_view, choice)
         return self._adopt(analyse(self._source(X, reset=True), request, self._settings()))
-
-    def _source(self, X: Any, reset: bool) -> Table | Matrix:
-        if is_frame(X):
-            return self._table(X, reset=reset)
-        checks = {"accept_sparse": "csr", "allow_nd": self._model_name == "tensor", "ensure_all_finite": "allow-nan"}
-        return matrix_of(validate_data(self, X, reset=reset, dtype=np.float64, **checks))
 
     def _expose(self, model: FittedRank) -> None:
         self.columns_, self.components_ = list(model.columns), model.patterns

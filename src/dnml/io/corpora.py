@@ -1,7 +1,5 @@
 """Documents from a table, a folder, a text file or a count matrix."""
 
-import io
-import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,15 +8,15 @@ from typing import Any
 import numpy as np
 import polars as pl
 from scipy import sparse
-from scipy.io import mmread
 
 from dnml.errors import InputError, counted, listing
 from dnml.io.choosing import id_column
 from dnml.io.columns import Column
 from dnml.io.files import read_table
 from dnml.io.kinds import words_of
+from dnml.io.matrix_files import MATRIX_FORMATS, load_matrix
 from dnml.io.reading import Reading
-from dnml.io.sources import STANDARD_INPUT, format_of, name_of, read_bytes, read_text
+from dnml.io.sources import STANDARD_INPUT, format_of, name_of, read_text
 from dnml.io.table import Table
 from dnml.limits import require_memory
 
@@ -50,7 +48,7 @@ def read_corpus(
     path: Path, reading: Reading, text: str | None = None, id_name: str | None = None, vocabulary: Path | None = None
 ) -> Corpus:
     suffix = format_of(path)
-    is_matrix = suffix in (".mtx", ".npz", ".npy") and not path.is_dir()
+    is_matrix = suffix in MATRIX_FORMATS and not path.is_dir()
     if vocabulary and not is_matrix:
         raise InputError(f"--vocabulary goes with a count matrix (.mtx, .npz or .npy), and {name_of(path)} is not one.")
     if (is_matrix or path.is_dir()) and (text or id_name):
@@ -185,15 +183,8 @@ def _file_text(path: Path, encoding: str | None) -> str:
 
 
 def _read_matrix(path: Path, reading: Reading, vocabulary: Path | None) -> Corpus:
-    name, suffix, content = name_of(path), format_of(path), io.BytesIO(read_bytes(path))
-    try:
-        matrix = {".mtx": mmread, ".npz": sparse.load_npz, ".npy": np.load}[suffix](content)
-        if hasattr(matrix, "check_format"):
-            matrix.check_format(full_check=True)
-        matrix = matrix.T if reading.transpose else matrix
-    except (ValueError, KeyError, OSError, EOFError, TypeError, AttributeError, OverflowError, zipfile.BadZipFile) as e:
-        raise InputError(f"{name} is not a valid {suffix} matrix ({e}). Save it again with SciPy or NumPy.") from None
-    counts = checked_counts(matrix, name)
+    name, matrix = name_of(path), load_matrix(path)
+    counts = checked_counts(matrix.T if reading.transpose else matrix, name)
     rows, columns = counts.shape
     words = None
     if vocabulary:

@@ -1,8 +1,6 @@
 """Numbers with a row per sample: from a table, or from a file that holds a matrix or a tensor."""
 
-import io
 import math
-import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,18 +8,20 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.io import mmread
 
 from dnml.arrays import Flags, Floats
 from dnml.errors import InputError, counted
 from dnml.io.choosing import Choice, Objection, choose_columns, id_column, judge_measurement, matching_columns
 from dnml.io.columns import Column
+from dnml.io.files import read_table
+from dnml.io.frames import table_from
 from dnml.io.kinds import Kind
-from dnml.io.sources import format_of, name_of, read_bytes
+from dnml.io.matrix_files import MATRIX_FORMATS, load_matrix
+from dnml.io.reading import Reading
+from dnml.io.sources import format_of, name_of
 from dnml.io.table import Table
 from dnml.limits import require_cells
 
-MATRIX_FORMATS = {".mtx": mmread, ".npz": sparse.load_npz, ".npy": np.load}
 _ANSWERS = {"yes": 1, "y": 1, "true": 1, "t": 1, "present": 1, "no": 0, "n": 0, "false": 0, "f": 0, "absent": 0}
 
 
@@ -66,22 +66,30 @@ class Matrix:
         raise InputError(f"{cause}: {self.name} has {self.stored.flat[at]:g} {cell}{more}. {remedy}")
 
 
-def load_matrix(path: Path) -> Any:
-    suffix, content = format_of(path), io.BytesIO(read_bytes(path))
-    try:
-        return MATRIX_FORMATS[suffix](content)
-    except (ValueError, KeyError, OSError, EOFError, TypeError, zipfile.BadZipFile):
-        raise InputError(
-            f"{name_of(path)} is not a valid {suffix} matrix. Save it again with numpy.save, scipy.sparse.save_npz "
-            "or scipy.io.mmwrite."
-        ) from None
-
-
-def read_matrix(path: Path, transpose: bool) -> Matrix:
+def read_numbers(path: Path, reading: Reading) -> Table | Matrix:
+    if format_of(path) not in MATRIX_FORMATS:
+        return read_table(path, reading)
     values = load_matrix(path)
-    matrix = matrix_of(values.T if transpose else values, name_of(path))
+    matrix = matrix_of(values.T if reading.transpose else values, name_of(path))
     size = " x ".join(f"{length:,}" for length in matrix.values.shape)
     return replace(matrix, account=[f"Read {size} values from {matrix.name}, with a sample per row."])
+
+
+def matrix_for_model(path: Path, reading: Reading, names: Sequence[str], id_name: str | None) -> Matrix:
+    source = read_numbers(path, reading)
+    if isinstance(source, Matrix) and len(source.columns) == len(names):
+        return source
+    return matching_matrix(as_table(source), names, id_name)
+
+
+def as_table(source: Table | Matrix) -> Table:
+    if isinstance(source, Table):
+        return source
+    if source.values.ndim > 2:
+        raise InputError(
+            f"{source.name} is a tensor of shape {source.values.shape}, and has no columns to match or name."
+        )
+    return replace(table_from(source.dense().values, source.name), account=source.account)
 
 
 def matrix_of(values: Any, name: str = "X") -> Matrix:
@@ -99,8 +107,12 @@ def matrix_of(values: Any, name: str = "X") -> Matrix:
     return matrix
 
 
-def matrix_from_table(table: Table, choice: Choice, takes_answers: bool = False) -> Matrix:
+def chosen_matrix(source: Table | Matrix, choice: Choice, takes_answers: bool = False) -> Matrix:
     """Constant columns of numbers stay in. With `takes_answers`, yes and no count as 1 and 0."""
+
+    if isinstance(source, Matrix) and not (choice.columns or choice.ignore or choice.id or choice.reserved):
+        return source
+    table = as_table(source)
 
     def judge(column: Column, kind: Kind) -> Objection | None:
         if takes_answers and _is_answer(column):

@@ -4,6 +4,7 @@ from dnml.online.categorical import JeffreysCategorical, SNMLCategorical
 from dnml.online.gaussian import JeffreysGaussian
 from dnml.online.predictor import Prediction, Predictor
 from dnml.online.regression import SNMLAutoregression, SNMLRegression
+from dnml.online.spike import SpikeAndTailsLocation, SpikeAndTailsLogistic, SpikeAndTailsRegression
 
 __all__ = [
     "JeffreysCategorical",
@@ -13,4 +14,7 @@ __all__ = [
     "SNMLAutoregression",
     "SNMLCategorical",
     "SNMLRegression",
+    "SpikeAndTailsLocation",
+    "SpikeAndTailsLogistic",
+    "SpikeAndTailsRegression",
 ]

@@ -38,7 +38,7 @@ class Prediction(NamedTuple):
 
 
 class Predictor(ABC):
-    """A step takes the same time however long the stream has run. A refused value changes nothing."""
+    """A refused value changes nothing."""
 
     code_length: float = 0.0
     """Of the values coded so far, in nats."""

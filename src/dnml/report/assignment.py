@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from dnml.arrays import Floats, Ints
+from dnml.io.columns import Column
 from dnml.records import stored
 
 
@@ -27,6 +28,10 @@ class Assignment:
     notes: Sequence[str] = ()
     first: int = 1
     """The number of the first row, in a later part of a table."""
+
+    @classmethod
+    def of(cls, rows: int, ids: Column | None, values: Mapping[str, Floats], **others: Any) -> "Assignment":
+        return cls(rows, ids.texts() if ids else None, ids.name if ids else "id", values=values, **others)
 
     @property
     def ids(self) -> list[str]:

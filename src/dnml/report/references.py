@@ -13,3 +13,11 @@ NML = (
     "Rissanen, J. (1996). Fisher information and stochastic complexity. "
     "IEEE Transactions on Information Theory 42, 40-47."
 )
+ULNML_BOUND = (
+    "Miyaguchi, K. and Yamanishi, K. (2018). High-dimensional penalty selection via minimum description length "
+    "principle. Machine Learning 107, 1283-1302."
+)
+LNML_GRADIENT = (
+    "Miyaguchi, K., Matsushima, S. and Yamanishi, K. (2017). Sparse graphical modeling via stochastic complexity. "
+    "SIAM Data Mining, 723-731."
+)

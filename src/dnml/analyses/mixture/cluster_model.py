@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dnml.analyses.mixture.fitted import Encoded, TableMixture, named_answers, recoded
+from dnml.analyses.mixture.fitted import Encoded, TableMixture, named_answers
 from dnml.arrays import Floats
 from dnml.errors import InputError
 from dnml.io.choosing import matching_columns
 from dnml.io.columns import Column
+from dnml.io.recoding import recoded
 from dnml.io.table import Table
 from dnml.models.gaussian.extended_model import ExtendedModel
 from dnml.models.gaussian.model import GaussianModel

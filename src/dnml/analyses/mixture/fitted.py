@@ -129,20 +129,5 @@ class Items(NamedTuple):
         return np.array([len(keys) for keys in self.keys], np.int64)
 
 
-def recoded(
-    columns: Sequence[Column], keys: Sequence[Sequence[str]], names: Sequence[Sequence[str]], rows: int
-) -> tuple[Codes, list[str]]:
-    """New answers under a model's numbering, and a note about any that it has not seen."""
-    answers, unseen = np.empty((len(columns), rows), np.int32), []
-    for j, column in enumerate(columns):
-        # A file may hold the codes where the model saw their labels, or the other way round.
-        known = {word.casefold(): code for words in (names[j], keys[j]) for code, word in enumerate(words)}
-        own = column.categories
-        codes = [known.get(key, known.get(name.casefold(), -1)) for key, name in zip(own.keys, own.names, strict=True)]
-        answers[j] = np.array([*codes, -1])[own.codes]
-        unseen += [f"{name!r} in {column.name}" for name, code in zip(own.names, codes, strict=True) if code < 0]
-    return answers, [f"Categories that the model has not seen count as missing: {listing(unseen)}."] if unseen else []
-
-
 def named_answers(answers: np.ndarray, names: Sequence[Sequence[str]]) -> np.ndarray:
     return np.array([np.array(own, object)[codes.astype(int)] for own, codes in zip(names, answers, strict=True)])

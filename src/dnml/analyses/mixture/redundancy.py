@@ -6,10 +6,10 @@ import numpy as np
 
 from dnml.arrays import Floats
 from dnml.errors import listing
+from dnml.models.copies import combinations
 
 _JUDGED_ROWS = 20_000
 _MOST_COLUMNS = 500
-_LEFT_OVER = 1e-10
 
 
 def redundant_columns(names: Sequence[str], values: Floats) -> dict[str, str]:
@@ -21,14 +21,7 @@ def redundant_columns(names: Sequence[str], values: Floats) -> dict[str, str]:
     rows = rows / np.maximum(np.abs(rows).max(axis=1, keepdims=True), 1e-300)
     varied = np.flatnonzero(rows.std(axis=1) > 0)
     correlations = np.atleast_2d(np.corrcoef(rows[varied])) if len(varied) else np.empty((0, 0))
-    left, reasons = correlations.copy(), {}
-    kept: list[int] = []
-    for j in range(len(varied)):
-        if left[j, j] > _LEFT_OVER:
-            left -= np.outer(left[j], left[j]) / left[j, j]
-            kept.append(j)
-            continue
-        weights = np.linalg.solve(correlations[np.ix_(kept, kept)], correlations[kept, j])
-        sources = [names[varied[i]] for i, weight in zip(kept, weights, strict=True) if abs(weight) > 1e-4]
-        reasons[names[varied[j]]] = f"determined by {listing(sources, 4)}"
-    return reasons
+    return {
+        names[varied[j]]: f"determined by {listing((names[i] for i in varied[np.abs(weights) > 1e-4]), 4)}"
+        for j, weights in combinations(correlations).items()
+    }

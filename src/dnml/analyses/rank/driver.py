@@ -14,8 +14,7 @@ from dnml.analyses.rank.tiles import find_tiles
 from dnml.analyses.result import Result, selection_of
 from dnml.errors import InputError, counted, listing, unknown
 from dnml.io.choosing import Choice, named_columns
-from dnml.io.frames import table_from
-from dnml.io.matrices import Matrix, matching_matrix, matrix_from_table
+from dnml.io.matrices import Matrix, as_table, chosen_matrix, matching_matrix
 from dnml.io.table import Table
 from dnml.models.rank.principal import EQUAL, UNEQUAL
 from dnml.report.selection import Noun
@@ -69,17 +68,11 @@ def _check_request(request: Request, model: str, name: str, is_tensor: bool) -> 
 
 def _views(source: Table | Matrix, request: Request, model: str) -> tuple[Matrix, Matrix | None]:
     choice, second = request.choice, request.second_view
-    names = () if isinstance(second, Matrix) else second
-    if isinstance(source, Matrix) and (names or choice.columns or choice.ignore or choice.id):
-        if model == "tensor":
-            raise InputError("A tensor has no columns to name. Leave out --columns, --ignore and --id.")
-        source = replace(table_from(source.dense().values, source.name), account=source.account)
-    if isinstance(source, Table):
-        if names:
-            second = matching_matrix(source, [column.name for column in named_columns(source, names)])
-            choice = replace(choice, reserved=dict.fromkeys(second.columns, "the second view"))
-        source = matrix_from_table(source, choice, takes_answers=model == "boolean")
-    return source, second if isinstance(second, Matrix) else None
+    if second and not isinstance(second, Matrix):
+        source = as_table(source)
+        second = matching_matrix(source, [column.name for column in named_columns(source, second)])
+        choice = replace(choice, reserved=dict.fromkeys(second.columns, "the second view"))
+    return chosen_matrix(source, choice, model == "boolean"), second if isinstance(second, Matrix) else None
 
 
 def _find(matrix: Matrix, model: str, request: Request, settings: Settings) -> Finding:

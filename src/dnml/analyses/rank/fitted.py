@@ -1,7 +1,7 @@
 """A factorisation over named columns."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -9,10 +9,8 @@ import numpy as np
 
 from dnml.arrays import Floats, Ints
 from dnml.errors import InputError
-from dnml.io.files import read_table
-from dnml.io.matrices import MATRIX_FORMATS, Matrix, matching_matrix, read_matrix
+from dnml.io.matrices import Matrix, matrix_for_model
 from dnml.io.reading import Reading
-from dnml.io.sources import format_of
 from dnml.records import stored
 from dnml.report.assignment import Assignment
 from dnml.report.exhibits import Exhibit
@@ -59,14 +57,11 @@ class FittedRank:
         return self.widened(self.factors.rebuild(scores), self.resting)
 
     def assign(self, file: Path, reading: Reading, id_name: str | None) -> Assignment:
-        if format_of(file) in MATRIX_FORMATS:
-            return self.assignment(read_matrix(file, reading.transpose))
-        return self.assignment(matching_matrix(read_table(file, reading), self.columns, id_name))
+        return self.assignment(matrix_for_model(file, reading, self.columns, id_name))
 
     def assignment(self, matrix: Matrix) -> Assignment:
         values = {f"factor_{r}": scores for r, scores in enumerate(self.scores(matrix).T)}
-        assignment = Assignment(matrix.values.shape[0], values=values)
-        return replace(assignment, names=matrix.ids.texts(), id_name=matrix.ids.name) if matrix.ids else assignment
+        return Assignment.of(matrix.values.shape[0], matrix.ids, values)
 
 
 @dataclass(frozen=True)

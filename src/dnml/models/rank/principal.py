@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from dnml.arrays import Floats
+from dnml.models.copies import combinations
 from dnml.models.rank.scatter import Scaling, Scatter
 from dnml.records import stored
 
@@ -115,19 +116,9 @@ def exact_ranks(scatter: Scatter, rank: int, noise: str) -> list[Rank]:
 
 def derived_columns(scatter: Scatter) -> list[int]:
     """Those that are a copy, sum, difference or mean of earlier ones."""
-    if scatter.gram is None:
-        return []
-    gram, kept, derived = scatter.gram / scatter.degrees, [0], []
-    inverse = np.ones((1, 1))
-    for j in range(1, scatter.width):
-        weights = inverse @ gram[kept, j]
-        if (left := 1 - weights @ gram[kept, j]) > 1e-9:
-            direction = np.append(weights, -1)
-            inverse = np.pad(inverse, (0, 1)) + np.outer(direction, direction / left)
-            kept.append(j)
-        elif np.ptp(np.log(np.abs(weights / scatter.deviations[kept])[np.abs(weights) > 1e-6])) < 1e-4:
-            derived.append(j)
-    return derived
+    found = {} if scatter.gram is None else combinations(scatter.gram / scatter.degrees)
+    sizes = {j: np.abs(weights / scatter.deviations)[np.abs(weights) > 1e-6] for j, weights in found.items()}
+    return [j for j, own in sizes.items() if np.ptp(own) < 1e-4 * own.max()]
 
 
 def _scales_length(scatter: Scatter) -> float:

@@ -1,0 +1,36 @@
+"""Regressions and graphical models with a known answer."""
+
+import numpy as np
+
+from dnml.arrays import Floats
+
+
+def make_regression(
+    n: int = 100,
+    d: int = 50,
+    k: int = 5,
+    *,
+    signal: float = 3.0,
+    correlation: float = 0.0,
+    random_state: int | None = 0,
+) -> tuple[Floats, Floats, Floats]:
+    """X, y and the coefficients, of which `k` are Gaussian and the rest 0.
+
+    The noise has deviation 1, and the signal `signal`. Neighbouring columns have this `correlation`.
+    """
+    rng = np.random.default_rng(random_state)
+    coefficients, used = np.zeros(d), rng.choice(d, k, replace=False)
+    values = rng.normal(size=k)
+    coefficients[used] = signal * values / np.sqrt(values @ correlation ** np.abs(used - used[:, None]) @ values or 1)
+    X = rng.normal(size=(n, d))
+    for j in range(1, d if correlation else 0):
+        X[:, j] = correlation * X[:, j - 1] + np.sqrt(1 - correlation**2) * X[:, j]
+    return X, X @ coefficients + rng.normal(size=n), coefficients
+
+
+def make_ring(n: int = 400, d: int = 20, *, random_state: int | None = 0) -> tuple[Floats, Floats]:
+    """Gaussian rows and their precision: the double ring, with 1/4 between variables 1 or 2 apart on a circle."""
+    apart = np.abs(np.arange(d) - np.arange(d)[:, None])
+    precision = np.eye(d) + 0.25 * np.isin(np.minimum(apart, d - apart), (1, 2))
+    noise = np.random.default_rng(random_state).normal(size=(d, n))
+    return np.linalg.solve(np.linalg.cholesky(precision).T, noise).T, precision

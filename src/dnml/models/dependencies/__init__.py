@@ -1,0 +1,1 @@
+"""Gaussian graphical models, and the codes that choose their edges."""
