@@ -16,7 +16,6 @@ from dnml.analyses.mixture.fitted import (
     TableMixture,
     in_order_of_size,
     named_answers,
-    recoded,
 )
 from dnml.analyses.mixture.study import Weights
 from dnml.arrays import Floats, Ints

@@ -70,6 +70,6 @@ class GraphicalModel(MatrixEstimator):
         units = np.outer(model.deviations, model.deviations)
         self.columns_, self.location_ = list(model.columns), model.mean
         self.precision_ = model.widened(model.precision) / units
-        self.covariance_ = model.widened(np.linalg.inv(model.precision)) * units
+        self.covariance_ = model.widened(np.linalg.inv(model.precision).astype(float)) * units
         self.partial_correlations_ = model.partial_correlations()
         self.edges_ = [(first, second) for first, second in self.selection_.keys["edges"]]

@@ -104,7 +104,7 @@ class SparseRegression(RegressorMixin, Estimator):
         """(rows, 2) limits for a new target or, for a two-valued one, for the probability of `classes_[1]`."""
         return np.column_stack(self._predictions(X, level)[1:3])
 
-    @available_if(lambda self: hasattr(self, "classes_"))
+    @available_if(lambda self: hasattr(self, "classes_"))  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> Floats:
         chance = self._predictions(X).mean
         return np.column_stack([1 - chance, chance])
@@ -137,6 +137,6 @@ class SparseRegression(RegressorMixin, Estimator):
         self.terms_, self.coef_ = list(terms), np.array(list(terms.values()))
         self.columns_, self.selected_ = list(model.columns), [model.columns[v] for v in model.selected]
         self.support_, self.inclusion_ = np.isin(np.arange(len(model.columns)), model.selected), model.inclusion
-        vars(self).pop("classes_", None)
+        self.__dict__.pop("classes_", None)
         if model.classes:
             self.classes_ = np.array(model.classes)

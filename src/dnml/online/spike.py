@@ -50,7 +50,7 @@ class SpikeAndTailsLocation(_SpikeAndTails):
         super().__init__(dimensions, horizon, radius, 1 / variance)
         self._pulls, self._evidence = np.zeros(self._dimensions), 0.0
 
-    def predict(self) -> Moments:  # type: ignore[override]
+    def predict(self) -> Moments:
         """The mean and variance of each entry of the next vector."""
         return Moments(self.coef_, self._variance + self._variances / self._scale**2)
 
@@ -123,7 +123,7 @@ class SpikeAndTailsRegression(_SpikeAndTailsModel):
         self._variance = _positive("variance", variance)
         super().__init__(dimensions, horizon, radius, 1 / variance, feature_scale)
 
-    def predict(self, x: Any) -> Prediction:  # type: ignore[override]
+    def predict(self, x: Any) -> Prediction:
         mean, variance = self._moments(x)
         return Prediction(mean, math.sqrt(self._variance + variance))
 
@@ -140,7 +140,7 @@ class SpikeAndTailsLogistic(_SpikeAndTailsModel):
     def __init__(self, dimensions: int, horizon: int, radius: float = 1.0, feature_scale: float = 1.0) -> None:
         super().__init__(dimensions, horizon, radius, 0.25, feature_scale)
 
-    def predict(self, x: Any) -> float:  # type: ignore[override]
+    def predict(self, x: Any) -> float:
         """The probability of 1."""
         return math.exp(-self._length(1, *self._moments(x)))
 

@@ -36,7 +36,8 @@ _METHODS = {
     "lnml-pairwise": "We chose the graphical lasso's penalty by luckiness NML (Miyaguchi et al. 2017), with a "
     "normaliser that takes the pairs as independent, which is an extension in the dnml software.",
     "ulnml": "Each entry's penalty minimises the bound uLNML (Miyaguchi and Yamanishi 2018).",
-    "lnml-lasso": "We chose the graphical lasso's penalty by stochastic gradient on luckiness NML (Miyaguchi et al. 2017).",
+    "lnml-lasso": "We chose the graphical lasso's penalty by stochastic gradient on luckiness NML "
+    "(Miyaguchi et al. 2017).",
 }
 
 
@@ -53,7 +54,7 @@ def analyse(matrix: Matrix, method: str, settings: Settings) -> Result[FittedGra
     if len(matrix.columns) > most or matrix.values.ndim > 2:
         remedy = "Use --method lnml-pairwise." if most < MOST_VARIABLES else "Keep the ones that vary most."
         raise InputError(
-            f"{method} takes a matrix of up to {most:,} columns; {matrix.name} has shape {matrix.values.shape}. {remedy}"
+            f"{method} takes up to {most:,} columns; {matrix.name} has shape {matrix.values.shape}. {remedy}"
         )
     matrix = matrix.dense()
     with one_blas_thread():
@@ -74,7 +75,7 @@ def analyse(matrix: Matrix, method: str, settings: Settings) -> Result[FittedGra
             "method": method, "edges": [[model.columns[i], model.columns[j]] for i, j, _ in edges],
             "partial_correlations": [value for _, _, value in edges],
         },
-        methods=f"We fitted Gaussian graphical models to the correlations of {m:,} variables in {n:,} rows. {_METHODS[method]}",
+        methods=f"We fitted Gaussian graphical models to {m:,} variables in {n:,} rows. {_METHODS[method]}",
         references=[LNML_GRADIENT if method.startswith("lnml") else ULNML_BOUND],
     )  # fmt: skip
     return Result(selection, model, "GraphicalModel", {"method": method})

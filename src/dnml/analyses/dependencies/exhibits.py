@@ -34,7 +34,8 @@ def _drawing(model: FittedGraph, edges: list[tuple[int, int, float]]) -> Chart:
     series = []
     for name, sign, colour in (("positive", 1, 5), ("negative", -1, 0)):
         ends = [point for i, j, r in drawn if r * sign > 0 for point in (places[i], places[j], (np.nan, np.nan))]
-        series += [Series(name, *np.array(ends).T, style="links", colour=colour)] if ends else []
+        x, y = np.reshape(ends, (-1, 2)).T
+        series += [Series(name, x, y, "links", colour)] if ends else []
     labels = [model.columns[j] for j in nodes] if len(nodes) <= _MOST_NAMED else []
     x, y = np.array(list(places.values())).T
     series.append(Series("", x, y, "points", 6, labels=labels))

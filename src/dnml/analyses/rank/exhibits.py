@@ -28,7 +28,7 @@ def pattern_exhibits(
             " Only leading columns are shown.",
         )
     picture = Heatmap(
-        name, title, patterns[:, shown].T, unit, [columns[j] for j in shown], [str(r) for r in range(len(names))],
+        name, title, patterns[:, shown].T, unit, [columns[j] for j in shown.tolist()], [str(r) for r in range(len(names))],
         "factor", caption=caption + cut, is_signed=bool((patterns < 0).any()),
     )  # fmt: skip
     if is_short:

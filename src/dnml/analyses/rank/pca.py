@@ -49,8 +49,8 @@ def find_pca(matrix: Matrix, used: Ints, noise: str, settings: Settings) -> Find
     outcome = with_resampled_rows(outcome, n, settings, lambda rows: _choose(values[rows], noise, settings)[1].k)
     rank, k = outcome.fit, outcome.k
     if curves.derived:
-        names = listing(matrix.columns[used[j]] for j in curves.derived)
-        notes.append(f"Set aside, as a copy, sum or mean of other columns: {names}.")
+        derived = listing(matrix.columns[used[j]] for j in curves.derived)
+        notes.append(f"Set aside, as a copy, sum or mean of other columns: {derived}.")
         used = np.delete(used, curves.derived)
     if curves.is_exact:
         notes.append(f"The data have no noise: their rank, once centred, is exactly {len(curves.by_noise[0]) - 1}.")

@@ -83,14 +83,14 @@ def encoded(inputs: Inputs, values: Floats) -> tuple[Encoding, Design, list[str]
     x /= spreads[:, None]
     repeated = _repeated(x, owners, widths)
     kept = ~np.isin(owners, list(repeated))
-    parts = (part[kept] for part in (owners, codes, means * scales, spreads * scales))
+    parts = owners[kept], codes[kept], (means * scales)[kept], (spreads * scales)[kept]
     encoding = Encoding(encoding.names, encoding.keys, encoding.levels, *parts)
     starts = np.append(np.unique(encoding.owners, return_index=True)[1], kept.sum())
     names, blanks = inputs.names, int((~seen[varies]).sum())
     notes = {
-        f"Set aside as constant: {listing(names[j] for j in np.flatnonzero(~varies))}.": not varies.all(),
+        f"Set aside as constant: {listing(names[j] for j in np.flatnonzero(~varies).tolist())}.": not varies.all(),
         f"Set aside as duplicates: {listing(f'{names[j]} (of {names[i]})' for j, i in repeated.items())}.": repeated,
-        f"A blank predictor takes its column's mean, or the mean effect of its categories: {counted(blanks, 'cell')}.": blanks,
+        f"A blank predictor takes the mean effect of its column: {counted(blanks, 'cell')}.": blanks,
     }
     return encoding, Design(x if kept.all() else x[kept], starts), [note for note, applies in notes.items() if applies]
 

@@ -64,19 +64,20 @@ def _renew_columns(
     correlations: Floats, precision: Floats, covariance: Floats, first: int, last: int,
     slope: float, bend: float, entry: float, tolerance: float,
 ) -> int:  # fmt: skip
-    """Counts the columns that changed. The covariance keeps a unit diagonal, which the formulas rely on."""
+    """Counts the columns that changed. Without column j, the inverse is covariance - old old'; with it, + new new'."""
     m, changed = len(correlations), 0
     old, new = np.empty(m), np.empty(m)
     for j in range(first, min(last, m)):
-        own, moved, over_all = precision[j], False, True
+        own, variance, over_all = precision[j], covariance[j, j], True
+        moved, root = abs(variance - 1) > tolerance, math.sqrt(variance)
         for i in range(m):
-            old[i] = new[i] = covariance[j, i]
+            old[i], new[i] = covariance[j, i] / root, covariance[j, i] / variance
         for _ in range(300):
             steps = 0
             for i in range(m):
                 if i == j or not (over_all or own[i]):
                     continue
-                curvature = max(1 - old[i] * old[i], 1e-12)
+                curvature = max(covariance[i, i] - old[i] * old[i], 1e-12)
                 pull = curvature * own[i] + new[i] - correlations[j, i]
                 a = bend * abs(own[i] if own[i] or not entry else pull / curvature)
                 excess = max(abs(pull) - 2 * slope / (a + math.sqrt(a * a + 4)), 0.0)

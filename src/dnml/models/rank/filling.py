@@ -37,7 +37,7 @@ def filled_ranks(values: Floats, noise: str, least: int, rng: Generator) -> list
 
 def _fill(filled: Floats, blanks: Flags, scaling: Scaling, k: int, equal: bool, rng: Generator) -> Scaling:
     """Stochastic EM: draw the factors given the table, then the blanks given the factors."""
-    shares, count = [], int(blanks.sum())
+    shares, count = list[float](), int(blanks.sum())
     columns = np.nonzero(blanks)[1]
     while len(shares) < 12 or (len(shares) < 300 and shares[-1] < 0.95 * shares[-6]):
         scatter = Scatter.of(filled, lazily=True)

@@ -41,7 +41,7 @@ class LuckyChain:
     def __init__(self, z: Floats, rng: Generator) -> None:
         self._z, self._rng, self._norms = z, rng, np.square(z).sum(axis=1)
         self._stride = min(1.0, 1.2 / z.shape[1] ** (1 / 6))
-        self._y, self._coefficients = rng.standard_normal(z.shape[1]), np.zeros(len(z))
+        self._y, self._coefficients = rng.standard_normal(int(z.shape[1])), np.zeros(len(z))
 
     def solve(self, y: Floats, penalties: Floats, start: Floats, passes: int = 300) -> tuple[Floats, Floats, float]:
         """The coefficients, the residual and the penalised loss."""

@@ -99,7 +99,7 @@ class LinearSearch:
 
         def solved(variables: Sequence[int]) -> tuple[Floats, Floats]:
             x = design.x[design.columns(variables)]
-            coefficients = np.linalg.lstsq(x.T, y)[0]
+            coefficients = np.linalg.lstsq(x.T, y)[0].astype(float)
             return coefficients, y - coefficients @ x
 
         def is_exact(left: Floats) -> bool:

@@ -58,7 +58,7 @@ class Problem:
 
     @cached_property
     def slabs(self) -> Floats:
-        return 2.0 ** _SLABS[2.0**_SLABS * self.degrees <= _SHARPEST]
+        return np.exp2(_SLABS[2.0**_SLABS * self.degrees <= _SHARPEST], dtype=float)
 
     @cached_property
     def slab_costs(self) -> Floats:
