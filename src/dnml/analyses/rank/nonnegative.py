@@ -1,5 +1,6 @@
 """The rank of a non-negative matrix or tensor."""
 
+from collections.abc import Sequence
 from functools import reduce
 from typing import Any
 
@@ -9,10 +10,12 @@ from scipy import sparse
 from dnml.analyses.rank.exhibits import pattern_exhibits, profile_chart
 from dnml.analyses.rank.fitted import Finding, fitted_to
 from dnml.arrays import Floats, Ints
+from dnml.errors import counted
 from dnml.io.matrices import Matrix
 from dnml.models.rank.mixing import FittedParts
 from dnml.models.rank.parts import CountParts, Parts
 from dnml.search.engine import search
+from dnml.search.outcome import Row
 from dnml.search.settings import Settings
 
 GAUSSIAN, POISSON = "gaussian", "poisson"
@@ -53,11 +56,7 @@ def find_parts(matrix: Matrix, used: Ints, noise: str, settings: Settings) -> Fi
         exhibits = [c for m, p in enumerate(profiles) for c in profile_chart(f"mode-{m}", f"Mode {m}", p, "index")]
     else:
         exhibits = pattern_exhibits(scaled[0], [matrix.columns[j] for j in used], "weight", caption)
-    if outcome.k > 1 and (faint := int((strength < 0.03 * strength.max()).sum())):
-        notes.append(
-            f"{faint} of the factors are under 3% of the strongest in size. With so little noise, the code also pays "
-            f"for faint artefacts; the other {outcome.k - faint} may be the ones that matter."
-        )
+    notes += _faint_factors(outcome.table, outcome.k)
     methods = _METHODS.format(
         kind="tensor" if is_tensor else "matrix", noise=noise.title(), shape=" x ".join(map(str, values.shape)),
         source="Fu, Matsushima and Yamanishi (2019)" if is_tensor else "Ito, Oeda and Yamanishi (2016)",
@@ -67,6 +66,16 @@ def find_parts(matrix: Matrix, used: Ints, noise: str, settings: Settings) -> Fi
         f"by {'tensor factorisation' if is_tensor else 'NMF'} with {noise.title()} noise", methods,
         [_HINTON, _FU if is_tensor else _ITO], exhibits, notes, {"noise": noise},
     )  # fmt: skip
+
+
+def _faint_factors(table: Sequence[Row], k: int) -> list[str]:
+    left = {row.k: row.details["residual_sd"] ** 2 for row in table if "residual_sd" in row.details}
+    enough = [size for size, variance in left.items() if size < k and variance < 0.002 * left.get(0, 0)]
+    return [
+        f"{counted(size, 'factor')} already explain {1 - left[size] / left[0]:.2%} of the variance. The rest are "
+        f"real but faint, and may be artefacts of the instrument; --k {size} gives the main ones."
+        for size in enough[:1]
+    ]
 
 
 def _noise_of(matrix: Matrix, values: Any, asked: str) -> tuple[str, list[str]]:

@@ -14,7 +14,7 @@ from dnml.models.rank.fit import TWO_PART, FactorFit, assessment_of, most_rows
 from dnml.models.rank.quantised import subset_length
 from dnml.records import stored
 
-_SEEDS = 16
+_SEEDS = 12
 
 
 @stored("rank-tiles")
@@ -52,12 +52,12 @@ class Boolean(Family[FactorFit]):
         self.observed, self.largest = math.prod(values.shape) - blanks, min(values.shape)
 
     def starts(self, size: Size) -> int:
-        return 2 if size.k <= 8 else 0
+        return 0 if size.k > 12 else 4 if self.observed < 1e6 else 1
 
     def start(self, size: Size, number: int, rng: Generator) -> FactorFit:
         factors = [np.zeros((0, length), bool) for length in self.values.shape]
         for _ in range(size.k):
-            factors = self._grown(factors, 3, rng)
+            factors = self._grown(factors, 4, rng, 0.85 if number % 2 else 0.5)
         return self._fit(factors)
 
     def adapt(self, fit: FactorFit, size: Size, rng: Generator) -> list[FactorFit]:
@@ -65,11 +65,11 @@ class Boolean(Family[FactorFit]):
         if size.k < k:
             smaller = [self._fit([np.delete(factor, r, axis=0) for factor in factors]) for r in range(k)]
             return sorted(smaller, key=lambda rival: rival.losses)[:3]
-        grown = [self._grown(factors, _SEEDS // 2, rng) for _ in range(2)]
-        if k:
-            # A tile that merged two has to give up part of itself first.
-            r = int(rng.integers(k))
-            grown.append(self._grown(self._grown([np.delete(factor, r, axis=0) for factor in factors], 4, rng), 4, rng))
+        grown = [self._grown(factors, _SEEDS, rng) for _ in range(2)]
+        # A tile that merged two covers many zeros, and has to make way for two purer ones.
+        without = [[np.delete(factor, r, axis=0) for factor in factors] for r in range(k)]
+        for rest in sorted(without, key=lambda rest: np.subtract(*self._count(rest, 0)[:2]))[:2]:
+            grown.append(self._grown(self._grown(rest, _SEEDS // 2, rng, 0.85), _SEEDS // 2, rng, 0.85))
         return list(map(self._fit, grown))
 
     def improve(self, fit: FactorFit, round_: int, stop: Stop) -> FactorFit:
@@ -96,7 +96,7 @@ class Boolean(Family[FactorFit]):
         cost = math.log((members.shape[1] - inside + 1) / (inside + 1)) if pays else 0.0
         return choose_members(self.sides[side], members, packed(factors[1 - side]), r, *weights, cost)
 
-    def _grown(self, factors: list[Flags], seeds: int, rng: Generator) -> list[Flags]:
+    def _grown(self, factors: list[Flags], seeds: int, rng: Generator, purity: float = 0.4) -> list[Flags]:
         """With the best of several new tiles, each grown from one row or column that has uncovered ones."""
         rivals, k = [], len(factors[0])
         missed = [self._count(factors, side)[2] + 1e-9 for side in (0, 1)]
@@ -104,7 +104,7 @@ class Boolean(Family[FactorFit]):
         for seed in range(seeds):
             trial, side = [np.vstack([factor, np.zeros(factor.shape[1], bool)]) for factor in factors], seed % 2
             trial[side][k, rng.choice(len(missed[side]), p=missed[side] / missed[side].sum())] = True
-            weights = _weights(outside + (1 - outside) * rng.uniform(0.4, 0.98), outside)
+            weights = _weights(outside + (1 - outside) * rng.uniform(purity, 0.98), outside)
             for step in range(1, 9):
                 if not self._renew(trial, k, (side + step) % 2, weights, pays=step > 2):
                     break

@@ -71,7 +71,7 @@ class Convolutive(Family[FactorFit]):
         self.tie = 0.01 * sum(values.shape)
 
     def starts(self, size: Size) -> int:
-        return 2
+        return 3
 
     def start(self, size: Size, number: int, rng: Generator) -> FactorFit:
         """Each motif begins as a stretch of the data, under a window that favours its middle."""
@@ -100,7 +100,7 @@ class Convolutive(Family[FactorFit]):
     def finish(self, fit: FactorFit, stop: Stop) -> FactorFit:
         tried = [self._coded(fit, fit.factors, fit.losses[0])]
         while (factors := tried[-1].factors)[0].shape[1] > 1 and not stop[0]:
-            tried.append(self._coded(fit, *self._descend(_narrowed(factors), 15, stop)[:2]))
+            tried.append(self._coded(fit, *self._descend(_narrowed(factors), 25, stop)[:2]))
         best = min(reversed(tried), key=lambda rival: sum(rival.terms.values()))
         motifs, onsets, height = best.factors
         return replace(best, factors=[motifs * self.unit, onsets, height * self.unit])
@@ -188,14 +188,15 @@ def _lower_onsets(residual: Floats, motifs: Floats, onsets: Floats) -> None:
                 norm += motifs[r, lag, j] ** 2
         for at in range(onsets.shape[1]):
             first, pull = at - width + 1, 0.0
-            lags = range(max(0, -first), min(width, n - first))
-            for lag in lags:
+            low, high = max(0, -first), min(width, n - first)
+            for lag in range(low, high):
                 row, part = residual[first + lag], motifs[r, lag]
                 for j in range(d):
                     pull += row[j] * part[j]
-            if step := max(pull / norm, -onsets[r, at]):
+            step = max(pull / norm, -onsets[r, at])
+            if step != 0:
                 onsets[r, at] += step
-                for lag in lags:
+                for lag in range(low, high):
                     row, part = residual[first + lag], motifs[r, lag]
                     for j in range(d):
                         row[j] -= step * part[j]

@@ -18,7 +18,7 @@ from dnml.models.rank.poisson import counts_of, fit_counts
 from dnml.models.rank.priors import header_length
 from dnml.models.rank.squares import descend
 
-SMALL = 300_000
+SMALL = 100_000
 """Stored cells up to which more starts cost little."""
 
 
