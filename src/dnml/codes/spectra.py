@@ -8,12 +8,12 @@ import math
 import numpy as np
 from scipy.special import gammaln
 
-from dnml.arrays import Floats
+from dnml.arrays import Floats, Ints
 
 
 def wishart_lengths(values: Floats, q: int, top: int) -> Floats:
     """For ranks 0 to `top`, relative to isotropic noise. `values` are the squared singular values, falling, of a
-    matrix whose longer side is `q`. Each leading share is sent uniformly, and the rest as noise of a smaller size.
+    matrix whose longer side is `q`. Each leading value is sent apart, and the rest as noise of a smaller size.
     """
     p, e = len(values), np.maximum(values / values[0], 1e-16)
     i, tails = np.arange(top + 1), np.cumsum(e[::-1])[::-1][: top + 1]
@@ -22,10 +22,20 @@ def wishart_lengths(values: Floats, q: int, top: int) -> Floats:
     gaps = np.array([np.log(np.maximum(e[r] - e[r + 1 :], 1e-3 * e[r] / math.sqrt(q))).sum() for r in range(top)])
     short, long, e = short[:-1], long[:-1], e[:top]
     steps = -np.diff(own) + math.log(math.pi) / 2 - gammaln(short / 2) - gammaln(long / 2) + power * np.log(e) + gaps
-    steps += (short - 2) * np.diff(np.log(tails))
+    steps += (short - 2) * np.diff(np.log(tails)) + share_lengths(e / tails[:-1], tails[1:] / tails[:-1], short, long)
     # Noise avoids ties, so a tie alone would pass for structure. A value inside the bulk may save nothing.
     inside = e * short / tails[:-1] < 1 + np.sqrt(short / long)
     return np.log((i + 1) * (i + 2)) + np.append(0, np.cumsum(np.where(inside, np.maximum(steps, 0), steps)))
+
+
+def share_lengths(share: Floats, rest: Floats, short: Ints, long: Ints) -> Floats:
+    """Minus the log density of a leading value's share; `rest` is 1 - `share`, with its digits.
+
+    The log of the value over the mean of the rest has a heavy tail, which starts at the edge that noise reaches.
+    """
+    edge = 2 * np.log1p(np.sqrt(short / long))
+    beyond = np.log(share / rest * (short - 1)) - edge
+    return np.log(share * rest / np.where(beyond > 0, 0.95 * 2 / (2 + np.abs(beyond)) ** 2, 0.05 / edge))
 
 
 def jacobi_lengths(squared_correlations: Floats, q: int, degrees: int) -> Floats:
