@@ -54,6 +54,7 @@ def ring(bench):
     (_, score, ours), theirs = found[100, 400]["two-part"], found[100, 400]["GraphicalLassoCV"][2]
     ratio = found[100, 100]["lnml-pairwise"][0] / found[100, 100]["GraphicalLassoCV"][0]
     (large, seconds), peak = in_fresh_process(LARGE, seconds=900)
+    measured = f"{large:.3f}, {peak:.2f} GB, {seconds:.0f} s"
     return "\n\n".join([
         "## Dependencies: the double ring",
         "KL divergence from the truth / F1 of the edges, as means over 5 samples.",
@@ -62,7 +63,7 @@ def ring(bench):
             ("100, 400: F1", "0.93", f"{score:.3f}", score >= 0.93),
             ("100, 400: speed", "10x GraphicalLassoCV", f"{theirs / ours:.0f}x ({ours:.2f} s)", theirs >= 10 * ours),
             ("100, 100: KL of lnml-pairwise", "1.1 of GraphicalLassoCV's", f"{ratio:.2f}", ratio <= 1.1),
-            ("1200, 600", "F1 0.93, under 1 GB", f"{large:.3f}, {peak:.2f} GB, {seconds:.0f} s", large >= 0.93 and peak < 1),
+            ("1200, 600", "F1 0.93, under 1 GB", measured, large >= 0.93 and peak < 1),
         ),
     ])  # fmt: skip
 

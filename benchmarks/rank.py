@@ -79,10 +79,10 @@ def parallel_analysis(X, rng):
 
 def pca_grid(bench):
     shapes, rows, rng = [(50, 10), (100, 20), (500, 20), (200, 50), (1000, 100), (40, 200)], [], default_rng(0)
-    for noise in ("equal", "unequal", "unequal, and other units"):
+    for noise, spread in itertools.product(("equal", "unequal", "unequal, and other units"), (2, 20)):
         found = []
         for (n, d), k, strength in itertools.product(shapes, (0, 1, 3, 5), (2, 4, 10)):
-            variances = strength * np.sqrt(d / n) * np.linspace(2, 1, k)
+            variances = strength * np.sqrt(d / n) * np.geomspace(1, spread, k)
             for _ in range(3):
                 X = make_factors(n, d, variances, random_state=rng.integers(2**31))
                 X += (noise != "equal") * rng.normal(size=X.shape) * rng.uniform(0, 1.5, d)
@@ -91,15 +91,16 @@ def pca_grid(bench):
                 found.append([k, dnml.PCA().fit(X).n_components_, mle, parallel_analysis(X, rng)])
         true, *chosen = np.array(found).T
         long = ~np.isnan(chosen[1])
-        rows.append([noise, *(benefit(own[long], true[long]) for own in chosen)])
+        rows.append([noise, spread, *(benefit(own[long], true[long]) for own in chosen)])
         rows[-1] += [benefit(chosen[j][~long], true[~long]) for j in (0, 2)]
-    ours, mle, horn = np.mean([row[1:4] for row in rows], axis=0)
+    ours, mle, horn = np.mean([row[2:5] for row in rows], axis=0)
     return "\n\n".join([
         "## Rank: PCA beside its peers",
         "Benefit over 6 shapes from 50 x 10 to 1000 x 100 and 40 x 200, ranks 0, 1, 3 and 5, and weakest factors of "
-        "2, 4 and 10 times the size that can just be detected. Minka's rule (`mle`) takes no wide table and never "
-        "answers 0.",
-        markdown_table(["noise", "dnml", "mle", "parallel analysis", "wide: dnml", "wide: parallel analysis"], rows),
+        "2, 4 and 10 times the size that can just be detected. The spread is the strongest factor over the "
+        "weakest. Parallel analysis is better where all factors are weak and the noise is unequal. Minka's rule "
+        "(`mle`) takes no wide table and never answers 0.",
+        markdown_table(["noise", "spread", "dnml", "mle", "parallel analysis", "wide: dnml", "wide: parallel"], rows),
         targets(*(
             (f"mean over the long tables, against {name}", f"at least {peer:.2f}", f"{ours:.2f}", ours >= peer)
             for name, peer in (("mle", mle), ("parallel analysis", horn))
@@ -109,8 +110,8 @@ def pca_grid(bench):
 
 def real(bench):
     cases = [
-        ("holzinger_swineford.csv", dnml.PCA, [3]), ("swimmer.csv", NMF, [16, 17]), ("swimmer_noisy.csv", NMF, [16, 17]),
-        ("swimmer.csv", BOOLEAN, [16, 17]), ("amino.npy", CP, [3]),
+        ("holzinger_swineford.csv", dnml.PCA, [3]), ("swimmer.csv", NMF, [16, 17]),
+        ("swimmer_noisy.csv", NMF, [16, 17]), ("swimmer.csv", BOOLEAN, [16, 17]), ("amino.npy", CP, [3]),
     ]  # fmt: skip
     rows = []
     for name, estimator, known in cases:
@@ -126,19 +127,16 @@ def speed(bench):
     model, ours = timed(lambda: NMF(range(1, 21)).fit(X))
     with warnings.catch_warnings(action="ignore"):
         errors, theirs = timed(lambda: [decomposition.NMF(k).fit(X).reconstruction_err_ for k in range(1, 21)])
-    ratios = [
-        row.details["residual_sd"] * X.size**0.5 / e for row, e in zip(model.selection_.table, errors, strict=True)
-    ]
+    ratios = np.array([row.details["residual_sd"] for row in model.selection_.table]) * X.size**0.5 / errors
     (k, seconds, filled), peak = in_fresh_process(SPARSE, seconds=900)
-    measured = (
-        f"{theirs / ours:.1f}x ({ours:.1f} s, {theirs:.1f} s); errors {min(ratios):.3f} to {max(ratios):.3f} of its"
-    )
+    measured = f"{theirs / ours:.1f}x ({ours:.1f} s); errors {min(ratios):.3f} to {max(ratios):.3f} of its own"
+    is_met, large = theirs >= 5 * ours and max(ratios) < 1.001, f"{peak:.2f} GB, {seconds:.0f} s, rank {k} (planted 8)"
     return "\n\n".join([
         "## Rank: speed and memory",
         f"Both use all cores. dnml also fits a constant background, and chose {model.n_components_} (planted 12).",
         targets(
-            ("NMF ranks 1 to 20, 2,000 x 1,000", "5x scikit-learn, no worse", measured, theirs >= 5 * ours and max(ratios) < 1.001),
-            (f"10,000 x 5,000 counts, {filled:.1%} filled", "under 1.5 GB", f"{peak:.2f} GB, {seconds:.0f} s, rank {k} (planted 8)", peak < 1.5),
+            ("NMF ranks 1 to 20, 2,000 x 1,000", "5x scikit-learn, no worse", measured, is_met),
+            (f"10,000 x 5,000 counts, {filled:.1%} filled", "under 1.5 GB", large, peak < 1.5),
         ),
     ])  # fmt: skip
 

@@ -66,8 +66,9 @@ def accuracy(bench):
     return "\n\n".join([
         "## Regression: prediction",
         "Mean test RMSE over 10 splits. Diabetes is padded with columns of noise. Planted sets have a signal of 3 and "
-        "noise of 1. The last four train on 70% of the rows; Ames predicts the logarithm of the price.",
-        markdown_table(["", *OURS, *PEERS], [*rows, ["over the better CV, geometric mean", *(f"{r:.3f}" for r in ratios)]]),
+        "noise of 1. The last four train on 70% of the rows; Ames predicts the logarithm of the price. The "
+        "last row is a geometric mean.",
+        markdown_table(["", *OURS, *PEERS], [*rows, ["mean ratio to the better CV", *(f"{r:.3f}" for r in ratios)]]),
         targets(
             ("the default", "0.97, and below ARD", f"{ratios[0]:.3f}", ratios[0] <= min(0.97, ratios[-1])),
             ("pure noise, 50 x 100: nothing selected", "95 of 100", str(empty), empty >= 95),

@@ -61,6 +61,11 @@ def test_wide_data_give_a_positive_definite_answer(method):
     )
 
 
+def test_strong_correlations_leave_few_false_edges():
+    edges = set(dnml.GraphicalModel().fit(default_rng(0).normal(size=(1_000, 40)).cumsum(axis=1)).edges_)
+    assert len(edges ^ {(f"x{j}", f"x{j + 1}") for j in range(39)}) <= 1
+
+
 def test_blanks_are_fitted_and_scored_on_the_observed_cells():
     X = default_rng(0).normal(size=(1_000, 6)).cumsum(axis=1)
     model = dnml.GraphicalModel().fit(np.where(default_rng(1).random(X.shape) < 0.1, np.nan, X))

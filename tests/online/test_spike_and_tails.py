@@ -43,7 +43,7 @@ def test_both_regressions_find_a_few_coefficients_among_many():
     signal, noise = X[:, :3].sum(axis=1), rng.normal(size=200)
     linear = SpikeAndTailsRegression(500, 200, radius=3).partial_fit(X, signal + noise)
     assert linear.code_length - (noise @ noise + 200 * math.log(2 * math.pi)) / 2 < linear.bound
-    assert linear.predict(X[0]).location == pytest.approx(signal[0], abs=0.5)
+    assert linear.predict(X[0]).location == pytest.approx(signal[0], rel=0.25)
     logistic = SpikeAndTailsLogistic(500, 200, radius=6).partial_fit(X, 2 * signal + rng.logistic(size=200) > 0)
     assert set(np.argsort(logistic.coef_)[-3:]) == {0, 1, 2}
     assert logistic.code_length < 0.85 * 200 * math.log(2)

@@ -27,8 +27,9 @@ def pattern_exhibits(
             shown[np.argsort(sizes[:, shown].argmax(axis=0), kind="stable")],
             " Only leading columns are shown.",
         )
+    labels = [columns[j] for j in shown.tolist()]
     picture = Heatmap(
-        name, title, patterns[:, shown].T, unit, [columns[j] for j in shown.tolist()], [str(r) for r in range(len(names))],
+        name, title, patterns[:, shown].T, unit, labels, [str(r) for r in range(len(names))],
         "factor", caption=caption + cut, is_signed=bool((patterns < 0).any()),
     )  # fmt: skip
     if is_short:

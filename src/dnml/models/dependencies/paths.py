@@ -12,6 +12,7 @@ from dnml.arrays import Floats
 from dnml.models.dependencies.solver import Graph, Penalty, bent_costs, solve
 
 _THRESHOLDS = (8, 6, 5, 4.5, 4, 3.6, 3.3, 3, 2.7, 2.4, 2.1, 1.8, 1.5, 1.2, 0.9, 0.6, 0.4, 0.2)
+_POLISHING_ROUNDS = 8
 
 
 class Step(NamedTuple):
@@ -45,13 +46,38 @@ def two_part_path(correlations: Floats, degrees: float) -> Iterator[Step]:
             best, shortest, worse = graph, latest, 0
         elif (worse := worse + (latest.edges > shortest.edges and threshold < 4)) == 2:
             break
-    for _ in range(3):
+    for _ in range(_POLISHING_ROUNDS):
         entry = max(math.log((pairs - shortest.edges + 1) / (shortest.edges + 1)), 1e-9)
         best = solve(correlations, degrees, Penalty(1.0, entry=entry), best)
         yield (latest := step(best, math.nan))
+        if pruned := _pruned(best, correlations, degrees, entry):
+            pruned = solve(correlations, degrees, Penalty(1.0, entry=entry, grows=False), pruned)
+            yield (rival := step(pruned, math.nan))
+            best, latest = (pruned, rival) if rival.length < latest.length else (best, latest)
         if latest.edges == shortest.edges:
             break
         shortest = latest
+
+
+def _pruned(graph: Graph, correlations: Floats, degrees: float, entry: float) -> Graph | None:
+    """Without each variable's weakest edge, if its other neighbours predict the variable nearly as well.
+
+    Among strong correlations, a needless edge looks needed until its neighbours are refitted together.
+    """
+    precision = graph.precision.copy()
+    for j, row in enumerate(precision):
+        near = np.flatnonzero(row)
+        if not 2 < len(near) < degrees / 2:
+            continue
+        local = np.linalg.inv(correlations[np.ix_(near, near)] + 1e-9 * np.eye(len(near)))
+        squares = local[at := int(np.searchsorted(near, j))] ** 2 / (local[at, at] * local.diagonal())
+        squares[at] = 1
+        i = near[squares.argmin()]
+        if -degrees / 2 * math.log1p(-squares.min()) < entry + bent_costs(row[i], degrees):
+            # Moving the entry to the diagonal keeps the matrix positive definite.
+            precision[[i, j], [i, j]] += abs(row[i])
+            precision[i, j] = precision[j, i] = 0
+    return None if (precision == graph.precision).all() else Graph(precision, np.linalg.inv(precision).astype(float))
 
 
 def ulnml_fit(correlations: Floats, degrees: float) -> Iterator[Step]:

@@ -21,6 +21,8 @@ class Penalty(NamedTuple):
     """The penalty of uLNML, which grows as a logarithm far from 0. Otherwise the lasso's."""
     entry: float = 0.0
     """Nats for each edge."""
+    grows: bool = True
+    """Whether new edges may enter."""
 
 
 class Graph(NamedTuple):
@@ -54,7 +56,9 @@ def solve(correlations: Floats, degrees: float, penalty: Penalty, start: Graph, 
     stride = max(1, 100_000_000 // len(correlations) ** 2)
     for _ in range(_MOST_SWEEPS):
         firsts = range(0, len(correlations), stride)
-        if not sum(_renew_columns(correlations, *graph, first, first + stride, *terms) for first in firsts):
+        if not sum(
+            _renew_columns(correlations, *graph, first, first + stride, *terms, penalty.grows) for first in firsts
+        ):
             break
     return graph
 
@@ -62,7 +66,7 @@ def solve(correlations: Floats, degrees: float, penalty: Penalty, start: Graph, 
 @kernel
 def _renew_columns(
     correlations: Floats, precision: Floats, covariance: Floats, first: int, last: int,
-    slope: float, bend: float, entry: float, tolerance: float,
+    slope: float, bend: float, entry: float, tolerance: float, grows: bool,
 ) -> int:  # fmt: skip
     """Counts the columns that changed. Without column j, the inverse is covariance - old old'; with it, + new new'."""
     m, changed = len(correlations), 0
@@ -75,7 +79,7 @@ def _renew_columns(
         for _ in range(300):
             steps = 0
             for i in range(m):
-                if i == j or not (over_all or own[i]):
+                if i == j or not ((over_all and grows) or own[i]):
                     continue
                 curvature = max(covariance[i, i] - old[i] * old[i], 1e-12)
                 pull = curvature * own[i] + new[i] - correlations[j, i]

@@ -26,7 +26,8 @@ def _descend(z: Floats, norms: Floats, penalties: Floats, coefficients: Floats, 
             for i in range(len(residual)):
                 pull += z[j, i] * residual[i]
             value = math.copysign(max(abs(pull) - penalties[j], 0.0), pull) / norms[j]
-            if step := value - coefficients[j]:
+            step = value - coefficients[j]
+            if step != 0:
                 coefficients[j], largest = value, max(largest, norms[j] * step * step)
                 for i in range(len(residual)):
                     residual[i] -= step * z[j, i]
