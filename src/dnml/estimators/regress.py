@@ -87,7 +87,9 @@ class SparseRegression(RegressorMixin, Estimator):
             inputs = inputs_of(self._table(X, reset=True), choice, categories)
         else:
             values = self._array(X, reset=True)
-            inputs = Inputs("X", [f"x{j}" for j in range(len(values))], values)
+            inputs = Inputs(
+                "X", [f"x{j}" for j in range(len(values))], values, account=[f"Using all {len(values):,} columns of X."]
+            )
         column = Column(str(getattr(y, "name", None) or "y"), cells_from(column_or_1d(y, warn=True)))
         if len(column.cells) != inputs.values.shape[1]:
             raise InputError(f"X has {inputs.values.shape[1]:,} rows and y has {len(column.cells):,}; they must match.")

@@ -70,9 +70,7 @@ def read_numbers(path: Path, reading: Reading) -> Table | Matrix:
     if format_of(path) not in MATRIX_FORMATS:
         return read_table(path, reading)
     values = load_matrix(path)
-    matrix = matrix_of(values.T if reading.transpose else values, name_of(path))
-    size = " x ".join(f"{length:,}" for length in matrix.values.shape)
-    return replace(matrix, account=[f"Read {size} values from {matrix.name}, with a sample per row."])
+    return matrix_of(values.T if reading.transpose else values, name_of(path))
 
 
 def matrix_for_model(path: Path, reading: Reading, names: Sequence[str], id_name: str | None) -> Matrix:
@@ -101,7 +99,8 @@ def matrix_of(values: Any, name: str = "X") -> Matrix:
         values.eliminate_zeros()
     else:
         values = np.asarray(values, np.float64)
-    matrix = Matrix(name, values, [f"x{j}" for j in range(values.shape[1])])
+    told = f"Read {' x '.join(f'{length:,}' for length in values.shape)} values from {name}, with a sample per row."
+    matrix = Matrix(name, values, [f"x{j}" for j in range(values.shape[1])], None, [told])
     faulty = ~np.isfinite(values.data) if sparse.issparse(values) else np.isinf(values)
     matrix.refuse(faulty, "Values must be finite", "Correct it, or make it a blank of a dense matrix.")
     return matrix

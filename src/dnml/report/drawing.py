@@ -111,7 +111,7 @@ def _draw_series(series: Series, number: int, ax: Axes) -> Any:
             "fillstyle": "none",
             "markeredgewidth": 0.7,
         },
-        "links": {"linewidth": 0.7, "alpha": 0.6, "zorder": 1},
+        "links": {"linewidth": series.width, "alpha": 0.6, "zorder": 1},
     }
     return ax.plot(x, y, color=colour, **looks[series.style])[0]
 

@@ -42,6 +42,8 @@ class Series:
     """The ends of error bars, or the edges of a band."""
     labels: Sequence[str] = ()
     """Written beside the points."""
+    width: float = 0.7
+    """Of links."""
 
 
 @stored("chart")

@@ -1,11 +1,14 @@
 """The edges as a table, a drawing and a matrix."""
 
+from itertools import product
+
 import numpy as np
 
 from dnml.analyses.dependencies.fitted import FittedGraph
 from dnml.report.exhibits import Cell, Chart, Exhibit, Heatmap, Series, Sheet
 
 _MOST_DRAWN, _MOST_NAMED, _MOST_IN_MATRIX = 300, 60, 200
+_WIDTHS = ((0.5, 1, 3.5), (0.2, 0.5, 1.6), (0, 0.2, 0.5))
 
 
 def graph_exhibits(model: FittedGraph) -> list[Exhibit]:
@@ -32,10 +35,10 @@ def _drawing(model: FittedGraph, edges: list[tuple[int, int, float]]) -> Chart:
         zip(nodes, _layout(np.array([[steps[i].get(j, far) for j in nodes] for i in nodes], float)), strict=True)
     )
     series = []
-    for name, sign, colour in (("positive", 1, 5), ("negative", -1, 0)):
-        ends = [point for i, j, r in drawn if r * sign > 0 for point in (places[i], places[j], (np.nan, np.nan))]
+    for (name, sign, colour), (low, high, width) in product((("positive", 1, 5), ("negative", -1, 0)), _WIDTHS):
+        ends = [end for i, j, r in drawn if low < r * sign <= high for end in (places[i], places[j], (np.nan, np.nan))]
         x, y = np.reshape(ends, (-1, 2)).T
-        series += [Series(name, x, y, "links", colour)] if ends else []
+        series += [Series(f"{name}, {low} to {high}", x, y, "links", colour, width=width)] if ends else []
     labels = [model.columns[j] for j in nodes] if len(nodes) <= _MOST_NAMED else []
     x, y = np.array(list(places.values())).T
     series.append(Series("", x, y, "points", 6, labels=labels))

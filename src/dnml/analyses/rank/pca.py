@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -74,9 +75,9 @@ def find_pca(matrix: Matrix, used: Ints, noise: str, settings: Settings) -> Find
 
 def _choose(values: Any, noise: str, settings: Settings) -> tuple[Curves, Outcome[Rank]]:
     curves = _curves(values, noise, settings)
-    best = [min(rivals, key=lambda rank: rank.length) for rivals in zip(*curves.by_noise, strict=True)]
+    best = [min(filter(None, rivals), key=lambda rank: rank.length) for rivals in zip_longest(*curves.by_noise)]
     outcome = along_path([_row(k, rank) for k, rank in enumerate(best)], settings, lambda row: best[row.k])
-    variants = [_row(row.k, curve[row.k]) for row in outcome.table for curve in curves.by_noise]
+    variants = [_row(row.k, curve[row.k]) for row in outcome.table for curve in curves.by_noise if row.k < len(curve)]
     return curves, replace(outcome, variants=variants)
 
 
@@ -96,10 +97,13 @@ def _curves(values: Any, noise: str, settings: Settings) -> Curves:
             kept = np.delete(np.arange(scatter.width), derived)
             return _curves(values[:, kept], noise, settings)._replace(derived=derived)
         return Curves([principal.exact_ranks(scatter, rank, UNEQUAL if noise == "auto" else noise)], is_exact=True)
-    curves = [principal.unequal_ranks(scatter, standardised)] if noise != EQUAL else []
+    if noise == EQUAL:
+        return Curves([principal.equal_ranks(scatter)])
+    curves = [principal.unequal_ranks(scatter, standardised)]
     # Far apart, the columns' sizes would leave the small singular values no digits.
-    if noise == EQUAL or (noise == "auto" and scatter.deviations.max() < 1e3 * scatter.deviations.min()):
-        curves.append(principal.equal_ranks(scatter))
+    if noise == "auto" and scatter.deviations.max() < 1e3 * scatter.deviations.min():
+        # At higher ranks, factors can stand in for unequal noise.
+        curves.append(principal.equal_ranks(scatter)[: scatter.width // 2 + 1])
     return Curves(curves)
 
 

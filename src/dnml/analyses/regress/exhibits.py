@@ -40,7 +40,16 @@ def describe(
         "as given. Nats saved is how much longer the code is without the variable."
     )
     header = ["term", "coefficient", "standard error", "nats saved", "inclusion"]
-    exhibits = [Sheet("coefficients", "Selected variables", header, rows, caption), *_inclusion(model)]
+    # Many categories would crowd the variables off the screen.
+    is_long = len(rows) > max(25, len(savings) + 1)
+    brief: list[list[Cell]] = [
+        [names[v], savings[v], model.inclusion[v]] for v in sorted(savings, key=lambda v: -savings[v])
+    ]
+    exhibits: list[Exhibit] = [Sheet("variables", "Selected variables", ["variable", *header[3:]], brief)] * is_long
+    exhibits += [
+        Sheet("coefficients", "Coefficients", header, rows, caption, in_terminal=not is_long),
+        *_inclusion(model),
+    ]
     exhibits.append(_calibration(target, predicted) if model.classes else _scatter(target, predicted))
     keys = {
         "target": target.name,

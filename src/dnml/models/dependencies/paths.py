@@ -51,10 +51,11 @@ def two_part_path(correlations: Floats, degrees: float) -> Iterator[Step]:
         best = solve(correlations, degrees, Penalty(1.0, entry=entry), best)
         yield (latest := step(best, math.nan))
         if pruned := _pruned(best, correlations, degrees, entry):
-            pruned = solve(correlations, degrees, Penalty(1.0, entry=entry, grows=False), pruned)
+            for grows in (False, True):
+                pruned = solve(correlations, degrees, Penalty(1.0, entry=entry, grows=grows), pruned)
             yield (rival := step(pruned, math.nan))
             best, latest = (pruned, rival) if rival.length < latest.length else (best, latest)
-        if latest.edges == shortest.edges:
+        if latest.length > shortest.length - 0.1:
             break
         shortest = latest
 
