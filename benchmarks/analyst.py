@@ -11,7 +11,7 @@ from numpy.random import default_rng
 import dnml
 from benchmarks.harness import benefit, in_fresh_process, markdown_table, targets, timed
 from benchmarks.tables import SECOND_SET, UNSEEN_SET, clusters_suite, r_tables
-from dnml.datasets import make_classes, make_clusters
+from dnml.datasets import make_blocks, make_classes, make_clusters, make_factors, make_parts, make_topics
 
 POLCA_ERRORS = """
 suppressMessages(library(poLCA)); d <- read.csv(commandArgs(TRUE)[1]); set.seed(0)
@@ -99,13 +99,25 @@ def planted_ranges(family, seed):
     if family == "classes":
         X = make_classes(n, rng.integers(5, 16), k, concentration=rng.uniform(0.3, 2), random_state=rng)[0]
         return k, dnml.LatentClassModel().fit(X).selection_
+    if family == "topics":
+        prior, length = rng.uniform(0.05, 0.35), int(np.exp(rng.uniform(np.log(20), np.log(200))))
+        X = make_topics(max(100, n // 3), 300, k, length=length, alpha=prior, beta=prior, random_state=rng)[0]
+        return k, dnml.TopicModel().fit(X).selection_
+    if family == "blocks":
+        X = make_blocks(n, k, degree=rng.uniform(8, 20), mixing=rng.uniform(0.1, 0.5), random_state=rng)[0]
+        return k, dnml.BlockModel().fit(X).selection_
+    if family == "PCA":
+        X = make_factors(n, 20, rng.uniform(1, 6) * np.sqrt(20 / n) * np.geomspace(1, 5, k), random_state=rng)
+        return k, dnml.PCA().fit(X).selection_
+    if family == "NMF":
+        return k, dnml.NMF().fit(make_parts((n // 5, 30), k, noise=rng.uniform(0.3, 2), random_state=rng)).selection_
     X = make_clusters(n, rng.integers(2, 7), k, separation=rng.uniform(2, 6), random_state=rng)[0]
     return k, dnml.GaussianMixture().fit(X).selection_
 
 
 def plausible_range(bench):
     rows = []
-    for family in ("classes", "clusters"):
+    for family in ("classes", "clusters", "topics", "blocks", "PCA", "NMF"):
         runs = [planted_ranges(family, seed) for seed in range(1000, 1100)]
         true, (low, high) = np.array([k for k, _ in runs]), np.array([s.certainty.plausible for _, s in runs]).T
         held, exact = np.mean((low <= true) & (true <= high)), np.mean([s.k == k for k, s in runs])
@@ -113,7 +125,8 @@ def plausible_range(bench):
         rows.append((family, "holds the true K 90% of the time", measured, held >= 0.9))
     return "\n\n".join([
         "## The plausible range",
-        "100 planted tables per family: K from 1 to 6, 100 to 2,000 rows, from heavy overlap to clear separation.",
+        "100 planted data sets per family: K from 1 to 6, up to 2,000 rows or nodes, from heavy overlap to clear "
+        "separation. The ranges were calibrated on other draws from the same generators.",
         targets(*rows),
     ])  # fmt: skip
 

@@ -1,5 +1,6 @@
 """What a fresh process loads and compiles."""
 
+import os
 import subprocess
 import sys
 
@@ -32,6 +33,14 @@ def test_help_loads_nothing_heavy():
 def test_a_later_run_compiles_nothing_and_needs_no_scikit_learn(command):
     answer(command, penguins_path(), "--k", "1-3")
     assert fresh(f"{command}|{penguins_path()}|--k|1-3") == (["numba", "polars"], "")
+
+
+def test_the_run_that_compiles_says_so_and_gives_the_later_answer(tmp_path):
+    command = [sys.executable, "-m", "dnml", "clusters", penguins_path(), "--json"]
+    options = {"env": os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}, "capture_output": True, "text": True}
+    first, later = (subprocess.run(command, check=True, **options) for _ in range(2))
+    assert ("Compiling" in first.stderr, later.stderr) == (True, "")
+    assert first.stdout == later.stdout
 
 
 def test_every_public_name_loads():

@@ -15,14 +15,18 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 # Reordered sums let loops vectorise. Full fastmath would also break tests for NaN and infinity.
-_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract"}}
+# Each caller reorders its own copy of a kernel. Unless that copy is inlined, the one that runs is whichever was loaded
+# first, and a first run rounds differently from the next.
+_OPTIONS: dict[str, Any] = {
+    "nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract"}, "forceinline": True,
+}  # fmt: skip
 
 
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
     """Compile on first call, release the GIL, and keep the machine code on disk."""
     # numba checks only a kernel's own file for edits. Its cache files carry the qualified name,
     # so a stamp there retires a caller when a kernel that it imports changes.
-    stamp = _checksum(function.__code__.co_filename)
+    stamp = _checksum(function.__code__.co_filename) ^ _checksum(__file__)
     for name in function.__code__.co_names:
         stamp = zlib.crc32(str(getattr(function.__globals__.get(name), "kernel_stamp", "")).encode(), stamp)
     function.__qualname__ += f"_{stamp:08x}"

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dnml.analyses.clusters import Clusters
 from dnml.analyses.mixture.approach import Approach, Description, Fitted
 from dnml.analyses.mixture.class_checks import by_answer, dependence, estimate_sheet, with_bootstrap_test
 from dnml.analyses.mixture.class_exhibits import profile_exhibits
@@ -81,7 +80,11 @@ class Classes(Approach):
         """Items that are named together with measurements need the mixed model."""
         named = [] if table.is_array else named_columns(table, choice.columns)
         items = [column.name for column in named if not _is_measurement(column)]
-        return Clusters(categories=items) if 0 < len(items) < len(named) else self
+        if not 0 < len(items) < len(named):
+            return self
+        from dnml.analyses.clusters import Clusters
+
+        return Clusters(categories=items)
 
     def choose(self, table: Table, choice: Choice) -> Chosen:
         chosen = choose_columns(table, choice, judge_category)

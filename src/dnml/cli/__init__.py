@@ -1,5 +1,6 @@
 """The command line. Commands load only when called, so `--help` imports neither numba nor scikit-learn."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -47,6 +48,8 @@ def run(arguments: Sequence[str]) -> int:
 
 def main() -> None:
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    # Imports make a million objects and no garbage. Collecting among them took a fifth of a short run.
+    gc.set_threshold(200_000)
     try:
         status = run(sys.argv[1:])
         sys.stdout.flush()
@@ -55,4 +58,5 @@ def main() -> None:
     if status == INTERRUPTED:
         # A worker may be deep in the compiler, and Python would wait for it.
         os._exit(status)
+    gc.freeze()
     sys.exit(status)

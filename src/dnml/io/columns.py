@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from dnml.arrays import Codes, Flags, Floats, Ints
+from dnml.arrays import Codes, Floats, Ints
 from dnml.io.spelling import MISSING, MISSING_AMONG_NUMBERS, Spelling, fold, number_text, shared_unit
 
 
@@ -36,7 +36,10 @@ class Column:
     @cached_property
     def numbers(self) -> Floats:
         """NaN where a cell is blank or is not a finite number."""
-        return np.where(np.isfinite(self._parsed) & ~self._declared_missing, self._parsed, np.nan)
+        usable = np.isfinite(self._parsed)
+        if self.spelling.missing:
+            usable &= ~np.isin(self._parsed, self.spelling.missing_numbers)
+        return self._parsed if usable.all() else np.where(usable, self._parsed, np.nan)
 
     @cached_property
     def strays(self) -> Ints:
@@ -101,10 +104,6 @@ class Column:
             return self.cells.cast(pl.Float64).to_numpy()
         unit = shared_unit(self.cells)
         return self.spelling.numbers(self.cells.str.replace(unit, "", literal=True) if unit else self.cells).to_numpy()
-
-    @property
-    def _declared_missing(self) -> Flags:
-        return np.isin(self._parsed, self.spelling.missing_numbers)
 
     def _spelled(self, words: pl.Series) -> list[tuple[str, str]]:
         """The key and the name of each word. A missing value has an empty key."""

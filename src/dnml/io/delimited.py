@@ -1,7 +1,6 @@
 """CSV, TSV and their kin."""
 
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -131,8 +130,10 @@ def _split(text: str, start: int, separator: str, width: int) -> pl.DataFrame | 
         return None
     schema = dict.fromkeys(map(str, range(width)), pl.String)
     try:
-        content = io.BytesIO(text[start:end].encode())
-        frame = pl.read_csv(content, has_header=False, separator=separator, quote_char=None, schema=schema)
+        content, above = (text if end >= len(text) - 1 else text[:end]).encode(), text.count("\n", 0, start)
+        frame = pl.read_csv(
+            content, has_header=False, separator=separator, quote_char=None, schema=schema, skip_lines=above
+        )
     except pl.exceptions.PolarsError:
         return None
     # polars refuses a long line but pads a short one, which then ends in a blank.

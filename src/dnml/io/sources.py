@@ -21,7 +21,7 @@ STANDARD_INPUT = Path("-")
 _UNPACKERS: dict[str, Callable[[Path], Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 # A table has too few letters to tell rare code pages from these, which are what spreadsheets write.
 _ENCODINGS = (
-    "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32",
+    "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32",
     "cp1252", "cp1251", "cp932", "gb18030", "cp949",
 )  # fmt: skip
 
@@ -37,13 +37,14 @@ def format_of(path: Path) -> str:
 
 def read_bytes(path: Path) -> bytes:
     opener: Callable[[Path], Any] = _UNPACKERS.get(path.suffix.lower(), lambda path: path.open("rb"))
-    content = io.BytesIO()
+    blocks: list[bytes] = []
     try:
         with nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else opener(path) as stream:
             size = path.stat().st_size if path.is_file() else 0
-            while size <= MOST_BYTES and (block := stream.read(1 << 24)):
-                content.write(block)
-                size = content.tell()
+            # A plain file comes in one block, which is never copied.
+            while size <= MOST_BYTES and (block := stream.read(1 << 24 if blocks else max(size, 1 << 16))):
+                blocks.append(block)
+                size = sum(map(len, blocks))
     except FileNotFoundError:
         raise InputError(f"There is no file {path}. Check the name and the folder.") from None
     except IsADirectoryError:
@@ -57,13 +58,14 @@ def read_bytes(path: Path) -> bytes:
         )
     if not size:
         raise InputError(f"{name_of(path)} is empty.")
-    return content.getvalue()
+    return b"".join(blocks)
 
 
 def read_text(path: Path, encoding: str | None = None) -> str:
     """Every line ends in a plain newline."""
     raw = read_bytes(path)
-    encoding = encoding or chardet.detect(raw, max_bytes=len(raw), include_encodings=_ENCODINGS)["encoding"]
+    sample = 1 << 16 if raw.isascii() else len(raw)
+    encoding = encoding or chardet.detect(raw, max_bytes=sample, include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
         raise InputError(f"{name_of(path)} is not a text file. Give it its usual suffix, or save it as CSV.")
     try:

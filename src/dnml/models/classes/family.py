@@ -46,7 +46,9 @@ class LatentClasses(Mixture):
         self._width = int(data.bounds[-1])
         self._average_row = count_answers(data.cells, data.weights[:, None], self._width)[0] / self.n
         # A thinned sample is only worth fitting as closely as it resembles the whole.
-        self._tolerance = max(1e-6, 1e-8 * self.n) if self.sample is data else 1e-6 * self.n
+        # And with many distinct rows, a spare class creeps on for thousands of costly passes, to gain a nat or two.
+        closeness = 1e-8 * max(1, self.largest / 400) if self.sample is data else 1e-6
+        self._tolerance = max(1e-6, closeness * self.n)
 
     def starts(self, size: Size) -> int:
         """Many where they are cheap. On large problems splits and merges do the work."""
