@@ -87,6 +87,13 @@ def test_no_noise_with_blanks_gives_the_exact_rank():
     )
 
 
+def test_weak_overlapping_parts_are_counted_by_their_singular_values():
+    rng = default_rng(0)
+    signal = rng.random((300, 5)) @ rng.random((5, 100))
+    model = dnml.NMF().fit(signal + signal.std() * rng.normal(size=signal.shape) + 3)
+    assert (model.n_components_, model.selection_.criterion) == (5, "spectral")
+
+
 def test_pca_handles_units_and_unequal_noise():
     rng = default_rng(0)
     X = make_factors(400, 20) + rng.normal(size=(400, 20)) * rng.uniform(0, 2, 20)

@@ -71,6 +71,7 @@ class Classes(Approach):
     """Replicates of the bootstrap likelihood-ratio test."""
     family = "classes"
     estimator = "LatentClassModel"
+    reach = 20.0
 
     @property
     def is_plain(self) -> bool:

@@ -49,6 +49,7 @@ class Clusters(Approach):
     counts: Sequence[str] = ()
     family = "clusters"
     estimator = "GaussianMixture"
+    reach = 7.0
     variant_name = "covariance"
 
     def suited_to(self, table: Table, choice: Choice) -> Approach:

@@ -27,11 +27,11 @@ def in_nats(table: Sequence[Row], criterion: str) -> dict[int, float]:
     return {row.k: scale * row.scores[criterion] for row in table if criterion in row.scores}
 
 
-def certainty_of(table: Sequence[Row], criterion: str, k: int) -> Certainty | None:
+def certainty_of(table: Sequence[Row], criterion: str, k: int, reach: float) -> Certainty | None:
     whole = [row for row in table if row.occupied in (None, row.k)]
     lengths = in_nats(whole, criterion)
     if k not in lengths or len(lengths) < 2 or not is_length(criterion):
         return None
     runner_up = min((size for size in lengths if size != k), key=lengths.__getitem__)
-    near = [size for size, length in lengths.items() if length <= lengths[k] + PLAUSIBLE_NATS]
+    near = [size for size, length in lengths.items() if length <= lengths[k] + (reach if size > k else PLAUSIBLE_NATS)]
     return Certainty(runner_up, lengths[runner_up] - lengths[k], (min(near), max(near)))

@@ -11,7 +11,7 @@ from dnml import __version__
 from dnml.errors import counted, unknown
 from dnml.records import stored
 from dnml.report.assignment import Assignment
-from dnml.report.certainty import Certainty, certainty_of
+from dnml.report.certainty import PLAUSIBLE_NATS, Certainty, certainty_of
 from dnml.report.exhibits import Exhibit, Sheet
 from dnml.report.fit_exhibits import criteria_chart, fit_sheet, resampling_sheets, terms_chart, variants_chart
 from dnml.search.outcome import Row
@@ -62,11 +62,13 @@ class Selection:
     is_partial: bool = False
     """The time limit cut the search short."""
     resampling: Resampling | None = None
+    reach: float = PLAUSIBLE_NATS
+    """The nats by which a larger size may trail and be plausible. Weak groups are missed more often than invented."""
 
     @property
     def certainty(self) -> Certainty | None:
         """The runner-up, the margin in nats and the plausible range; None if only one size was fitted."""
-        return certainty_of(self.table, self.criterion, self.k)
+        return certainty_of(self.table, self.criterion, self.k, self.reach)
 
     @property
     def verdict(self) -> str:

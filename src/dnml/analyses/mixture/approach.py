@@ -61,6 +61,8 @@ class Approach(ABC):
     family: str
     estimator: str
     variant_name: str = "model"
+    reach: float
+    """As in the Selection. It is set so that the plausible range holds a planted K over 90% of the time."""
 
     @abstractmethod
     def suited_to(self, table: Table, choice: Choice) -> "Approach":

@@ -62,6 +62,7 @@ def analyse_mixture(
         fitted.outcome, approach.family, model.noun, settings.seed,
         variant_name=approach.variant_name,
         qualifier=approach.qualifier(fitted),
+        reach=approach.reach,
         source=table.name,
         reading=[*chosen.account(), *filter(None, [weights.account, "" if table.whole else _blanks(approach, chosen)])],
         assignment=None if table.whole else assignment,

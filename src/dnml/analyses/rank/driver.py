@@ -48,7 +48,7 @@ def analyse(source: Table | Matrix, request: Request, settings: Settings) -> Res
         finding.outcome, "rank", NOUN, settings.seed,
         source=matrix.name, reading=matrix.account, notes=finding.notes, qualifier=finding.qualifier,
         variant_name="noise", assignment=finding.fitted.assignment(matrix), keys={"model": model, **finding.keys},
-        exhibits=finding.exhibits, methods=finding.methods, references=finding.references,
+        exhibits=finding.exhibits, methods=finding.methods, references=finding.references, reach=finding.reach,
     )  # fmt: skip
     return Result(selection, finding.fitted, MODELS[model], {"noise": request.noise, "max_width": request.max_width})
 

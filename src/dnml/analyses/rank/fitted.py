@@ -16,6 +16,8 @@ from dnml.report.assignment import Assignment
 from dnml.report.exhibits import Exhibit
 from dnml.search.outcome import Outcome
 
+SPECTRAL_REACH = 8.0
+
 
 @stored("rank")
 @dataclass(frozen=True, eq=False)
@@ -76,6 +78,7 @@ class Finding:
     exhibits: Sequence[Exhibit]
     notes: Sequence[str] = ()
     keys: Mapping[str, Any] = field(default_factory=dict)
+    reach: float = SPECTRAL_REACH
 
 
 def fitted_to(matrix: Matrix, model: str, used: Ints, factors: Any) -> FittedRank:

@@ -8,10 +8,11 @@ import numpy as np
 from scipy import sparse
 
 from dnml.analyses.rank.exhibits import pattern_exhibits, profile_chart
-from dnml.analyses.rank.fitted import Finding, fitted_to
+from dnml.analyses.rank.fitted import SPECTRAL_REACH, Finding, fitted_to
 from dnml.arrays import Floats, Ints
 from dnml.errors import counted
 from dnml.io.matrices import Matrix
+from dnml.models.rank.fit import BITS_BACK, SPECTRAL
 from dnml.models.rank.mixing import FittedParts
 from dnml.models.rank.parts import CountParts, Parts
 from dnml.search.engine import search
@@ -61,10 +62,14 @@ def find_parts(matrix: Matrix, used: Ints, noise: str, settings: Settings) -> Fi
         kind="tensor" if is_tensor else "matrix", noise=noise.title(), shape=" x ".join(map(str, values.shape)),
         source="Fu, Matsushima and Yamanishi (2019)" if is_tensor else "Ito, Oeda and Yamanishi (2016)",
     )  # fmt: skip
+    if outcome.criterion == SPECTRAL:
+        methods += " The criterion spectral, also derived there, is a code for the singular values."
+    # The bits-back cost of a weak part grows with the sides of the data.
+    reach = 0.4 * sum(values.shape) if outcome.criterion == BITS_BACK else SPECTRAL_REACH
     return Finding(
         outcome, fitted_to(matrix, "tensor" if is_tensor else "nmf", used, parts),
         f"by {'tensor factorisation' if is_tensor else 'NMF'} with {noise.title()} noise", methods,
-        [_HINTON, _FU if is_tensor else _ITO], exhibits, notes, {"noise": noise},
+        [_HINTON, _FU if is_tensor else _ITO], exhibits, notes, {"noise": noise}, reach,
     )  # fmt: skip
 
 

@@ -1,6 +1,7 @@
 """Non-negative matrix and tensor factorisation as a family: a sum of rank-one parts over a constant background."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import reduce
 from typing import Any
@@ -12,9 +13,10 @@ from scipy import sparse
 from dnml.arrays import Floats
 from dnml.models.family import Assessment, Family, Size, Stop
 from dnml.models.rank.cells import Cells, Factors, cells_of, leading
-from dnml.models.rank.fit import BITS_BACK, FactorFit, assessment_of, most_rows
+from dnml.models.rank.fit import BITS_BACK, SPECTRAL, FactorFit, assessment_of, most_rows
 from dnml.models.rank.gaussian import Length, gaussian_length, noise_length
 from dnml.models.rank.poisson import counts_of, fit_counts
+from dnml.models.rank.principal import plain_noise_lengths
 from dnml.models.rank.priors import header_length
 from dnml.models.rank.squares import descend
 
@@ -25,14 +27,15 @@ SMALL = 100_000
 class Parts(Family[FactorFit]):
     """Gaussian noise. The search runs on `cells`: the data, divided by `unit`."""
 
-    criteria = (BITS_BACK, "bic", "aic")
-    watched = (BITS_BACK,)
     smallest = 0
     ceiling = 50
 
     def __init__(self, values: Any) -> None:
         self.values = values
         self.cells, self.backgrounds = self._prepare(values)
+        self.spectral = [] if isinstance(self, CountParts) else plain_noise_lengths(values)
+        self.watched = (SPECTRAL, BITS_BACK) if self.spectral else (BITS_BACK,)
+        self.criteria = (*self.watched[::-1], "bic", "aic")
         shape = self.cells.shape
         self.largest = math.prod(shape) // max(shape)
         self.is_small = self.cells.stored <= SMALL
@@ -86,7 +89,17 @@ class Parts(Family[FactorFit]):
 
     def assess(self, fit: FactorFit, stop: Stop) -> Assessment:
         k, shape = fit.size.k, self.cells.shape
-        return assessment_of(fit, BITS_BACK, k * (sum(shape) - len(shape) + 1) + 2, self.cells.observed, k)
+        found = assessment_of(fit, BITS_BACK, k * (sum(shape) - len(shape) + 1) + 2, self.cells.observed, k)
+        return replace(found, scores={**found.scores, SPECTRAL: self.spectral[k]}) if k < len(self.spectral) else found
+
+    def decide(self, winners: Mapping[str, FactorFit]) -> tuple[str, str]:
+        """There are at least as many parts as linear factors, and bits-back misses weak ones that overlap."""
+        if SPECTRAL not in winners or winners[SPECTRAL].size.k < winners[BITS_BACK].size.k + 2:
+            return BITS_BACK, ""
+        return SPECTRAL, (
+            f"The singular values show {winners[SPECTRAL].size.k} factors, so they decide. The factors are weak and "
+            "overlap, which makes their number surer than their shapes."
+        )
 
     def subsample(self, rng: Generator) -> "Parts":
         return type(self)(most_rows(self.values, rng))

@@ -100,6 +100,22 @@ def unequal_ranks(scatter: Scatter, standardised: Floats) -> list[Rank]:
         ranks = [min(pair, key=lambda rank: rank.length) for pair in zip(ranks, rivals, strict=True)]
 
 
+def plain_noise_lengths(values: Any) -> list[float]:
+    """By rank, if the matrix is small, whole, and best coded with one noise level. Otherwise empty."""
+    is_small = values.ndim == 2 and min(values.shape) <= 500 and math.prod(values.shape) <= 5e6
+    if not is_small or np.isnan(values := values.toarray() if sparse.issparse(values) else values).any():
+        return []
+    if not np.ptp(values, axis=0).all():
+        return []
+    scatter = Scatter.of(values)
+    if exact_rank(standardised := scatter.spectrum(scatter.plain().scales)) is not None:
+        return []
+    equal, unequal = (
+        [rank.length for rank in ranks] for ranks in (equal_ranks(scatter), unequal_ranks(scatter, standardised))
+    )
+    return equal if min(equal[: scatter.width // 2 + 1]) <= min(equal + unequal) else []
+
+
 def exact_rank(standardised: Floats) -> int | None:
     """If some of the spectrum is 0 but for rounding."""
     is_singular = standardised[-1] < 1e-13 * standardised[0]
