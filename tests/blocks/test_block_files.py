@@ -9,7 +9,7 @@ import pytest
 from scipy.io import mmwrite
 from support import answer, real_data, refusal
 
-from dnml.analyses.block_input import network_of, places_of
+from dnml.analyses.blocks.input import network_of, places_of
 from dnml.datasets.blocks import make_blocks
 from dnml.io.graph import GraphOptions
 from dnml.io.graph_files import read_graph

@@ -10,8 +10,8 @@ from sklearn.base import clone
 from sklearn.utils import Tags
 from sklearn.utils.validation import validate_data
 
-from dnml.analyses.block_model import FittedBlocks
-from dnml.analyses.blocks import analyse, code_length
+from dnml.analyses.blocks.driver import analyse, code_length
+from dnml.analyses.blocks.fitted import FittedBlocks
 from dnml.arrays import Ints
 from dnml.errors import InputError
 from dnml.estimators.base import Estimator, Seed, Sizes

@@ -2,7 +2,7 @@
 
 from typing import Any, Self
 
-from dnml.analyses.distribution import FittedDistribution, analyse
+from dnml.analyses.distribution.driver import FittedDistribution, analyse
 from dnml.arrays import Floats
 from dnml.estimators.base import Names, Seed, names_from, seed_from
 from dnml.estimators.one_column import ColumnEstimator

@@ -2,7 +2,7 @@
 
 from typing import Any, Self
 
-from dnml.analyses.histogram import FittedHistogram, analyse
+from dnml.analyses.histogram.driver import FittedHistogram, analyse
 from dnml.arrays import Floats, Ints
 from dnml.estimators.base import Sizes
 from dnml.estimators.one_column import ColumnEstimator

@@ -2,7 +2,7 @@
 
 from typing import Any, Self
 
-from dnml.analyses.order import FittedOrder, analyse
+from dnml.analyses.order.driver import FittedOrder, analyse
 from dnml.arrays import Floats
 from dnml.estimators.base import Sizes
 from dnml.estimators.one_column import ColumnEstimator

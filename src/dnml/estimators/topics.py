@@ -11,9 +11,9 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin, clon
 from sklearn.utils import Tags
 from sklearn.utils.validation import validate_data
 
-from dnml.analyses.topic_model import FittedTopics
-from dnml.analyses.topic_scoring import code_length
 from dnml.analyses.topics import analyse
+from dnml.analyses.topics.fitted import FittedTopics
+from dnml.analyses.topics.scoring import code_length
 from dnml.arrays import Floats, Ints
 from dnml.errors import InputError
 from dnml.estimators.base import Estimator, Seed, Sizes

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy.special import softmax
 
-from dnml.analyses.block_search import Explorer, Frontier
+from dnml.analyses.blocks.search import Explorer, Frontier
 from dnml.arrays import Codes, Floats
 from dnml.errors import InputError, unknown
 from dnml.models.blocks import coclustering, mixed, seeding

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import softmax
 
-from dnml.analyses.block_input import cell_values
+from dnml.analyses.blocks.input import cell_values
 from dnml.arrays import Floats, Ints
 from dnml.errors import counted
 from dnml.io.graph import Graph, GraphOptions

@@ -1,11 +1,11 @@
-"""Which distribution describes a column?"""
+"""From the input to the result."""
 
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from dnml.analyses.distribution_exhibits import distribution_exhibits
-from dnml.analyses.distribution_selection import FamilySelection
+from dnml.analyses.distribution.exhibits import distribution_exhibits
+from dnml.analyses.distribution.selection import FamilySelection
 from dnml.analyses.one_column import ColumnModel, assignment_of, measure
 from dnml.analyses.result import Result, selection_of
 from dnml.arrays import Floats

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from dnml.analyses.block_fits import Grouping
+from dnml.analyses.blocks.fits import Grouping
 from dnml.arrays import Floats, Ints
 from dnml.errors import listing
 from dnml.io.graph import Graph

@@ -1,4 +1,4 @@
-"""How many lags does a time series need?"""
+"""From the input to the result."""
 
 import math
 from collections.abc import Sequence
@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from dnml.analyses.one_column import ColumnModel, Measured, assignment_of, measure
-from dnml.analyses.order_clock import clock_notes
-from dnml.analyses.order_exhibits import order_exhibits
+from dnml.analyses.order.clock import clock_notes
+from dnml.analyses.order.exhibits import order_exhibits
 from dnml.analyses.result import Result, selection_of
 from dnml.arrays import Floats
 from dnml.codes.checks import whole_number

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from dnml.analyses.topic_model import FittedTopics
+from dnml.analyses.topics.fitted import FittedTopics
 from dnml.arrays import Floats
 from dnml.io.corpora import Corpus
 from dnml.io.corpus_pruning import Pruned, Step

@@ -1,4 +1,4 @@
-"""How many blocks or communities are in a network?"""
+"""From the input to the result."""
 
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from dnml.analyses.block_exhibits import block_sheet, matrix_exhibits, model_sheet, sorted_adjacency
-from dnml.analyses.block_fits import Grouping, fit_mixed, fit_partition, fit_relations, mixed_family
-from dnml.analyses.block_input import network_of, places_of, relations_of
-from dnml.analyses.block_model import FittedBlocks
+from dnml.analyses.blocks.exhibits import block_sheet, matrix_exhibits, model_sheet, sorted_adjacency
+from dnml.analyses.blocks.fits import Grouping, fit_mixed, fit_partition, fit_relations, mixed_family
+from dnml.analyses.blocks.fitted import FittedBlocks
+from dnml.analyses.blocks.input import network_of, places_of, relations_of
 from dnml.analyses.result import Result, selection_of
 from dnml.arrays import Ints
 from dnml.codes.blocks import possible_pairs

@@ -1,10 +1,10 @@
-"""How many bins does a column deserve?"""
+"""From the input to the result."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from dnml.analyses.histogram_exhibits import bulk_of, histogram_exhibits
+from dnml.analyses.histogram.exhibits import bulk_of, histogram_exhibits
 from dnml.analyses.one_column import ColumnModel, assignment_of, measure
 from dnml.analyses.result import Result, selection_of
 from dnml.arrays import Floats

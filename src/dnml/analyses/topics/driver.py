@@ -1,4 +1,4 @@
-"""How many topics are in a corpus?"""
+"""From the input to the result."""
 
 import math
 from dataclasses import replace
@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from dnml.analyses.result import Result, selection_of
-from dnml.analyses.topic_exhibits import hierarchy, pruning_sheet, topic_exhibits, words_of_topics
-from dnml.analyses.topic_model import FittedTopics
+from dnml.analyses.topics.exhibits import hierarchy, pruning_sheet, topic_exhibits, words_of_topics
+from dnml.analyses.topics.fitted import FittedTopics
 from dnml.arrays import Floats
 from dnml.errors import counted, listing
 from dnml.io.corpora import Corpus
