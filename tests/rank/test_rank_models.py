@@ -80,6 +80,11 @@ def test_no_noise_gives_the_exact_rank(estimator, shape, whole):
     assert estimator().fit(left.round() @ right.round().T if whole else left @ right.T).n_components_ == 4
 
 
+def test_slow_convergence_without_noise_adds_no_parts():
+    rng = default_rng(0)
+    assert dnml.NMF().fit(rng.random((400, 5)) @ rng.random((5, 300))).n_components_ == 5
+
+
 def test_no_noise_with_blanks_gives_the_exact_rank():
     assert (
         dnml.PCA().fit(blanked(default_rng(0).normal(size=(80, 3)) @ default_rng(1).normal(size=(3, 15)))).n_components_

@@ -15,6 +15,7 @@ from dnml.io.matrices import Matrix
 from dnml.models.rank.fit import BITS_BACK, SPECTRAL
 from dnml.models.rank.mixing import FittedParts
 from dnml.models.rank.parts import CountParts, Parts
+from dnml.report.certainty import PLAUSIBLE_NATS, in_nats
 from dnml.search.engine import search
 from dnml.search.outcome import Row
 from dnml.search.settings import Settings
@@ -64,13 +65,21 @@ def find_parts(matrix: Matrix, used: Ints, noise: str, settings: Settings) -> Fi
     )  # fmt: skip
     if outcome.criterion == SPECTRAL:
         methods += " The criterion spectral, also derived there, is a code for the singular values."
-    # The bits-back cost of a weak part grows with the sides of the data.
-    reach = 0.4 * sum(values.shape) if outcome.criterion == BITS_BACK else SPECTRAL_REACH
+    reach = _reach(outcome.table, outcome.k, values.shape) if outcome.criterion == BITS_BACK else SPECTRAL_REACH
     return Finding(
         outcome, fitted_to(matrix, "tensor" if is_tensor else "nmf", used, parts),
         f"by {'tensor factorisation' if is_tensor else 'NMF'} with {noise.title()} noise", methods,
         [_HINTON, _FU if is_tensor else _ITO], exhibits, notes, {"noise": noise}, reach,
     )  # fmt: skip
+
+
+def _reach(table: Sequence[Row], k: int, shape: Sequence[int]) -> float:
+    """As far as the singular values leave room for more factors. Without them, by what a weak part costs."""
+    if not (spectral := in_nats(table, SPECTRAL)):
+        return 0.4 * sum(shape)
+    lengths, limit = in_nats(table, BITS_BACK), min(spectral.values()) + SPECTRAL_REACH
+    open_sizes = [size for size, length in spectral.items() if size > k and length <= limit]
+    return PLAUSIBLE_NATS + max((lengths[size] - lengths[k] for size in open_sizes), default=0)
 
 
 def _faint_factors(table: Sequence[Row], k: int) -> list[str]:

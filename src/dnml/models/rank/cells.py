@@ -57,6 +57,23 @@ class Cells:
         _predict(guessed.indptr.astype(np.int64), guessed.indices.astype(np.int64), left, right, guessed.data)
         return guessed
 
+    def spectrum(self) -> Floats:
+        """The leading squared singular values, falling, if they are cheap to get."""
+        if not self.sketch and (self.blanks is not None or min(self.values.shape) > 300):
+            return np.zeros(0)
+        rows = self.sketch[1] if self.sketch else min(self.values, self.values.T, key=lambda rows: rows.shape[0])
+        gram = rows @ rows.T
+        return np.linalg.eigvalsh(gram.toarray() if sparse.issparse(gram) else gram)[::-1].astype(float)
+
+    def with_exact_floor(self, spectrum: Floats) -> "Cells":
+        """Without noise, the learner's last slow steps would pass for more parts. So a residual counts as none once it
+        is a small share of the weakest direction in the data.
+        """
+        if not len(spectrum) or spectrum[-1] > 1e-12 * spectrum[0]:
+            return self
+        weakest = float(spectrum[spectrum > 1e-10 * spectrum[0]][-1])
+        return replace(self, least_variance=max(self.least_variance, 0.05 * weakest / self.observed))
+
     def sketched(self, rank: int) -> "Cells":
         """The leading subspace alone, if that makes products much cheaper."""
         if self.blanks is not None or 3 * rank * sum(self.values.shape) > self.stored:

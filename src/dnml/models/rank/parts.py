@@ -10,7 +10,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy import sparse
 
-from dnml.arrays import Floats
+from dnml.arrays import Floats, Ints
 from dnml.models.family import Assessment, Family, Size, Stop
 from dnml.models.rank.cells import Cells, Factors, cells_of, leading
 from dnml.models.rank.fit import BITS_BACK, SPECTRAL, FactorFit, assessment_of, most_rows
@@ -22,6 +22,7 @@ from dnml.models.rank.squares import descend
 
 SMALL = 100_000
 """Stored cells up to which more starts cost little."""
+_LEAST_SKETCH = 32
 
 
 class Parts(Family[FactorFit]):
@@ -33,16 +34,20 @@ class Parts(Family[FactorFit]):
     def __init__(self, values: Any) -> None:
         self.values = values
         self.cells, self.backgrounds = self._prepare(values)
-        self.spectral = [] if isinstance(self, CountParts) else plain_noise_lengths(values)
-        self.watched = (SPECTRAL, BITS_BACK) if self.spectral else (BITS_BACK,)
-        self.criteria = (*self.watched[::-1], "bic", "aic")
         shape = self.cells.shape
         self.largest = math.prod(shape) // max(shape)
         self.is_small = self.cells.stored <= SMALL
         self.survivors = (2,) if self.is_small else (1,)
         self.tolerance = 0.002 * sum(shape)
         self.tie = 5 * self.tolerance
-        self._sketches: dict[int, Cells] = {}
+        first = self.cells.sketched(_LEAST_SKETCH)
+        self.cells = self.cells.with_exact_floor(first.spectrum())
+        self._sketches = {_LEAST_SKETCH: replace(self.cells, sketch=first.sketch)}
+        # A clear gap needs no second opinion, which is slow for a large matrix.
+        side = 500 if len(_gaps(first.spectrum())) else 2_000
+        self.spectral = [] if isinstance(self, CountParts) else plain_noise_lengths(values, side)
+        self.watched = (SPECTRAL, BITS_BACK) if self.spectral else (BITS_BACK,)
+        self.criteria = (*self.watched[::-1], "bic", "aic")
 
     def _prepare(self, values: Any) -> tuple[Cells, list[Floats]]:
         flat = values.data if sparse.issparse(values) else values
@@ -50,7 +55,7 @@ class Parts(Family[FactorFit]):
         return cells_of(values / self.unit), [np.ones(size) for size in values.shape]
 
     def starts(self, size: Size) -> int:
-        return 3 if self.is_small else 1
+        return 3 if self.is_small else int(not self._is_hasty(size.k))
 
     def start(self, size: Size, number: int, rng: Generator) -> FactorFit:
         height = (math.sqrt(self.cells.squares / self.cells.observed) / (size.k + 1)) ** (1 / len(self.backgrounds))
@@ -72,16 +77,19 @@ class Parts(Family[FactorFit]):
         return [FactorFit(size, factors) for factors in grown]
 
     def improve(self, fit: FactorFit, round_: int, stop: Stop) -> FactorFit:
-        sweeps, tolerance = (1000, self.tolerance) if round_ else (20 if self.is_small else 12, self.tolerance)
+        is_hasty = self._is_hasty(fit.size.k)
+        sweeps = 1000 if round_ else 20 if self.is_small else 6 if is_hasty else 12
+        tolerance = self.tolerance * (50 if is_hasty else 1)
         found = descend(self._quick(fit.size.k), fit.factors, self.backgrounds[-1], sweeps, tolerance, stop)
         return FactorFit(fit.size, found.factors, (found.loss,), found.converged)
 
     def finish(self, fit: FactorFit, stop: Stop) -> FactorFit:
         cells, quick, factors, loss = self.cells, self._quick(fit.size.k), fit.factors, fit.losses[0]
-        if quick is not cells:
-            factors, loss, _ = descend(cells, factors, self.backgrounds[-1], 4, self.tolerance, stop)
+        if quick.sketch:
+            factors, loss, _ = descend(cells, factors, self.backgrounds[-1], 2, self.tolerance, stop)
         error = cells.observed * max(0.0, math.exp(2 * loss / cells.observed) - cells.least_variance)
-        length = gaussian_length(cells, quick, factors, error, self.tolerance * (1 if self.is_small else 10), stop)
+        haste = 1 if self.is_small else 50 if self._is_hasty(fit.size.k) else 10
+        length = gaussian_length(cells, quick, factors, error, self.tolerance * haste, stop)
         units = cells.observed * math.log(self.unit)
         likelihood, length = -noise_length(cells, error).data - units, length._replace(data=length.data + units)
         details = {"residual_sd": self.unit * math.sqrt(error / cells.observed)}
@@ -110,9 +118,17 @@ class Parts(Family[FactorFit]):
         terms = {"data": length.data, "factors": length.factors + header_length(fit.size.k, self.cells.shape)}
         return replace(fit, factors=factors, log_likelihood=likelihood, terms=terms, details=details)
 
+    def _is_hasty(self, k: int) -> bool:
+        """In a large matrix whose spectrum has a clear gap, only the sizes beside the gap need a close fit."""
+        if self.is_small or len(self.cells.shape) > 2 or len(spectrum := self._quick(k).spectrum()) < k + 3:
+            return False
+        # The background may add one to the rank, and an exact rank says too little of the non-negative one.
+        gaps = _gaps(spectrum)
+        return len(gaps) > 0 and spectrum[-1] > 1e-12 * spectrum[0] and not -2 <= k - gaps[-1] <= 1
+
     def _quick(self, k: int) -> Cells:
         """A sketch whose rank depends on k alone, so the range of the search never matters."""
-        rank = max(32, 1 << (k + 7).bit_length())
+        rank = max(_LEAST_SKETCH, 1 << (k + 7).bit_length())
         if rank not in self._sketches:
             self._sketches[rank] = self.cells.sketched(rank)
         return self._sketches[rank]
@@ -139,6 +155,14 @@ class CountParts(Parts):
             self.counts, rough, self.tolerance * (0.25 if self.is_small else 2), stop
         )
         return self._finished(fit, factors, likelihood, length, {"dispersion": length.noise})
+
+    def _is_hasty(self, k: int) -> bool:
+        return False
+
+
+def _gaps(spectrum: Floats) -> Ints:
+    """The ranks after which it drops sharply. The drop after the first value, which holds the mean, says nothing."""
+    return np.flatnonzero(spectrum[1:-1] > 3 * spectrum[2:]) + 2
 
 
 def _split(factors: Factors, rng: Generator) -> list[Floats]:

@@ -100,9 +100,9 @@ def unequal_ranks(scatter: Scatter, standardised: Floats) -> list[Rank]:
         ranks = [min(pair, key=lambda rank: rank.length) for pair in zip(ranks, rivals, strict=True)]
 
 
-def plain_noise_lengths(values: Any) -> list[float]:
-    """By rank, if the matrix is small, whole, and best coded with one noise level. Otherwise empty."""
-    is_small = values.ndim == 2 and min(values.shape) <= 500 and math.prod(values.shape) <= 5e6
+def plain_noise_lengths(values: Any, side: int) -> list[float]:
+    """By rank, if the matrix has a `side` this short, is whole, and best coded with one noise level. Otherwise empty."""
+    is_small = values.ndim == 2 and min(values.shape) <= side and math.prod(values.shape) <= 1e7
     if not is_small or np.isnan(values := values.toarray() if sparse.issparse(values) else values).any():
         return []
     if not np.ptp(values, axis=0).all():
