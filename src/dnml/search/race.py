@@ -41,17 +41,20 @@ def race(family: Family[F], entries: Sequence[Entry[F]], workers: Workers) -> di
     """Runs compete only within their size; the sizes share the workers."""
     failures = {size: "no start gave a usable fit" for size, _ in entries}
 
-    def heat(round_: int, runners: Sequence[Entry[F]], copies: Sequence[int]) -> dict[Size, list[Run[F]]]:
-        results = workers.map(partial(_advance, family, round_, workers.stop), [make for _, make in runners])
+    def heat(round_: int, runs: Sequence[Run[F]]) -> dict[Size, list[Run[F]]]:
+        results = workers.map(partial(_advance, family, round_, workers.stop), [run.fit for run in runs])
         fields: dict[Size, list[Run[F]]] = {}
-        for (size, _), count, result in zip(runners, copies, results, strict=True):
+        for run, result in zip(runs, results, strict=True):
             if isinstance(result, str):
-                failures[size] = result
-            elif result:
-                fields.setdefault(size, []).extend(Run(fit, count) for fit in result)
+                failures[run.fit.size] = result
+            elif math.isfinite(result.losses[0]):
+                fields.setdefault(run.fit.size, []).append(replace(run, fit=result))
         return fields
 
-    fields = heat(0, entries, [1] * len(entries))
+    # One entry may make several starts. Making them all first lets each run on any worker.
+    made = workers.map(_make, [make for _, make in entries])
+    failures |= {size: fits for (size, _), fits in zip(entries, made, strict=True) if isinstance(fits, str)}
+    fields = heat(0, [Run(fit) for fits in made if not isinstance(fits, str) for fit in fits])
     starts = {size: len(runs) for size, runs in fields.items()}
     for round_, places in enumerate(family.survivors, start=1):
         # More starts earn more places, so that asking for more always helps.
@@ -60,8 +63,7 @@ def race(family: Family[F], entries: Sequence[Entry[F]], workers: Workers) -> di
             for size, runs in fields.items()
             for run in leaders(runs, max(places, starts[size] // 3**round_), family.tie)
         ]
-        runners: list[Entry[F]] = [(run.fit.size, partial(list, [run.fit])) for run in going_on]
-        fields = heat(round_, runners, [run.copies for run in going_on])
+        fields = heat(round_, going_on)
     return {
         size: Standing(leaders(fields[size], 1, family.tie), starts[size])
         if size in fields
@@ -90,10 +92,20 @@ def leaders(runs: Iterable[Run[F]], places: int, tie: float) -> list[Run[F]]:
     return [distinct[index] for index in kept]
 
 
-def _advance(family: Family[F], round_: int, stop: Stop, make_fits: Callable[[], Sequence[F]]) -> list[F] | str:
-    """The fits after one more round, or why there are none."""
+def _make(make_fits: Callable[[], Sequence[F]]) -> list[F] | str:
     try:
-        fits = [fit if round_ and fit.converged else family.improve(fit, round_, stop) for fit in make_fits()]
+        return list(make_fits())
     except NUMERICAL_FAILURES as error:
-        return str(error) if isinstance(error, Unfit) else "the fit broke down numerically"
-    return [fit for fit in fits if math.isfinite(fit.losses[0])]
+        return _reason(error)
+
+
+def _advance(family: Family[F], round_: int, stop: Stop, fit: F) -> F | str:
+    """The fit after one more round, or why there is none."""
+    try:
+        return fit if round_ and fit.converged else family.improve(fit, round_, stop)
+    except NUMERICAL_FAILURES as error:
+        return _reason(error)
+
+
+def _reason(error: Exception) -> str:
+    return str(error) if isinstance(error, Unfit) else "the fit broke down numerically"

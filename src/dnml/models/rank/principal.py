@@ -101,7 +101,7 @@ def unequal_ranks(scatter: Scatter, standardised: Floats) -> list[Rank]:
 
 
 def plain_noise_lengths(values: Any, side: int) -> list[float]:
-    """By rank, if the matrix has a `side` this short, is whole, and best coded with one noise level. Otherwise empty."""
+    """By rank, for a whole matrix with a `side` this short that is best coded with equal noise. Otherwise empty."""
     is_small = values.ndim == 2 and min(values.shape) <= side and math.prod(values.shape) <= 1e7
     if not is_small or np.isnan(values := values.toarray() if sparse.issparse(values) else values).any():
         return []
