@@ -7,6 +7,7 @@ import json
 import re
 import shutil
 import subprocess
+import sys
 import zipfile
 from pathlib import Path
 from xml.etree import ElementTree
@@ -20,6 +21,7 @@ from support import answer, dnml_command, refusal, write_csv
 
 import dnml
 from dnml.datasets import make_classes, make_clusters
+from dnml.families import FAMILIES
 
 ANSWERS = np.array(["<script>alert(1)</script>", r"$\frac{$", "=1+1"])[make_classes(200, 6, 2)[0]]
 ITEMS = ["<img src=x onerror=alert(1)>", "$x^$", "@SUM(A1)", "_hidden", "[bold]q[/red]", "\x1b[2J年齢"]
@@ -157,3 +159,14 @@ def test_plots_go_on_the_users_axes(run):
     lengths = [row.scores[selection.criterion] for row in selection.table]
     assert ax.lines[0].get_ydata() == pytest.approx(np.subtract(lengths, min(lengths)))
     assert len(selection.plot(Figure().add_subplot(), figure="profile").lines) == 2
+
+
+def test_every_estimator_has_a_file_of_format_1_that_opens_in_a_fresh_process():
+    script = "import sys, dnml; print(type(dnml.load(sys.argv[1])).__name__)"
+    paths = sorted(Path(__file__).parents[1].glob("fixtures/format-1/*.dnml"))
+    assert {type(dnml.load(path)).__name__ for path in paths} == {
+        name for f in FAMILIES.values() for name in f.estimators
+    }
+    # Only a fresh process shows whether a family's records are all registered by importing it.
+    for path in (path for path in paths if path.stem in ("mixed", "blocks-mixed", "boolean", "logistic")):
+        subprocess.run([sys.executable, "-c", script, path], capture_output=True, check=True)

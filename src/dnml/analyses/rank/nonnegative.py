@@ -93,7 +93,7 @@ def _faint_factors(table: Sequence[Row], k: int) -> list[str]:
 
 
 def _noise_of(matrix: Matrix, values: Any, asked: str) -> tuple[str, list[str]]:
-    not_counts = (matrix.stored % 1 > 0) | (matrix.stored < 0)
+    not_counts = (matrix.stored > np.floor(matrix.stored)) | (matrix.stored < 0)
     if asked == POISSON:
         matrix.refuse(not_counts, "Poisson noise takes counts", "Use --noise gaussian.")
     if asked != "auto" or not_counts.any():

@@ -86,7 +86,7 @@ class Parts(Family[FactorFit]):
     def finish(self, fit: FactorFit, stop: Stop) -> FactorFit:
         cells, quick, factors, loss = self.cells, self._quick(fit.size.k), fit.factors, fit.losses[0]
         if quick.sketch:
-            factors, loss, _ = descend(cells, factors, self.backgrounds[-1], 2, self.tolerance, stop)
+            factors, loss, _ = descend(cells, factors, self.backgrounds[-1], 1, self.tolerance, stop)
         error = cells.observed * max(0.0, math.exp(2 * loss / cells.observed) - cells.least_variance)
         haste = 1 if self.is_small else 50 if self._is_hasty(fit.size.k) else 10
         length = gaussian_length(cells, quick, factors, error, self.tolerance * haste, stop)
@@ -124,7 +124,7 @@ class Parts(Family[FactorFit]):
             return False
         # The background may add one to the rank, and an exact rank says too little of the non-negative one.
         gaps = _gaps(spectrum)
-        return len(gaps) > 0 and spectrum[-1] > 1e-12 * spectrum[0] and not -2 <= k - gaps[-1] <= 1
+        return len(gaps) > 0 and spectrum[-1] > 1e-12 * spectrum[0] and abs(k - gaps[-1]) > 1
 
     def _quick(self, k: int) -> Cells:
         """A sketch whose rank depends on k alone, so the range of the search never matters."""
