@@ -107,6 +107,12 @@ def test_pca_handles_units_and_unequal_noise():
     assert dnml.PCA(noise="equal").fit(X).n_components_ > 3
 
 
+def test_one_blank_leaves_the_noise_model_alone():
+    X = make_factors()
+    X[0, 0] = np.nan
+    assert dnml.PCA().fit(X).noise_ == dnml.PCA().fit(X[1:]).noise_ == "equal"
+
+
 def test_ties_totals_and_repeated_rows_are_not_factors():
     noise = default_rng(0).normal(size=(100, 8))
     assert dnml.PCA().fit(linalg.hadamard(32)[:, 1:9]).n_components_ == 0
@@ -135,6 +141,12 @@ def test_cca_matches_scikit_learn_and_ignores_mixing():
     assert dnml.CCA().fit(np.column_stack([x.cumsum(axis=1), x[:, 0]]) + 7, y * 1e5).correlations_ == pytest.approx(
         model.correlations_
     )
+
+
+def test_labelled_ratings_count_as_their_numbers():
+    ratings = pd.DataFrame(np.digitize(make_factors(), [-1, 0, 1]) + 1).add_prefix("q")
+    worded = ratings.replace({1: "1 Never", 2: "2", 3: "3. Often", 4: "(4) Always"})
+    assert dnml.PCA().fit(worded).components_ == pytest.approx(dnml.PCA().fit(ratings).components_)
 
 
 def test_a_pipeline_gets_named_factors():

@@ -1,6 +1,7 @@
 """Numbers with a row per sample: from a table, or from a file that holds a matrix or a tensor."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,7 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from dnml.arrays import Flags, Floats
-from dnml.errors import InputError, counted
+from dnml.errors import InputError, counted, listing
 from dnml.io.choosing import Choice, Objection, choose_columns, id_column, judge_measurement, matching_columns
 from dnml.io.columns import Column
 from dnml.io.files import read_table
@@ -22,6 +23,7 @@ from dnml.io.sources import format_of, name_of
 from dnml.io.table import Table
 from dnml.limits import require_cells
 
+_RATING = re.compile(r"\(?(\d{1,2})(?:$|[.):=]? )")
 _ANSWERS = {"yes": 1, "y": 1, "true": 1, "t": 1, "present": 1, "no": 0, "n": 0, "false": 0, "f": 0, "absent": 0}
 
 
@@ -114,7 +116,7 @@ def chosen_matrix(source: Table | Matrix, choice: Choice, takes_answers: bool = 
     table = as_table(source)
 
     def judge(column: Column, kind: Kind) -> Objection | None:
-        if takes_answers and _is_answer(column):
+        if _answers(column) and (takes_answers or column.categories.keys[0] not in _ANSWERS):
             return None
         objection = judge_measurement(column, kind)
         return objection if objection and objection.is_final else None
@@ -125,7 +127,9 @@ def chosen_matrix(source: Table | Matrix, choice: Choice, takes_answers: bool = 
     aside = {name: why for name, why in chosen.set_aside.items() if name not in used}
     chosen = replace(chosen, columns=[column for column in table.columns if column.name in used], set_aside=aside)
     chosen.require(1, "numbers", "Name them with --columns.")
-    return Matrix(table.name, _numbers(table, chosen.columns), chosen.names, chosen.id, chosen.account())
+    worded = [column.name for column in chosen.columns if _answers(column)]
+    account = chosen.account() + [f"Answers are taken as numbers in {listing(worded)}."] * bool(worded)
+    return Matrix(table.name, _numbers(table, chosen.columns), chosen.names, chosen.id, account)
 
 
 def matching_matrix(table: Table, names: Sequence[str], id_name: str | None = None) -> Matrix:
@@ -134,15 +138,22 @@ def matching_matrix(table: Table, names: Sequence[str], id_name: str | None = No
     return Matrix(table.name, _numbers(table, columns), names, None if ids in columns else ids)
 
 
-def _is_answer(column: Column) -> bool:
-    return not column.is_numeric and 0 < column.distinct < 20 and set(column.categories.keys) <= set(_ANSWERS)
+def _answers(column: Column) -> list[float]:
+    """The number that each category of a column of words stands for: 1 and 0 for yes and no, 3 for "3 Not too well"."""
+    if not len(column.strays) or column.distinct > 50:
+        return []
+    keys = column.categories.keys
+    if set(keys) <= set(_ANSWERS):
+        return [_ANSWERS[key] for key in keys]
+    numbers = [float(found[1]) for key in keys if (found := _RATING.match(key))]
+    return numbers if len(set(numbers)) == len(keys) else []
 
 
 def _numbers(table: Table, columns: Sequence[Column]) -> Floats:
     values = np.empty((table.rows, len(columns)))
     for j, column in enumerate(columns):
-        if len(column.strays) and _is_answer(column):
-            values[:, j] = np.array([*map(_ANSWERS.get, column.categories.keys), np.nan])[column.categories.codes]
+        if answers := _answers(column):
+            values[:, j] = np.array([*answers, np.nan])[column.categories.codes]
         else:
             values[:, j] = table.measurements([column])[0]
     return values

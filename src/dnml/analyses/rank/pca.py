@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import zip_longest
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from dnml.analyses.rank.exhibits import pattern_exhibits, scree_chart, varimax
 from dnml.analyses.rank.fitted import Finding, fitted_to
-from dnml.arrays import Ints
+from dnml.arrays import Floats, Ints
 from dnml.errors import counted, listing
 from dnml.io.matrices import Matrix
 from dnml.limits import require_memory
@@ -38,6 +37,7 @@ _TIPPING = (
 
 class Curves(NamedTuple):
     by_noise: Sequence[Sequence[Rank]]
+    """The first decides."""
     derived: Sequence[int] = ()
     is_exact: bool = False
 
@@ -75,17 +75,16 @@ def find_pca(matrix: Matrix, used: Ints, noise: str, settings: Settings) -> Find
 
 def _choose(values: Any, noise: str, settings: Settings) -> tuple[Curves, Outcome[Rank]]:
     curves = _curves(values, noise, settings)
-    best = [min(filter(None, rivals), key=lambda rank: rank.length) for rivals in zip_longest(*curves.by_noise)]
+    best = curves.by_noise[0]
     outcome = along_path([_row(k, rank) for k, rank in enumerate(best)], settings, lambda row: best[row.k])
-    variants = [_row(row.k, curve[row.k]) for row in outcome.table for curve in curves.by_noise if row.k < len(curve)]
+    variants = [_row(row.k, curve[row.k]) for row in outcome.table for curve in curves.by_noise]
     return curves, replace(outcome, variants=variants)
 
 
 def _curves(values: Any, noise: str, settings: Settings) -> Curves:
     if isinstance(values, np.ndarray):
         if (blanks := np.isnan(values)).any():
-            values, noise = values[~blanks.all(axis=1)], UNEQUAL if noise == "auto" else noise
-            return Curves([filled_ranks(values, noise, max(settings.sizes or [0]), task_rng(settings.seed))])
+            return Curves([_filled(values[~blanks.all(axis=1)], noise, settings)])
         if len(values) <= values.shape[1] and len(distinct := np.unique(values, axis=0)) > 2:
             # In a wide table, a repeated row would pass for a direction with no noise.
             values = distinct if len(distinct) < len(values) else values
@@ -99,12 +98,19 @@ def _curves(values: Any, noise: str, settings: Settings) -> Curves:
         return Curves([principal.exact_ranks(scatter, rank, UNEQUAL if noise == "auto" else noise)], is_exact=True)
     if noise == EQUAL:
         return Curves([principal.equal_ranks(scatter)])
-    curves = [principal.unequal_ranks(scatter, standardised)]
-    # Far apart, the columns' sizes would leave the small singular values no digits.
-    if noise == "auto" and scatter.deviations.max() < 1e3 * scatter.deviations.min():
-        # At higher ranks, factors can stand in for unequal noise.
-        curves.append(principal.equal_ranks(scatter)[: scatter.width // 2 + 1])
-    return Curves(curves)
+    unequal = principal.unequal_ranks(scatter, standardised)
+    equal = principal.equal_if_shorter(scatter, unequal) if noise == "auto" else []
+    return Curves([equal, unequal] if equal else [unequal])
+
+
+def _filled(values: Floats, noise: str, settings: Settings) -> list[Rank]:
+    """The noise is chosen on the table that the best fit with unequal noise completes."""
+    least, rng = max(settings.sizes or [0]), task_rng(settings.seed)
+    if noise == "auto":
+        scatter = min(filled_ranks(values, UNEQUAL, 0, rng), key=lambda rank: rank.length).scatter
+        unequal = principal.unequal_ranks(scatter, scatter.spectrum(scatter.plain().scales))
+        noise = EQUAL if principal.equal_if_shorter(scatter, unequal) else UNEQUAL
+    return filled_ranks(values, noise, least, task_rng(settings.seed))
 
 
 def _row(k: int, rank: Rank) -> Row:

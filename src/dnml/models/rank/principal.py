@@ -110,10 +110,19 @@ def plain_noise_lengths(values: Any, side: int) -> list[float]:
     scatter = Scatter.of(values)
     if exact_rank(standardised := scatter.spectrum(scatter.plain().scales)) is not None:
         return []
-    equal, unequal = (
-        [rank.length for rank in ranks] for ranks in (equal_ranks(scatter), unequal_ranks(scatter, standardised))
-    )
-    return equal if min(equal[: scatter.width // 2 + 1]) <= min(equal + unequal) else []
+    return [rank.length for rank in equal_if_shorter(scatter, unequal_ranks(scatter, standardised))]
+
+
+def equal_if_shorter(scatter: Scatter, unequal: list[Rank]) -> list[Rank]:
+    """The ranks under equal noise if that wins, and otherwise none."""
+    # Far apart, the columns' sizes would leave the small singular values no digits.
+    if scatter.deviations.max() > 1e3 * scatter.deviations.min():
+        return []
+    equal = equal_ranks(scatter)
+    k = min(range(len(equal)), key=lambda k: equal[k].length)
+    # With more factors than this, some can stand in for unequal noise.
+    is_few = 3 * k <= scatter.width
+    return equal if is_few and equal[k].length <= min(rank.length for rank in unequal) else []
 
 
 def exact_rank(standardised: Floats) -> int | None:
