@@ -29,7 +29,7 @@ def test_counts_equal_repeated_rows(estimator, X):
     counts = default_rng(0).integers(0, 4, len(X))
     weighted = estimator(range(1, 4)).fit(X, sample_weight=counts)
     repeated = estimator(range(1, 4)).fit(X.repeat(counts, axis=0))
-    assert scores(weighted) == pytest.approx(scores(repeated), abs=1e-5)
+    assert scores(weighted) == pytest.approx(scores(repeated), abs=1e-9)
     assert weighted.labels_.tolist() == repeated.predict(X).tolist()
 
 
@@ -158,3 +158,13 @@ def test_known_columns_stay_out_of_the_fit():
     assert "body_mass_g" not in result["selected"]
     assert len(result["covariates"]) == 2 * 3
     assert any("9 rows with a blank covariate" in note for note in result["notes"])
+
+
+@pytest.mark.parametrize("noise_is_correlated", [False, True])
+def test_columns_that_separate_together_draw_in_no_noise(noise_is_correlated):
+    rng = default_rng(0)
+    X = rng.normal(size=(400, 12))
+    X[:, 8:] += noise_is_correlated * rng.normal(size=(400, 1))
+    X[:200, [2, 7]] += 4
+    model = dnml.GaussianMixture(select_variables=True).fit(X)
+    assert (model.n_components_, model.columns_) == (2, ["x2", "x7"])

@@ -144,6 +144,9 @@ class Clusters(Approach):
     def remodelled(self, model: TableMixture, components: Any, size: Size) -> TableMixture:
         return FittedClusters(model.columns, components, size.variant)
 
+    def explains_correlations(self, fitted: Fitted) -> bool:
+        return fitted.outcome.k > 1 and FORMS[fitted.outcome.fit.size.variant].structure != CORRELATED
+
     def qualifier(self, fitted: Fitted) -> str:
         return f"with {fitted.outcome.fit.size.variant} covariances" if fitted.outcome.k > 1 else ""
 

@@ -101,6 +101,10 @@ class Approach(ABC):
     def remodelled(self, model: TableMixture, components: Any, size: Size) -> TableMixture:
         return replace(model, components=components)
 
+    def explains_correlations(self, fitted: Fitted) -> bool:
+        """Whether the groups stand in for correlations that a single group would have to pay for."""
+        return False
+
     def qualifier(self, fitted: Fitted) -> str:
         return ""
 

@@ -126,6 +126,10 @@ class _Stepwise:
         # The other columns cost the same under any K, so the saving on these is the saving on all.
         self.gains[kept] = fitted.outcome.table[0].scores["dnml-soft"] - fitted.length - naming
         self._savings[kept] = savings(self._approach, columns, self._weights, labels)
+        # One group pays for a correlation with every idle column, which would make such columns look like a gain.
+        is_idle = self._savings[kept][list(kept)] <= math.log(len(columns))
+        if is_idle.any() and self._approach.explains_correlations(fitted):
+            self.gains[kept] = -math.inf
         return True
 
 

@@ -134,7 +134,13 @@ def _nearest(blocks: Floats, anchors: Floats) -> Floats:
 
 def _center_and_scale(column: Floats, weights: Floats | None) -> tuple[float, float]:
     observed = ~np.isnan(column)
-    values, weights = column[observed], None if weights is None else weights[observed]
+    # Over distinct values, so that counts and repeated rows round alike, in any order.
+    if weights is None or (weights == 1).all():
+        values, totals = np.unique(column[observed], return_counts=True)
+        weights = totals.astype(float)
+    else:
+        values, inverse = np.unique(column[observed], return_inverse=True)
+        weights = np.bincount(inverse, weights[observed]).astype(float)
     # Dividing first keeps the squares of very large or very small values finite.
     size = float(np.abs(values).max())
     values = values / size

@@ -30,12 +30,12 @@ class Motifs:
 
     def scores(self, values: Floats) -> Floats:
         """How strongly each motif starts at each row."""
-        k, width, _ = self.patterns.shape
+        k, width, _ = (motifs := self.patterns.copy()).shape
         onsets, blanks = np.zeros((k, len(values) + width - 1)), np.isnan(values)
         left = np.ascontiguousarray(values - self.offset)
         for _ in range(100):
             left[blanks] = 0
-            _lower_onsets(left, self.patterns, onsets)
+            _lower_onsets(left, motifs, onsets)
         return onsets[:, width - 1 :].T
 
     def rebuild(self, scores: Floats) -> Floats:

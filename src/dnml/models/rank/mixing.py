@@ -36,7 +36,7 @@ class FittedParts:
             exposure = np.tile(patterns.sum(axis=1), (len(scores), 1)) - (blanks @ patterns.T if blanks.any() else 0)
             rows, by_cell = sparse.csr_array(values), np.ascontiguousarray(patterns.T)
             places = rows.indptr.astype(np.int64), rows.indices.astype(np.int64)
-            _fit_counts(*places, rows.data, by_cell, self.offset, np.maximum(exposure, 1e-300), scores)
+            _fit_counts(*places, rows.data, by_cell, self.offset.copy(), np.maximum(exposure, 1e-300), scores)
             return scores
         gram, products = patterns @ patterns.T, np.ascontiguousarray(values @ patterns.T - patterns @ self.offset)
         _fit_squares(gram, products, scores)
