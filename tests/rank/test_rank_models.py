@@ -117,6 +117,7 @@ def test_ties_totals_and_repeated_rows_are_not_factors():
     noise = default_rng(0).normal(size=(100, 8))
     assert dnml.PCA().fit(linalg.hadamard(32)[:, 1:9]).n_components_ == 0
     assert dnml.PCA().fit(np.vstack([noise.T, noise.T[:2]])).n_components_ == 0
+    assert dnml.PCA().fit(np.hstack([noise, noise])).n_components_ == 0
     totalled = dnml.PCA().fit(np.column_stack([noise, noise.mean(axis=1)]))
     assert totalled.n_components_ == 0
     assert "x8" in totalled.selection_.notes[0]
@@ -147,6 +148,16 @@ def test_labelled_ratings_count_as_their_numbers():
     ratings = pd.DataFrame(np.digitize(make_factors(), [-1, 0, 1]) + 1).add_prefix("q")
     worded = ratings.replace({1: "1 Never", 2: "2", 3: "3. Often", 4: "(4) Always"})
     assert dnml.PCA().fit(worded).components_ == pytest.approx(dnml.PCA().fit(ratings).components_)
+
+
+def test_a_column_that_a_resample_leaves_constant_is_no_trouble():
+    X = np.column_stack([make_factors(), np.eye(100, 10)])
+    assert dnml.PCA(resamples=3).fit(X).selection_.resampling.resamples == 3
+
+
+@pytest.mark.parametrize("X", [make_parts() * 1e150, np.digitize(make_parts(), [2, 4, 6, 8]) + 5])
+def test_whole_numbers_that_are_no_counts_get_gaussian_noise(X):
+    assert dnml.NMF(range(2)).fit(X).noise_ == "gaussian"
 
 
 def test_a_pipeline_gets_named_factors():

@@ -25,7 +25,7 @@ def cluster_client(scheduler: str | None, stack: ExitStack) -> Any:
         raise InputError("--scheduler needs an extra: pip install 'dnml[dask]'") from None
     if scheduler is None:
         with suppress(ValueError):
-            return distributed.default_client()
+            return client if (client := distributed.default_client()).status == "running" else None
         return None
     try:
         return stack.enter_context(distributed.Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False))

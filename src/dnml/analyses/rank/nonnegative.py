@@ -93,12 +93,12 @@ def _faint_factors(table: Sequence[Row], k: int) -> list[str]:
 
 
 def _noise_of(matrix: Matrix, values: Any, asked: str) -> tuple[str, list[str]]:
-    not_counts = (matrix.stored > np.floor(matrix.stored)) | (matrix.stored < 0)
+    not_counts = (matrix.stored > np.floor(matrix.stored)) | (matrix.stored < 0) | (matrix.stored > 1e12)
     if asked == POISSON:
         matrix.refuse(not_counts, "Poisson noise takes counts", "Use --noise gaussian.")
     if asked != "auto" or not_counts.any():
         return GAUSSIAN if asked == "auto" else asked, []
-    if _dispersion(values) < 0.4:
+    if _dispersion(values) < 0.7:
         return GAUSSIAN, ["The values are whole numbers, but vary less than counts do, so the noise is Gaussian."]
     return POISSON, ["The values are taken as counts. If they are rounded measurements, use --noise gaussian."]
 

@@ -47,7 +47,12 @@ def find_pca(matrix: Matrix, used: Ints, noise: str, settings: Settings) -> Find
     n, d = values.shape
     require_memory(8 * (4 * min(n, d) ** 2 + (3 * n * d if n <= d else 0)), "PCA", "Use fewer rows or columns.")
     curves, outcome = _choose(values, noise, settings)
-    outcome = with_resampled_rows(outcome, n, settings, lambda rows: _choose(values[rows], noise, settings)[1].k)
+
+    def choose_among(rows: Ints) -> int:
+        varying = np.flatnonzero(replace(matrix, values=values[rows]).varies())
+        return _choose(values[rows][:, varying], noise, settings)[1].k if len(varying) > 1 else 0
+
+    outcome = with_resampled_rows(outcome, n, settings, choose_among)
     rank, k = outcome.fit, outcome.k
     if curves.derived:
         derived = listing(matrix.columns[used[j]] for j in curves.derived)
@@ -91,7 +96,7 @@ def _curves(values: Any, noise: str, settings: Settings) -> Curves:
     scatter = Scatter.of(values)
     standardised = scatter.spectrum(scatter.plain().scales)
     if (rank := principal.exact_rank(standardised)) is not None:
-        derived = principal.derived_columns(scatter) if 2 * rank > len(standardised) else []
+        derived = principal.derived_columns(scatter) if 3 * rank > len(standardised) else []
         if len(derived) == len(standardised) - rank:
             kept = np.delete(np.arange(scatter.width), derived)
             return _curves(values[:, kept], noise, settings)._replace(derived=derived)

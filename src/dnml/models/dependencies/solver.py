@@ -76,7 +76,7 @@ def _renew_columns(
         moved, root = abs(variance - 1) > tolerance, math.sqrt(variance)
         for i in range(m):
             old[i], new[i] = covariance[j, i] / root, covariance[j, i] / variance
-        for _ in range(300):
+        for _ in range(40):
             steps = 0
             for i in range(m):
                 if i == j or not ((over_all and grows) or own[i]):

@@ -74,7 +74,7 @@ def count_cover(bits: Bits, members: Flags, tiles: Words, missed: Floats) -> tup
     """The covered cells and the ones among them. `missed` gets each row's uncovered ones."""
     taken, cells, ones = np.empty(bits.ones.shape[1], np.uint64), 0, 0
     for i in range(len(bits.ones)):
-        _cover(bits, members, tiles, i, -1, taken)
+        _cover(bits, members, tiles, i, len(tiles), taken)
         outside = 0
         for w in range(len(taken)):
             cells += _count(taken[w] & ~bits.blanks[i, w] if len(bits.blanks) else taken[w])
