@@ -11,8 +11,6 @@ import numpy as np
 from dnml.arrays import Floats
 from dnml.kernel import kernel
 
-_MOST_SWEEPS = 200
-
 
 class Penalty(NamedTuple):
     slope: float
@@ -54,7 +52,8 @@ def solve(correlations: Floats, degrees: float, penalty: Penalty, start: Graph, 
     terms = penalty.slope / root, penalty.slope * root * penalty.bends, penalty.entry / degrees, tolerance / root
     # Short calls let Ctrl-C through.
     stride = max(1, 100_000_000 // len(correlations) ** 2)
-    for _ in range(_MOST_SWEEPS):
+    # Very strong correlations creep on for hundreds of sweeps. Stopping early only lengthens the code.
+    for _ in range(int(np.clip(1e9 / len(correlations) ** 3, 20, 200))):
         firsts = range(0, len(correlations), stride)
         if not sum(
             _renew_columns(correlations, *graph, first, first + stride, *terms, penalty.grows) for first in firsts
