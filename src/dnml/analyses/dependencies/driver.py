@@ -113,6 +113,8 @@ def _find(matrix: Matrix, method: str, settings: Settings) -> Found:
         precision = outcome.fit.precision.toarray()
     if blanks:
         notes.append(f"Fitted to the observed cells by EM, with {counted(blanks, 'blank')}.")
+    if m > 50 and np.median(np.sort(np.abs(covariance / roots / roots[:, None]))[:, -2]) > 0.95:
+        notes.append("Most variables are nearly copies of another, so the search may have stopped short of the best.")
     if skewed := [matrix.columns[j] for j in used[np.abs(np.nanmean(rows**3, axis=0)) > 2 + 10 / math.sqrt(n)]]:
         notes.append(f"Strong skew can fake edges; consider logarithms of {listing(skewed)}.")
     return Found(outcome, FittedGraph(list(matrix.columns), used, mean, deviations, precision), notes)

@@ -62,7 +62,7 @@ class Cells:
         if not self.sketch and (self.blanks is not None or min(self.values.shape) > 300):
             return np.zeros(0)
         rows = self.sketch[1] if self.sketch else min(self.values, self.values.T, key=lambda rows: rows.shape[0])
-        gram = rows @ rows.T
+        gram: Any = rows @ rows.T
         return np.linalg.eigvalsh(gram.toarray() if sparse.issparse(gram) else gram)[::-1].astype(float)
 
     def with_exact_floor(self, spectrum: Floats) -> "Cells":
