@@ -23,7 +23,7 @@ def fill_blanks(
     The density of the observed cells is that of the filled row over the peak of this distribution.
     """
     m = len(residuals)
-    count = 0
+    count = int(np.int64(0))  # A literal 0 would compile the kernels below twice.
     for j in range(m):
         if math.isnan(residuals[j, row]):
             residuals[j, row] = 0.0
