@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from dnml.arrays import Floats, Ints
 from dnml.kernel import kernel
 from dnml.models.gaussian.triangular import factorise, invert, square
