@@ -142,3 +142,12 @@ def test_three_kinds_of_node():
 @parametrize_with_checks([BlockModel(model="plain", n_init=1, n_jobs=1)])
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
+
+
+@pytest.mark.parametrize("options", [{}, {"model": "mixed", "n_components": range(1, 4)}, {"bipartite": True}])
+def test_clear_blocks_come_back_in_every_resample(options):
+    adjacency = make_blocks(120, 2, degree=24, mixing=0.05)[0]
+    selection = dnml.BlockModel(resamples=2, **options).fit(adjacency).selection_
+    assert selection.resampling.shares == {selection.k: 1.0}
+    assert len(selection.resampling.stability) == selection.k
+    assert min(selection.resampling.stability) > 0.9

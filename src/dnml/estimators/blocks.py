@@ -46,6 +46,8 @@ class BlockModel(Estimator):
         "auto", "dnml", "dnml-simple", "lsc", "icl", "bic" or "aic"; for the mixed model also "dnml-soft".
     n_init : int, optional
         Starts for each model.
+    resamples : int, optional
+        Repeat the search on this many random four fifths of the nodes, to see how stable the answer is.
     time_limit : float, optional
         Seconds after which the best answer so far is given.
     n_jobs : int, optional
@@ -82,6 +84,7 @@ class BlockModel(Estimator):
         cells: str | None = None,
         criterion: str = "auto",
         n_init: int | None = None,
+        resamples: int | None = None,
         time_limit: float | None = None,
         n_jobs: int | None = None,
         random_state: Seed = 0,
@@ -95,6 +98,7 @@ class BlockModel(Estimator):
         self.cells = cells
         self.criterion = criterion
         self.n_init = n_init
+        self.resamples = resamples
         self.time_limit = time_limit
         self.n_jobs = n_jobs
         self.random_state = random_state

@@ -12,6 +12,7 @@ from dnml.report.selection import Selection
 
 MOST_ROWS = 300
 MOST_COLUMNS = 12
+_MOST_LETTERS = 85
 
 
 def figures_of(exhibits: list[Exhibit]) -> dict[str, str]:
@@ -31,7 +32,9 @@ def _column_groups(sheet: Sheet) -> list[list[int]]:
     """A wide table is cut into even parts that fit a page, each led by the columns that name its rows."""
     lead = 2 if sheet.name != "fit" and sheet.rows and all(isinstance(c, str) for c in sheet.rows[0][:2]) else 1
     rest = range(lead, min(len(sheet.header), 120))
-    parts = max(1, -(-len(rest) // (MOST_COLUMNS - lead)))
+    numbers = [row[j] for row in sheet.rows[:1] for j in rest if not isinstance(row[j], str)]
+    letters = sum(3 + len(cell_text(number, sheet.number_format)) for number in numbers)
+    parts = max(1, -(-len(rest) // (MOST_COLUMNS - lead)), -(-letters // _MOST_LETTERS))
     size = max(1, -(-len(rest) // parts))
     return [[*range(min(lead, len(sheet.header))), *rest[i : i + size]] for i in range(0, max(1, len(rest)), size)]
 

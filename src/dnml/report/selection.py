@@ -83,7 +83,8 @@ class Selection:
         if not (certainty := self.certainty):
             return ""
         low, high = certainty.plausible
-        spread = f"{low} to {high} are plausible" if low < high else "no other number is plausible"
+        others = "no other number" if self.k < self.table[-1].k else "no smaller number"
+        spread = f"{low} to {high} are plausible" if low < high else f"{others} is plausible"
         return (
             f"By {self.criterion}, the runner-up is {certainty.runner_up}, "
             f"{certainty.margin:,.1f} nats behind; {spread}."

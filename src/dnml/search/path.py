@@ -1,6 +1,6 @@
-"""The decision for a family that scores all its sizes at once, along a path or from one decomposition."""
+"""The decision, and its resampling, for a family that finds its sizes without the search engine."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from time import monotonic
 from typing import TypeVar
@@ -10,7 +10,7 @@ import numpy as np
 from dnml.arrays import Ints
 from dnml.errors import InputError
 from dnml.search.outcome import Outcome, Row, tabulate
-from dnml.search.resampling import summarise
+from dnml.search.resampling import Resampling, closest_groups, summarise
 from dnml.search.settings import Settings
 from dnml.search.workers import task_rng
 
@@ -38,11 +38,32 @@ def with_resampled_rows(
     outcome: Outcome[T], rows: int, settings: Settings, choose: Callable[[Ints], int]
 ) -> Outcome[T]:
     """`choose` gives the size that some of the rows support."""
-    chosen: list[int] = []
+    chosen = [choose(kept) for kept in _samples(rows, settings)]
+    return _noting(outcome, settings, summarise(chosen, []))
+
+
+def with_resampled_groups(
+    outcome: Outcome[T], labels: Ints, settings: Settings, group: Callable[[Ints], np.ndarray]
+) -> Outcome[T]:
+    """`labels` are the outcome's, numbered as reported. `group` gives those that some of the rows get by themselves."""
+    chosen, closest, k = [], [], int(labels.max()) + 1
+    for kept in _samples(len(labels), settings):
+        found, own = np.unique(group(kept), return_inverse=True)
+        table = np.bincount(labels[kept] * len(found) + own, minlength=k * len(found)).reshape(k, -1)
+        chosen.append(len(found))
+        closest.append(closest_groups(table.astype(float)))
+    stability = np.mean(closest, axis=0).tolist() if chosen else []
+    return _noting(outcome, settings, replace(summarise(chosen, []), stability=stability))
+
+
+def _samples(rows: int, settings: Settings) -> Iterator[Ints]:
     for number in range(settings.resamples or 0):
-        if monotonic() > settings.deadline:
-            note = f"The time limit ended the resampling after {number} resamples, so that part is partial."
-            outcome = replace(outcome, notes=[*outcome.notes, note], is_partial=True)
-            break
-        chosen.append(choose(np.sort(task_rng(settings.seed, number).permutation(rows)[rows // 5 :])))
-    return replace(outcome, resampling=summarise(chosen, []) if chosen else None)
+        if monotonic() < settings.deadline:
+            yield np.sort(task_rng(settings.seed, number).permutation(rows)[rows // 5 :])
+
+
+def _noting(outcome: Outcome[T], settings: Settings, resampling: Resampling) -> Outcome[T]:
+    if resampling.resamples < (settings.resamples or 0):
+        note = f"The time limit ended the resampling after {resampling.resamples} resamples, so that part is partial."
+        outcome = replace(outcome, notes=[*outcome.notes, note], is_partial=True)
+    return replace(outcome, resampling=resampling if resampling.resamples else None)

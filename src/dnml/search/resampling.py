@@ -27,5 +27,10 @@ def summarise(chosen: Sequence[int], overlaps: Sequence[Floats | None]) -> Resam
         return Resampling(len(chosen), shares)
     sizes = tables[0].sum(axis=1)
     order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
-    closest = [(t / np.maximum(t.sum(axis=1)[:, None] + t.sum(axis=0) - t, 1e-300)).max(axis=1) for t in tables]
+    closest = [closest_groups(table) for table in tables]
     return Resampling(len(chosen), shares, np.mean(closest, axis=0)[order].tolist())
+
+
+def closest_groups(shared: Floats) -> Floats:
+    """For each row of a table of shared members, its largest Jaccard index with a column."""
+    return (shared / np.maximum(shared.sum(axis=1)[:, None] + shared.sum(axis=0) - shared, 1e-300)).max(axis=1)

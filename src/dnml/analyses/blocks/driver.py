@@ -2,12 +2,20 @@
 
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from dnml.analyses.blocks.exhibits import block_sheet, matrix_exhibits, model_sheet, sorted_adjacency
-from dnml.analyses.blocks.fits import Grouping, fit_mixed, fit_partition, fit_relations, mixed_family
+from dnml.analyses.blocks.fits import (
+    Grouping,
+    fit_network,
+    fit_relations,
+    labels_among,
+    mixed_family,
+    relational_labels_among,
+)
 from dnml.analyses.blocks.fitted import FittedBlocks
 from dnml.analyses.blocks.input import network_of, places_of, relations_of
 from dnml.analyses.result import Result, selection_of
@@ -24,6 +32,7 @@ from dnml.report.assignment import largest_first
 from dnml.report.exhibits import Exhibit
 from dnml.report.selection import Noun
 from dnml.search.outcome import Outcome
+from dnml.search.path import with_resampled_groups
 from dnml.search.settings import Settings
 
 NOUN = Noun("block", "blocks")
@@ -50,9 +59,10 @@ def analyse(graph: Graph, options: GraphOptions, model: str | None, settings: Se
     if options.is_relational:
         return _relational(graph, options, places, settings)
     network, account = network_of(graph, options, places)
-    outcome = fit_mixed(network, settings) if model == "mixed" else fit_partition(network, model, settings)
+    outcome = fit_network(network, model, settings)
     found = outcome.fit
     order, inner = _by_size(found, places)
+    outcome = with_resampled_groups(outcome, inner, settings, partial(labels_among, network, model, settings))
     blocks, shares = network.count(inner), None
     rates = blocks.links[0] / np.maximum(possible_pairs(blocks.sizes, network.directed, network.lists.has_loops), 1)
     if found.shares is not None and found.rates is not None:
@@ -99,6 +109,7 @@ def _relational(graph: Graph, options: GraphOptions, places: Ints, settings: Set
     relations, kind_names, categories, account = relations_of(graph, options, places)
     outcome = fit_relations(relations, settings)
     inner = _by_size(outcome.fit, places)[1]
+    outcome = with_resampled_groups(outcome, inner, settings, partial(relational_labels_among, relations, settings))
     counts, _, kinds = relations.tally(inner)
     chances = counts / np.maximum(counts.sum(axis=2, keepdims=True), 1)
     fitted = FittedBlocks(

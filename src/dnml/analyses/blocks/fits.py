@@ -10,7 +10,7 @@ from numpy.random import Generator
 from scipy.special import softmax
 
 from dnml.analyses.blocks.search import Explorer, Frontier
-from dnml.arrays import Codes, Floats
+from dnml.arrays import Codes, Floats, Ints
 from dnml.errors import InputError, unknown
 from dnml.models.blocks import coclustering, mixed, seeding
 from dnml.models.blocks.choice import Choice, choose, has_even_degrees
@@ -101,12 +101,31 @@ def fit_relations(relations: Relations, settings: Settings) -> Outcome[Grouping]
 
 
 def fit_mixed(network: Network, settings: Settings) -> Outcome[Grouping]:
-    outcome = search(mixed_family(network), settings)
+    outcome = search(mixed_family(network), replace(settings, resamples=None))
     fit, lengths = outcome.fit, {row.k: row.scores.get("dnml-soft", np.inf) for row in outcome.table}
     labels = fit.shares.argmax(axis=1).astype(np.int32)
     saving = lengths[1] - lengths[fit.size.k] if 1 in lengths else None
     grouping = Grouping("mixed", labels, fit.shares.max(axis=1), saving, [], fit.shares, fit.rates)
     return _holding(outcome, grouping, ["The mixed model leaves loops out."] * network.lists.has_loops)
+
+
+def fit_network(network: Network, name: str | None, settings: Settings) -> Outcome[Grouping]:
+    return fit_mixed(network, settings) if name == "mixed" else fit_partition(network, name, settings)
+
+
+def labels_among(network: Network, name: str | None, settings: Settings, nodes: Ints) -> Codes:
+    """From the graph between these nodes alone."""
+    part = Network(network.adjacency[nodes][:, nodes], network.directed)
+    return fit_network(part, name, settings).fit.labels if part.without_loops.nnz else np.zeros(len(nodes), np.int32)
+
+
+def relational_labels_among(relations: Relations, settings: Settings, nodes: Ints) -> Codes:
+    missing, *layers = (layer[nodes][:, nodes] for layer in (relations.missing, *relations.layers))
+    present, kinds = np.unique(relations.kinds[nodes], return_inverse=True)
+    if not any(layer.nnz for layer in layers):
+        return kinds.astype(np.int32)
+    part = Relations(kinds, relations.related[np.ix_(present, present)], layers, missing)
+    return fit_relations(part, settings).fit.labels
 
 
 def mixed_family(network: Network) -> mixed.MixedBlocks:
@@ -174,8 +193,8 @@ def _coclusterer(
 
 
 def _check(settings: Settings, criteria: tuple[str, ...]) -> None:
-    if settings.folds or settings.resamples:
-        raise InputError("Block models have no cross-validation or resampling. Try other values of --seed instead.")
+    if settings.folds:
+        raise InputError("Block models have no cross-validation. Use --resamples, or other values of --seed.")
     if settings.criterion not in criteria:
         raise unknown("criterion", settings.criterion, criteria)
 
