@@ -8,12 +8,13 @@ import threading
 from dataclasses import replace
 from itertools import count
 
+import numpy as np
 import pytest
 from distributed import Client, LocalCluster
 from support import answer, dnml_command, write_csv
 
 import dnml
-from dnml.datasets import make_classes, make_clusters
+from dnml.datasets import make_classes, make_clusters, make_tiles
 from dnml.models.classes.data import prepare
 from dnml.models.classes.family import LatentClasses
 from dnml.search.engine import search
@@ -108,6 +109,16 @@ def cluster():
 def test_a_cluster_gives_the_local_answer(cluster, file):
     command = ["classes", file, "--k", "1-3", "--cv", 2, "--blrt", 4]
     assert answer(*command, "--scheduler", cluster.scheduler_address) == answer(*command)
+
+
+@pytest.mark.parametrize("model", ["nmf", "boolean", "convolutive"])
+def test_a_rank_search_gives_one_answer_on_a_cluster_and_after_resuming(cluster, model, tmp_path):
+    np.save(tmp_path / "x.npy", make_tiles(40, 30, 2, density=0.4))
+    command = ["rank", tmp_path / "x.npy", "--model", model, "--k", "0-2", "--max-width", 2]
+    whole = answer(*command)
+    assert answer(*command, "--scheduler", cluster.scheduler_address) == whole
+    assert answer(*command, "--time-limit", 1e-6, "--out", tmp_path / "out")["partial"]
+    assert answer(*command, "--out", tmp_path / "out") == whole
 
 
 def test_an_active_client_is_used(cluster):
