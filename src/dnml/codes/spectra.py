@@ -9,6 +9,7 @@ import numpy as np
 from scipy.special import gammaln
 
 from dnml.arrays import Floats, Ints
+from dnml.codes.subsets import count_length
 
 
 def wishart_lengths(values: Floats, q: int, top: int) -> Floats:
@@ -53,7 +54,7 @@ def jacobi_lengths(squared_correlations: Floats, q: int, degrees: int) -> Floats
 
     densities = [log_density(k) for k in range(p + 1)]
     for k, density in enumerate(densities):
-        lengths.append(math.log((k + 1) * (k + 2)) - math.lgamma(k + 1) + densities[0] - density)
+        lengths.append(count_length(k) - math.lgamma(k + 1) + densities[0] - density)
     # An exact 0 is no evidence of a correlation, however unlikely noise makes it.
     steps = np.diff(lengths)
     return lengths[0] + np.append(0, np.cumsum(np.where(x * degrees < 1, np.maximum(steps, 1), steps)))

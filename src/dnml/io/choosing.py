@@ -52,6 +52,13 @@ class Chosen:
         kept = [column for column in self.columns if column.name not in reasons]
         return replace(self, columns=kept, set_aside={**self.set_aside, **reasons})
 
+    def with_constant_numbers(self) -> Self:
+        """For a model whose results need a place for such columns."""
+        constant = (name for name, reason in self.set_aside.items() if reason == Kind.CONSTANT.value)
+        used = {*self.names, *(name for name in constant if self.table.column(name).is_numeric)}
+        aside = {name: reason for name, reason in self.set_aside.items() if name not in used}
+        return replace(self, columns=[column for column in self.table.columns if column.name in used], set_aside=aside)
+
     def account(self) -> list[str]:
         lines = [
             *self.table.account,

@@ -121,11 +121,7 @@ def chosen_matrix(source: Table | Matrix, choice: Choice, takes_answers: bool = 
         objection = judge_measurement(column, kind)
         return objection if objection and objection.is_final else None
 
-    chosen = choose_columns(table, choice, judge)
-    constant = {name for name, why in chosen.set_aside.items() if why == Kind.CONSTANT.value}
-    used = set(chosen.names) | {name for name in constant if table.column(name).is_numeric}
-    aside = {name: why for name, why in chosen.set_aside.items() if name not in used}
-    chosen = replace(chosen, columns=[column for column in table.columns if column.name in used], set_aside=aside)
+    chosen = choose_columns(table, choice, judge).with_constant_numbers()
     chosen.require(1, "numbers", "Name them with --columns.")
     worded = [column.name for column in chosen.columns if _answers(column)]
     account = chosen.account() + [f"Answers are taken as numbers in {listing(worded)}."] * bool(worded)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from dnml.arrays import Floats
+from dnml.arrays import Floats, Ints
 from dnml.records import stored
 
 Stop = NDArray[np.uint8]
@@ -20,6 +20,11 @@ CROSS_VALIDATION = "cv"
 
 def never_stop() -> Stop:
     return np.zeros(1, np.uint8)
+
+
+def four_fifths(rows: int, rng: Generator) -> Ints:
+    """The rows of a resample, in order."""
+    return np.sort(rng.permutation(rows)[rows // 5 :])
 
 
 @stored("size")

@@ -8,6 +8,7 @@ import math
 import numpy as np
 
 from dnml.arrays import Floats
+from dnml.codes.cut_normal import cut_normal
 from dnml.kernel import kernel
 
 
@@ -26,18 +27,7 @@ def posterior(pull: float, precision: float, gap: float) -> tuple[float, float, 
         return 0.0, 0.0, odds / (1 + odds) * ((gap + 1 / gap) ** 2 + 1 / (gap * gap))
     root, top, total, first, second = math.sqrt(precision), 0.0, 1.0, 0.0, 0.0
     for sign in (1.0, -1.0):
-        z = (sign * pull - gap) / root - gap * root
-        if z < -25:
-            w = 1 / (z * z)
-            log_integral, mean, square = (
-                math.log(-(1 - w + 3 * w * w) / z),
-                -(1 - 2 * w + 10 * w * w) / z,
-                2 * w * (1 - 5 * w),
-            )
-        else:
-            log_integral = z * z / 2 + math.log(math.sqrt(math.pi / 2) * math.erfc(-z / math.sqrt(2)))
-            mean = z + math.exp(-log_integral)
-            square = 1 + z * mean
+        log_integral, mean, square = cut_normal((sign * pull - gap) / root - gap * root)
         log_weight = math.log(odds * gap / (2 * root)) + sign * pull * gap - precision * gap * gap / 2 + log_integral
         shrink, weight = math.exp(min(top - log_weight, 0.0)), math.exp(min(log_weight - top, 0.0))
         top, total = max(top, log_weight), total * shrink + weight

@@ -1,13 +1,12 @@
 """The search from end to end: sweep the sizes, decide, and check the decision if asked."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from dnml.errors import InputError, unknown
 from dnml.models.family import CROSS_VALIDATION, F, Family
-from dnml.search.outcome import Outcome, conclude
+from dnml.search.outcome import Outcome, conclude, with_resampling
 from dnml.search.resampling import summarise
-from dnml.search.settings import Settings
+from dnml.search.settings import Settings, possible_sizes
 from dnml.search.sweep import Sweep
 from dnml.search.workers import OutOfTime, open_workers, task_rng
 
@@ -22,7 +21,11 @@ def search(family: Family[F], settings: Settings) -> Outcome[F]:
         raise unknown("criterion", settings.criterion, known)
     folds = settings.folds or (DEFAULT_FOLDS if settings.criterion == CROSS_VALIDATION else 0)
     _require_support(family, folds, settings.resamples)
-    sizes, notes = _possible_sizes(family, settings.sizes)
+    sizes, notes = (
+        (None, [])
+        if settings.sizes is None
+        else possible_sizes(settings.sizes, range(family.smallest, family.largest + 1))
+    )
     is_partial = False
     with open_workers(settings.threads, settings.scheduler) as workers:
         sweep = Sweep(family, settings, workers)
@@ -50,16 +53,6 @@ def _require_support(family: Family[F], folds: int, resamples: int | None) -> No
         raise InputError("This model cannot be resampled. Leave --resamples out.")
 
 
-def _possible_sizes(family: Family[F], asked: Sequence[int] | None) -> tuple[list[int] | None, list[str]]:
-    if asked is None:
-        return None, []
-    allowed = f"these data allow K from {family.smallest} to {family.largest:,}"
-    sizes = [k for k in asked if family.smallest <= k <= family.largest]
-    if not sizes:
-        raise InputError(f"K = {asked[0]} is impossible: {allowed}. Choose K in that range, or leave it out.")
-    return sizes, [f"Some sizes were left out: {allowed}."] if len(sizes) < len(asked) else []
-
-
 def _resampled(family: Family[F], settings: Settings, outcome: Outcome[F]) -> Outcome[F]:
     once = replace(settings, resamples=None, folds=settings.folds if settings.criterion == CROSS_VALIDATION else None)
     chosen, overlaps = [], []
@@ -67,9 +60,7 @@ def _resampled(family: Family[F], settings: Settings, outcome: Outcome[F]) -> Ou
         part = family.subsample(task_rng(settings.seed, _RESAMPLE, number))
         again = search(part, once)
         if again.is_partial:
-            note = f"The time limit ended the resampling after {number} resamples, so that part is partial."
-            outcome = replace(outcome, notes=[*outcome.notes, note], is_partial=True)
             break
         chosen.append(again.k)
         overlaps.append(family.overlap(outcome.fit, part, again.fit))
-    return replace(outcome, resampling=summarise(chosen, overlaps) if chosen else None)
+    return with_resampling(outcome, settings.resamples, summarise(chosen, overlaps))

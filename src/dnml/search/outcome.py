@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Generic, TypeVar
 
 from dnml.errors import InputError, unknown
@@ -89,6 +89,13 @@ def tabulate(rows: Sequence[Row], criterion: str, fit_at: Callable[[Row], T], la
     at_edge = largest is not None and len(rows) > 1 and k == rows[-1].k < largest
     choices = {name: row.k for name, row in winners.items()}
     return Outcome(fit_at(winners[criterion]), k, criterion, choices, rows, [], [_edge_note(k, "larger")] * at_edge)
+
+
+def with_resampling(outcome: Outcome[T], asked: int | None, resampling: Resampling) -> Outcome[T]:
+    if resampling.resamples < (asked or 0):
+        note = f"The time limit ended the resampling after {resampling.resamples} resamples, so that part is partial."
+        outcome = replace(outcome, notes=[*outcome.notes, note], is_partial=True)
+    return replace(outcome, resampling=resampling if resampling.resamples else None)
 
 
 def _edge_note(k: int, side: str) -> str:

@@ -9,9 +9,10 @@ import numpy as np
 
 from dnml.arrays import Ints
 from dnml.errors import InputError
-from dnml.search.outcome import Outcome, Row, tabulate
-from dnml.search.resampling import Resampling, closest_groups, summarise
-from dnml.search.settings import Settings
+from dnml.models.family import four_fifths
+from dnml.search.outcome import Outcome, Row, tabulate, with_resampling
+from dnml.search.resampling import closest_groups, summarise
+from dnml.search.settings import Settings, possible_sizes
 from dnml.search.workers import task_rng
 
 T = TypeVar("T")
@@ -21,15 +22,14 @@ def along_path(rows: Sequence[Row], settings: Settings, fit_at: Callable[[Row], 
     """`rows` holds every size that the data allow, rising. Without a range, the table ends soon after its minimum."""
     if settings.folds:
         raise InputError("This model has no cross-validation. Leave --cv out.")
-    allowed, notes = f"these data allow K from {rows[0].k} to {rows[-1].k:,}", []
+    notes: list[str] = []
     if settings.sizes is None:
         k = tabulate(rows, settings.criterion, lambda row: None).k
         beyond = sum(row.k <= k for row in rows) + max(5, k // 4)
         shown = rows[:beyond]
-    elif not (shown := [row for row in rows if row.k in settings.sizes]):
-        raise InputError(f"K = {settings.sizes[0]} is impossible: {allowed}. Choose K in that range, or leave it out.")
-    elif settings.sizes[-1] > rows[-1].k:
-        notes.append(f"Some sizes were left out: {allowed}.")
+    else:
+        sizes, notes = possible_sizes(settings.sizes, [row.k for row in rows])
+        shown = [row for row in rows if row.k in sizes]
     outcome = tabulate(shown, settings.criterion, fit_at, rows[-1].k)
     return replace(outcome, notes=[*notes, *outcome.notes])
 
@@ -39,7 +39,7 @@ def with_resampled_rows(
 ) -> Outcome[T]:
     """`choose` gives the size that some of the rows support."""
     chosen = [choose(kept) for kept in _samples(rows, settings)]
-    return _noting(outcome, settings, summarise(chosen, []))
+    return with_resampling(outcome, settings.resamples, summarise(chosen, []))
 
 
 def with_resampled_groups(
@@ -53,17 +53,10 @@ def with_resampled_groups(
         chosen.append(len(found))
         closest.append(closest_groups(table.astype(float)))
     stability = np.mean(closest, axis=0).tolist() if chosen else []
-    return _noting(outcome, settings, replace(summarise(chosen, []), stability=stability))
+    return with_resampling(outcome, settings.resamples, replace(summarise(chosen, []), stability=stability))
 
 
 def _samples(rows: int, settings: Settings) -> Iterator[Ints]:
     for number in range(settings.resamples or 0):
         if monotonic() < settings.deadline:
-            yield np.sort(task_rng(settings.seed, number).permutation(rows)[rows // 5 :])
-
-
-def _noting(outcome: Outcome[T], settings: Settings, resampling: Resampling) -> Outcome[T]:
-    if resampling.resamples < (settings.resamples or 0):
-        note = f"The time limit ended the resampling after {resampling.resamples} resamples, so that part is partial."
-        outcome = replace(outcome, notes=[*outcome.notes, note], is_partial=True)
-    return replace(outcome, resampling=resampling if resampling.resamples else None)
+            yield four_fifths(rows, task_rng(settings.seed, number))

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from numbers import Integral, Real
 from typing import Any, NamedTuple, Protocol
@@ -79,6 +79,14 @@ def sizes_from(asked: int | Iterable[int] | None) -> tuple[int, ...] | None:
     if not sizes:
         raise InputError("The range of sizes is empty. Give the smaller number first.")
     return tuple(sorted(sizes))
+
+
+def possible_sizes(asked: Sequence[int], possible: Sequence[int]) -> tuple[list[int], list[str]]:
+    """Those asked for that the data allow, and a note if that is not all of them."""
+    allowed = f"these data allow K from {possible[0]} to {possible[-1]:,}"
+    if not (sizes := [k for k in asked if k in possible]):
+        raise InputError(f"K = {asked[0]} is impossible: {allowed}. Choose K in that range, or leave it out.")
+    return sizes, [f"Some sizes were left out: {allowed}."] if len(sizes) < len(asked) else []
 
 
 def _require(what: str, value: object, least: int, most: int) -> None:

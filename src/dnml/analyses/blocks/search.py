@@ -9,9 +9,8 @@ from typing import Protocol
 from numpy.random import Generator
 
 from dnml.arrays import Codes
-from dnml.errors import InputError
 from dnml.models.blocks.learner import TIE, Partition, shortest
-from dnml.search.settings import Progress, Settings
+from dnml.search.settings import Progress, Settings, possible_sizes
 from dnml.search.workers import Workers, task_rng
 
 Frontier = dict[int, Partition]
@@ -90,15 +89,11 @@ class Explorer:
         rows &= frontier.keys()
         if (asked := self._settings.sizes) is None:
             return {k: frontier[k] for k in sorted(rows)}, []
-        allowed = f"these data allow K from {smallest} to {largest:,}"
-        if not (sizes := [k for k in asked if smallest <= k <= largest]):
-            raise InputError(f"K = {asked[0]} is impossible: {allowed}. Choose K in that range, or leave it out.")
+        sizes, notes = possible_sizes(asked, range(smallest, largest + 1))
         known, missing = {k: frontier[k] for k in rows}, [(model, k) for k in sizes if k not in rows]
         found = self._run(_FILL, missing, partial(_fill, known, self._tries + 1, sizes[0]))
         known |= {k: seen[k] for (_, k), seen in zip(missing, found, strict=True) if k in seen}
-        return {k: known[k] for k in sizes if k in known}, [f"Some sizes were left out: {allowed}."] * (
-            len(sizes) < len(asked)
-        )
+        return {k: known[k] for k in sizes if k in known}, notes
 
     def _polish(self, starts: Mapping[tuple[int, int], Partition], rounds: int) -> None:
         self._run(_POLISH, list(starts), partial(_polish, starts, rounds, 2 if self.is_large else 3))

@@ -101,19 +101,18 @@ def _find(matrix: Matrix, method: str, settings: Settings) -> Found:
         shift = filled.mean(axis=0)
         covariance = (filled.T @ filled + doubt) / n - np.outer(shift, shift)
         roots = np.sqrt(covariance.diagonal())
+        correlations = covariance / roots / roots[:, None]
         rows, mean[used], deviations[used] = (
             (rows - shift) / roots,
             mean[used] + shift * deviations[used],
             deviations[used] * roots,
         )
         constant = m * math.log(2 * math.pi) / 2 + float(np.log(deviations[used]).sum())
-        outcome = _decide(
-            _path(method, settings)(covariance / roots / roots[:, None], degrees), method, degrees, constant, settings
-        )
+        outcome = _decide(_path(method, settings)(correlations, degrees), method, degrees, constant, settings)
         precision = outcome.fit.precision.toarray()
     if blanks:
         notes.append(f"Fitted to the observed cells by EM, with {counted(blanks, 'blank')}.")
-    if m > 50 and np.median(np.sort(np.abs(covariance / roots / roots[:, None]))[:, -2]) > 0.95:
+    if m > 50 and np.median(np.sort(np.abs(correlations))[:, -2]) > 0.95:
         notes.append("Most variables are nearly copies of another, so the search may have stopped short of the best.")
     if skewed := [matrix.columns[j] for j in used[np.abs(np.nanmean(rows**3, axis=0)) > 2 + 10 / math.sqrt(n)]]:
         notes.append(f"Strong skew can fake edges; consider logarithms of {listing(skewed)}.")

@@ -77,21 +77,22 @@ class TableMixture(ABC):
         return Memberships(probabilities, log_densities + encoded.log_slopes, labels)
 
     def assignment(self, encoded: Encoded, memberships: Memberships, ids: Column | None) -> Assignment:
-        names, notes = ids.texts() if ids else None, list(encoded.notes)
+        notes = list(encoded.notes)
         reasons = {
             "with no value in any column used": ~encoded.usable,
             "that the background of outliers explains best": encoded.usable & (memberships.labels < 0),
         }
         for reason, marked in reasons.items():
             if marked.any():
+                names = ids.texts() if ids else None
                 which = listing(names[row] if names else row + 1 for row in np.flatnonzero(marked))
                 notes.append(f"Label -1 marks {counted(int(marked.sum()), 'row')} {reason}: {which}.")
         values = {
             f"probability_{group}": np.where(encoded.usable, column.round(6), np.nan)
             for group, column in enumerate(memberships.probabilities.T)
         }
-        id_name = ids.name if ids else "id"
-        return Assignment(len(memberships.labels), names, id_name, memberships.labels, self.noun.one, values, notes)
+        labels = memberships.labels
+        return Assignment.of(len(labels), ids, values, labels=labels, label_name=self.noun.one, notes=notes)
 
 
 def in_order_of_size(components: C, values: Any, weights: Floats) -> C:

@@ -1,5 +1,5 @@
 """How many factors are in a matrix or tensor?"""
 
-from dnml.analyses.rank.driver import MODELS, Request, analyse
+from dnml.analyses.rank.driver import Request, analyse
 
-__all__ = ["MODELS", "Request", "analyse"]
+__all__ = ["Request", "analyse"]

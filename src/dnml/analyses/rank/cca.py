@@ -10,8 +10,9 @@ from dnml.arrays import Floats
 from dnml.codes.spectra import jacobi_lengths
 from dnml.errors import InputError, counted
 from dnml.io.matrices import Matrix
+from dnml.models.criteria import classical_scores
 from dnml.models.rank.canonical import Canonical, canonical
-from dnml.models.rank.fit import SPECTRAL, classical_scores
+from dnml.models.rank.fit import SPECTRAL
 from dnml.report.exhibits import Cell, Exhibit, Sheet
 from dnml.search.outcome import Outcome, Row
 from dnml.search.path import along_path, with_resampled_rows

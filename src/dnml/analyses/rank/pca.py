@@ -12,9 +12,10 @@ from dnml.arrays import Floats, Ints
 from dnml.errors import counted, listing
 from dnml.io.matrices import Matrix
 from dnml.limits import require_memory
+from dnml.models.criteria import classical_scores
 from dnml.models.rank import principal
 from dnml.models.rank.filling import filled_ranks
-from dnml.models.rank.fit import SPECTRAL, classical_scores
+from dnml.models.rank.fit import SPECTRAL
 from dnml.models.rank.principal import EQUAL, UNEQUAL, Rank
 from dnml.models.rank.scatter import Scatter
 from dnml.report.exhibits import Cell, Sheet
@@ -49,8 +50,8 @@ def find_pca(matrix: Matrix, used: Ints, noise: str, settings: Settings) -> Find
     curves, outcome = _choose(values, noise, settings)
 
     def choose_among(rows: Ints) -> int:
-        varying = np.flatnonzero(replace(matrix, values=values[rows]).varies())
-        return _choose(values[rows][:, varying], noise, settings)[1].k if len(varying) > 1 else 0
+        varying = np.flatnonzero(replace(matrix, values=(part := values[rows])).varies())
+        return _choose(part[:, varying], noise, settings)[1].k if len(varying) > 1 else 0
 
     outcome = with_resampled_rows(outcome, n, settings, choose_among)
     rank, k = outcome.fit, outcome.k
@@ -110,11 +111,14 @@ def _curves(values: Any, noise: str, settings: Settings) -> Curves:
 
 def _filled(values: Floats, noise: str, settings: Settings) -> list[Rank]:
     """The noise is chosen on the table that the best fit with unequal noise completes."""
-    least, rng = max(settings.sizes or [0]), task_rng(settings.seed)
+    least = max(settings.sizes or [0])
     if noise == "auto":
-        scatter = min(filled_ranks(values, UNEQUAL, 0, rng), key=lambda rank: rank.length).scatter
+        ranks = filled_ranks(values, UNEQUAL, 0, task_rng(settings.seed))
+        scatter = min(ranks, key=lambda rank: rank.length).scatter
         unequal = principal.unequal_ranks(scatter, scatter.spectrum(scatter.plain().scales))
         noise = EQUAL if principal.equal_if_shorter(scatter, unequal) else UNEQUAL
+        if noise == UNEQUAL and len(ranks) > least:
+            return ranks
     return filled_ranks(values, noise, least, task_rng(settings.seed))
 
 

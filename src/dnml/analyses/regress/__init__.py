@@ -1,5 +1,5 @@
 """Which variables predict a target?"""
 
-from dnml.analyses.regress.driver import METHODS, analyse, analyse_table
+from dnml.analyses.regress.driver import analyse, analyse_table
 
-__all__ = ["METHODS", "analyse", "analyse_table"]
+__all__ = ["analyse", "analyse_table"]

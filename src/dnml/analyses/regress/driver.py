@@ -22,8 +22,6 @@ from dnml.search.path import with_resampled_rows
 from dnml.search.settings import Settings
 from dnml.search.workers import one_blas_thread
 
-__all__ = ["METHODS", "analyse", "analyse_table"]
-
 NOUN = Noun("variable", "variables")
 
 _PAID = (

@@ -1,7 +1,7 @@
 """The predictors and the target, as the user has them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,6 @@ from dnml.arrays import Floats
 from dnml.errors import InputError
 from dnml.io.choosing import Choice, choose_columns, named_columns
 from dnml.io.columns import Categories, Column
-from dnml.io.kinds import Kind
 from dnml.io.table import Table
 from dnml.limits import require_categories
 
@@ -36,16 +35,9 @@ class Target:
 
 def inputs_of(table: Table, choice: Choice, categories: Sequence[str]) -> Inputs:
     """Constant columns of numbers stay in, so that `coef_` has a place for them."""
-    chosen = choose_columns(table, choice, lambda column, kind: None)
-    aside = {
-        name: why
-        for name, why in chosen.set_aside.items()
-        if why != Kind.CONSTANT.value or not table.column(name).is_numeric
-    }
-    used = {*chosen.names, *chosen.set_aside} - set(aside)
-    chosen = replace(chosen, columns=[column for column in table.columns if column.name in used], set_aside=aside)
+    chosen = choose_columns(table, choice, lambda column, kind: None).with_constant_numbers()
     chosen.require(1, "predictors", "Name them with --columns.")
-    coded, values, found = named_columns(table, categories), np.empty((len(used), table.rows)), {}
+    coded, values, found = named_columns(table, categories), np.empty((len(chosen.columns), table.rows)), {}
     for j, column in enumerate(chosen.columns):
         if column in coded or not column.is_numeric or 2 < column.distinct <= len(column.labels):
             found[j] = column.categories

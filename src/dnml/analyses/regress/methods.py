@@ -1,13 +1,14 @@
 """Each method of regression, from the design to the table and the estimates."""
 
-import math
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from dnml.arrays import Floats
+from dnml.codes.subsets import log_choose
 from dnml.errors import InputError
+from dnml.models.criteria import classical_scores
 from dnml.models.regress.fit import Design, Estimate, Subset
 from dnml.models.regress.lasso import fit_lasso
 from dnml.models.regress.linear import LinearSearch
@@ -33,7 +34,6 @@ class Solution(NamedTuple):
     inclusion: Floats
     """Of all variables."""
     is_exact: bool = False
-    penalties: Floats | None = None
 
 
 def solve(design: Design, y: Floats, log_unit: float | None, method: str, settings: Settings) -> Solution:
@@ -50,7 +50,7 @@ def solve(design: Design, y: Floats, log_unit: float | None, method: str, settin
     def predicting() -> Estimate:
         if method == TWO_PART or not is_best or outcome.criterion != TWO_PART or len(outcome.table) == 1:
             return own
-        average = search.average().estimate
+        average = search.average()
         gap = np.square(average.mean(design.x[average.columns]) - own.mean(design.x[own.columns])).mean()
         # The noise of a logit is about 4 or more.
         return own if gap <= _NEGLIGIBLE * (4 if log_unit is None else own.noise**2) else average
@@ -69,21 +69,18 @@ def _published(design: Design, y: Floats, log_unit: float | None, method: str, s
         fit = fit_ulnml(Problem.of(design, y))
     else:
         search = LinearSearch(design, y, rng := task_rng(settings.seed))
-        fit = fit_lasso(search.problem, max(search.average().estimate.noise, 1e-3), rng)
+        fit = fit_lasso(search.problem, max(search.average().noise, 1e-3), rng)
     row = _row(fit.subset, design, log_unit, method)
     outcome = tabulate([row], settings.criterion, lambda row: fit.subset)
     savings = np.full(row.k, np.nan) if fit.savings is None else fit.savings
     unknown = np.full(design.variables, np.nan)
-    return Solution(outcome, fit.estimate, lambda: fit.estimate, savings, unknown, penalties=fit.penalties)
+    return Solution(outcome, fit.estimate, lambda: fit.estimate, savings, unknown)
 
 
 def _row(subset: Subset, design: Design, log_unit: float, criterion: str) -> Row:
     n, d, k, p = design.rows, design.variables, len(subset.variables), subset.parameters
     likelihood, scores = subset.log_likelihood - n * log_unit, {criterion: subset.length + (n - 1) * log_unit}
     if criterion == TWO_PART:
-        bic, subsets = (
-            p * math.log(n) - 2 * likelihood,
-            math.lgamma(d + 1) - math.lgamma(k + 1) - math.lgamma(d - k + 1),
-        )
-        scores |= {"ebic": bic + 2 * subsets, "bic": bic, "aic": 2 * p - 2 * likelihood}
+        usual = classical_scores(likelihood, p, n)
+        scores |= {"ebic": usual["bic"] + 2 * log_choose(d, k), **usual}
     return Row(k, log_likelihood=likelihood, parameters=p, scores=scores)

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from dnml.arrays import Floats
+from dnml.codes.subsets import sparse_subset_length
 from dnml.models.dependencies.solver import Graph, Penalty, bent_costs, solve
 
 _THRESHOLDS = (8, 6, 5, 4.5, 4, 3.6, 3.3, 3, 2.7, 2.4, 2.1, 1.8, 1.5, 1.2, 0.9, 0.6, 0.4, 0.2)
@@ -32,8 +33,7 @@ def two_part_path(correlations: Floats, degrees: float) -> Iterator[Step]:
     pairs = math.comb(len(correlations), 2)
 
     def step(graph: Graph, threshold: float) -> Step:
-        k = len(values := graph.edges())
-        named = math.log((k + 1) * (k + 2)) + math.lgamma(pairs + 1) - math.lgamma(k + 1) - math.lgamma(pairs - k + 1)
+        named = sparse_subset_length(pairs, len(values := graph.edges()))
         return _step(graph, correlations, degrees, named + float(bent_costs(values, degrees).sum()), threshold)
 
     best = graph = Graph.empty(len(correlations))

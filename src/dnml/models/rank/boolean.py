@@ -8,9 +8,10 @@ import numpy as np
 from numpy.random import Generator
 
 from dnml.arrays import Flags, Floats
-from dnml.models.family import Assessment, Family, Size, Stop
+from dnml.codes.subsets import count_length
+from dnml.models.family import Assessment, Family, Size, Stop, four_fifths
 from dnml.models.rank.bits import bits_of, choose_members, count_cover, packed
-from dnml.models.rank.fit import TWO_PART, FactorFit, assessment_of, most_rows
+from dnml.models.rank.fit import TWO_PART, FactorFit, assessment_of
 from dnml.models.rank.quantised import subset_length
 from dnml.records import stored
 
@@ -88,7 +89,7 @@ class Boolean(Family[FactorFit]):
         return assessment_of(fit, TWO_PART, fit.size.k * sum(self.values.shape) + 2, self.observed, used)
 
     def subsample(self, rng: Generator) -> "Boolean":
-        return Boolean(most_rows(self.values, rng))
+        return Boolean(self.values[four_fifths(self.values.shape[0], rng)])
 
     def _renew(self, factors: list[Flags], r: int, side: int, weights: tuple[float, float], pays: bool = True) -> int:
         members = factors[side]
@@ -120,7 +121,7 @@ class Boolean(Family[FactorFit]):
         regions = (cells, ones), (self.observed - cells, self.ones - ones)
         tiles = sum(subset_length(factor.shape[1], size) for factor in factors for size in factor.sum(axis=1).tolist())
         terms = {"data": sum(subset_length(*region) for region in regions)}
-        terms["factors"] = math.log((k + 1) * (k + 2)) + tiles
+        terms["factors"] = count_length(k) + tiles
         likelihood = sum(part * math.log(part / n) for n, s in regions for part in (s, n - s) if part)
         rates = {
             name: (s + 0.5) / (n + 1) for name, (n, s) in zip(("ones_inside", "ones_outside"), regions, strict=True)

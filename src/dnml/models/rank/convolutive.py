@@ -12,6 +12,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.random import Generator
 
 from dnml.arrays import Floats
+from dnml.codes.subsets import count_length
 from dnml.kernel import kernel
 from dnml.models.family import Assessment, Family, Size, Stop
 from dnml.models.rank.cells import NOISE_FLOOR, Factors
@@ -138,7 +139,7 @@ class Convolutive(Family[FactorFit]):
         (motifs, onsets, _), cells = factors, len(self.centred)
         noise, (k, width, _) = math.exp(loss / cells), motifs.shape
         plain = cells / 2 * math.log(2 * math.pi * math.e * float(self.centred.var()) * self.unit**2)
-        header = math.log((k + 1) * (k + 2)) + (math.log(width * (width + 1)) if k else 0)
+        header = count_length(k) + (math.log(width * (width + 1)) if k else 0)
         sizes = [np.linalg.norm(self._pattern(a, b)) for a, b in zip(motifs, onsets, strict=True)]
         rivals = [] if k else [(plain, header)]
         for step in COARSENESS if k else ():

@@ -3,12 +3,9 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
-
-import numpy as np
-from numpy.random import Generator
 
 from dnml.arrays import Floats
+from dnml.models.criteria import classical_scores
 from dnml.models.family import Assessment, Size
 from dnml.records import stored
 
@@ -26,15 +23,6 @@ class FactorFit:
     terms: Mapping[str, float] = field(default_factory=dict)
     """The parts of the code length. Only a finished fit has them."""
     details: Mapping[str, float] = field(default_factory=dict)
-
-
-def most_rows(values: Any, rng: Generator) -> Any:
-    """A random four fifths."""
-    return values[np.sort(rng.permutation(values.shape[0])[values.shape[0] // 5 :])]
-
-
-def classical_scores(log_likelihood: float, parameters: int, n: int) -> dict[str, float]:
-    return {"bic": parameters * math.log(n) - 2 * log_likelihood, "aic": 2 * parameters - 2 * log_likelihood}
 
 
 def assessment_of(fit: FactorFit, criterion: str, parameters: int, cells: int, occupied: int) -> Assessment:

@@ -11,9 +11,9 @@ from numpy.random import Generator
 from scipy import sparse
 
 from dnml.arrays import Floats, Ints
-from dnml.models.family import Assessment, Family, Size, Stop
+from dnml.models.family import Assessment, Family, Size, Stop, four_fifths
 from dnml.models.rank.cells import Cells, Factors, cells_of, leading
-from dnml.models.rank.fit import BITS_BACK, SPECTRAL, FactorFit, assessment_of, most_rows
+from dnml.models.rank.fit import BITS_BACK, SPECTRAL, FactorFit, assessment_of
 from dnml.models.rank.gaussian import Length, gaussian_length, noise_length
 from dnml.models.rank.poisson import counts_of, fit_counts
 from dnml.models.rank.principal import plain_noise_lengths
@@ -41,10 +41,11 @@ class Parts(Family[FactorFit]):
         self.tolerance = 0.002 * sum(shape)
         self.tie = 5 * self.tolerance
         first = self.cells.sketched(_LEAST_SKETCH)
-        self.cells = self.cells.with_exact_floor(first.spectrum())
+        spectrum = first.spectrum()
+        self.cells = self.cells.with_exact_floor(spectrum)
         self._sketches = {_LEAST_SKETCH: replace(self.cells, sketch=first.sketch)}
         # A clear gap needs no second opinion, which is slow for a large matrix.
-        side = 500 if len(_gaps(first.spectrum())) else 2_000
+        side = 500 if len(_gaps(spectrum)) else 2_000
         self.spectral = [] if isinstance(self, CountParts) else plain_noise_lengths(values, side)
         self.watched = (SPECTRAL, BITS_BACK) if self.spectral else (BITS_BACK,)
         self.criteria = (*self.watched[::-1], "bic", "aic")
@@ -110,7 +111,7 @@ class Parts(Family[FactorFit]):
         )
 
     def subsample(self, rng: Generator) -> "Parts":
-        return type(self)(most_rows(self.values, rng))
+        return type(self)(self.values[four_fifths(self.values.shape[0], rng)])
 
     def _finished(
         self, fit: FactorFit, factors: Factors, likelihood: float, length: Length, details: dict[str, float]

@@ -10,6 +10,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from dnml.arrays import Floats
+from dnml.codes.cut_normal import cut_normal
+from dnml.codes.subsets import count_length
 from dnml.kernel import kernel
 
 SHARE, CENTRE, SPREAD, LEAST_SHARE, MOST_CENTRE, MEAN_SQUARE = range(6)
@@ -33,20 +35,7 @@ def priors_of(rows: Floats) -> Floats:
 def header_length(k: int, sizes: Sequence[int]) -> float:
     """The rank, and each component's priors: two numbers of shape per mode and a scale. Their order is free."""
     each = sum(math.log(size + 1) for size in sizes) + 0.5 * math.log(max(sizes))
-    return math.log((k + 1) * (k + 2)) + k * each - math.lgamma(k + 1)
-
-
-@kernel
-def cut_normal(z: float) -> tuple[float, float, float]:
-    """For the density exp(z x - x^2 / 2) on x > 0: the log of its integral, its mean and its mean square."""
-    if z > 6:
-        return 0.5 * z * z + 0.9189385332046727, z, 1 + z * z
-    if z < -25:
-        w = 1 / (z * z)
-        return math.log(-(1 - w + 3 * w * w) / z), -(1 - 2 * w + 10 * w * w) / z, 2 * w * (1 - 5 * w)
-    integral = 1.2533141373155003 * math.erfc(-z * 0.7071067811865476) * math.exp(0.5 * z * z)
-    mean = z + 1 / integral
-    return math.log(integral), mean, 1 + z * mean
+    return count_length(k) + k * each - math.lgamma(k + 1)
 
 
 @kernel

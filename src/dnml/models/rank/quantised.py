@@ -5,13 +5,10 @@ import math
 import numpy as np
 
 from dnml.arrays import Floats
+from dnml.codes.subsets import count_length, log_choose
 
 COARSENESS = (2.0, 3.5, 5.0, 7.0)
 """Steps of rounding to try, in standard deviations of the noise."""
-
-
-def log_choose(n: float, k: float) -> float:
-    return math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)
 
 
 def subset_length(n: float, k: float) -> float:
@@ -21,8 +18,7 @@ def subset_length(n: float, k: float) -> float:
 def integers_length(values: Floats) -> float:
     """Which entries are not 0, their sum, and how it divides among them."""
     used, total = int(np.count_nonzero(values)), float(values.sum())
-    spare = total - used
-    sizes = math.log((spare + 1) * (spare + 2)) + log_choose(total - 1, used - 1) if used else 0.0
+    sizes = count_length(total - used) + log_choose(total - 1, used - 1) if used else 0.0
     return subset_length(values.size, used) + sizes
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dnml.arrays import Floats, Ints
+from dnml.codes.subsets import sparse_subset_length
 from dnml.records import stored
 
 MOST_COLUMNS = 1_000
@@ -84,27 +85,16 @@ class Subset(NamedTuple):
     """The prior variance of a coefficient that suits it best."""
 
 
-class Average(NamedTuple):
-    estimate: Estimate
-    dense_share: float
-    """The weight of the models in which every variable has some effect."""
-
-
 class Penalised(NamedTuple):
     """The one fit of a published method."""
 
     subset: Subset
     estimate: Estimate
-    penalties: Floats
-    """One per column."""
     savings: Floats | None = None
 
 
 def subset_costs(items: int, sizes: Ints) -> Floats:
-    """The nats that name a subset of each size: first the size, then which."""
-    from scipy.special import gammaln
-
-    return np.log((sizes + 1.0) * (sizes + 2)) + gammaln(items + 1) - gammaln(sizes + 1) - gammaln(items - sizes + 1)
+    return np.vectorize(sparse_subset_length)(items, sizes)
 
 
 def exponent_costs(exponents: Ints, centre: float, width: float) -> Floats:

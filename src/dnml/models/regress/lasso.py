@@ -91,4 +91,4 @@ def fit_lasso(problem: Problem, noise: float, rng: Generator) -> Penalised:
     spread = noise * np.linalg.inv(
         np.linalg.cholesky(z @ z.T + np.diag(penalties[columns] / np.abs(coefficients[columns])))
     )
-    return Penalised(subset, linear_estimate(columns, noise * coefficients[columns], spread, noise, n), penalties)
+    return Penalised(subset, linear_estimate(columns, noise * coefficients[columns], spread, noise, n))

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from dnml.arrays import Floats, Ints
-from dnml.models.regress.fit import Average, Design, Estimate, Subset, linear_estimate, mixed_length
+from dnml.models.regress.fit import Design, Estimate, Subset, linear_estimate, mixed_length
 from dnml.models.regress.problem import Problem
 from dnml.models.regress.sampling import sample
 from dnml.models.regress.walk import Walk
@@ -47,10 +47,10 @@ class LinearSearch:
     def savings(self, subset: Subset) -> Floats:
         return self.problem.savings(subset)
 
-    def average(self) -> Average:
+    def average(self) -> Estimate:
         problem, walk = self.problem, self._walk
         if self.exact or not problem.design.variables:
-            return Average(self.estimate(self.best), 0.0)
+            return self.estimate(self.best)
         # A chain passes slowly between a sparse and a dense explanation, so it starts at the better.
         starts = [(self._columns(subset), len(subset.variables)) for subset in (self.best, self.subsets[0])]
         lengths = [self._by_background(columns) + problem.size_costs[k] for columns, k in starts]
@@ -63,7 +63,7 @@ class LinearSearch:
             lengths.append(self._by_background(starts[-1][0]) + problem.size_costs[k])
         start = int(np.argmin([mixed_length(row) for row in lengths]))
         sampled = sample(walk, starts[start][0], int(lengths[start].argmin()), _MIXTURE_ROUNDS, self._rng)
-        return Average(sampled.estimate, sampled.dense_share)
+        return sampled.estimate
 
     def _explore(self) -> None:
         problem, walk, slab = self.problem, self._walk, 1.0

@@ -10,7 +10,6 @@ from scipy.special import expit
 from dnml.arrays import Floats, Ints
 from dnml.models.regress.fit import (
     MOST_COLUMNS,
-    Average,
     Design,
     Estimate,
     Subset,
@@ -90,7 +89,7 @@ class LogisticSearch:
     def savings(self, subset: Subset) -> Floats:
         return np.array([self._without(subset, v).length - subset.length for v in subset.variables])
 
-    def average(self) -> Average:
+    def average(self) -> Estimate:
         """Over the subsets that were scored, and ridge regression on all variables."""
         design, rng = self._design, np.random.default_rng(0)
         ridges, basis = self._ridges()
@@ -113,8 +112,7 @@ class LogisticSearch:
             mean += weights[i] * full[0]
             draws.append(full[1:])
         spread = (np.concatenate(draws) - mean) / math.sqrt(128)
-        estimate = Estimate(np.arange(len(design.x)), mean[1:], spread, float(mean[0]))
-        return Average(estimate, float(weights[len(scored) :].sum()))
+        return Estimate(np.arange(len(design.x)), mean[1:], spread, float(mean[0]))
 
     def _ridges(self) -> tuple[list[tuple[float, Mode]], Floats]:
         x, ridges, start = self._design.x, [], None

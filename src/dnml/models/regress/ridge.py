@@ -54,7 +54,7 @@ def fit_ulnml(problem: Problem) -> Penalised:
     subset = Subset(tuple(variables.tolist()), ridge.length, likelihood, len(design.x) + 2)
     spread = noise * _posterior_draws(problem, penalties)
     estimate = linear_estimate(np.arange(len(design.x)), ridge.coefficients, spread, noise, n)
-    return Penalised(subset, estimate, penalties, savings[variables])
+    return Penalised(subset, estimate, savings[variables])
 
 
 def _posterior_draws(problem: Problem, penalties: Floats, count: int = 200) -> Floats:

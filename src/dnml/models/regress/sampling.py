@@ -18,7 +18,6 @@ _BUDGET = 1e9
 class Sampled(NamedTuple):
     inclusion: Floats
     estimate: Estimate
-    dense_share: float
 
 
 def sample(walk: Walk, columns: Ints, level: int | None, rounds: int, rng: Generator) -> Sampled:
@@ -27,7 +26,7 @@ def sample(walk: Walk, columns: Ints, level: int | None, rounds: int, rng: Gener
     A round redraws the two variances and sweeps the variables. A large problem gets fewer rounds.
     """
     problem, design, began = walk.problem, walk.problem.design, walk.work
-    inclusions, means, draws, variances, dense = [], [], [], [], []
+    inclusions, means, draws, variances = [], [], [], []
     for done in range(rounds):
         if done >= _LEAST_ROUNDS and walk.work - began > _BUDGET:
             break
@@ -44,13 +43,12 @@ def sample(walk: Walk, columns: Ints, level: int | None, rounds: int, rng: Gener
         means.append(mean / _SWEEPS)
         draws.append(drawn)
         variances.append(variance)
-        dense.append(walk.background > 0)
     kept = slice(len(means) // 8 + 1, None)
     mean, drawn = np.mean(means[kept], axis=0), np.concatenate(draws[kept])
     drawn = drawn[:: -(-len(drawn) // _DRAWS)]
     spread, noise = (drawn - mean) / math.sqrt(len(drawn)), math.sqrt(np.mean(variances[kept]))
     estimate = linear_estimate(np.arange(len(mean)), mean, spread, noise, design.rows)
-    return Sampled(np.mean(inclusions[kept], axis=0), estimate, float(np.mean(dense[kept])))
+    return Sampled(np.mean(inclusions[kept], axis=0), estimate)
 
 
 def _window(level: int, levels: int, rng: Generator) -> Ints:
