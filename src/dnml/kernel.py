@@ -20,13 +20,14 @@ R = TypeVar("R")
 _OPTIONS: dict[str, Any] = {
     "nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract"}, "forceinline": True,
 }  # fmt: skip
+_LANES = str(Path(__file__).with_name("lanes.py"))
 
 
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
     """Compile on first call, release the GIL, and keep the machine code on disk."""
     # numba checks only a kernel's own file for edits. Its cache files carry the qualified name,
     # so a stamp there retires a caller when a kernel that it imports changes.
-    stamp = _checksum(function.__code__.co_filename) ^ _checksum(__file__)
+    stamp = _checksum(function.__code__.co_filename) ^ _checksum(__file__) ^ _checksum(_LANES)
     for name in function.__code__.co_names:
         stamp = zlib.crc32(str(getattr(function.__globals__.get(name), "kernel_stamp", "")).encode(), stamp)
     function.__qualname__ += f"_{stamp:08x}"

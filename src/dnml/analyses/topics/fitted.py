@@ -8,13 +8,12 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from dnml.arrays import Floats, Ints
+from dnml.arrays import Floats, Ints, Singles
 from dnml.errors import InputError, counted, listing
 from dnml.io.corpora import Corpus, read_corpus
 from dnml.io.corpus_words import count_words
 from dnml.io.reading import Reading
 from dnml.models.topics.data import prepare
-from dnml.models.topics.lanes import Singles
 from dnml.models.topics.posterior import shares_under
 from dnml.records import stored
 from dnml.report.assignment import Assignment

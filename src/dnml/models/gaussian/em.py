@@ -6,12 +6,12 @@ import numpy as np
 
 from dnml.arrays import Codes, Flags, Floats
 from dnml.kernel import kernel
+from dnml.lanes import BLOCK
 from dnml.models.family import Stop, never_stop
 from dnml.models.gaussian.data import Points
 from dnml.models.gaussian.expectation import GIVEN, LOG_LIKELIHOOD, SCORE, SOFT, TOTALS, expect
 from dnml.models.gaussian.forms import Form
 from dnml.models.gaussian.layout import (
-    BLOCK,
     LOG_SCALE,
     MEANS,
     SHARE,

@@ -6,18 +6,37 @@ import numpy as np
 
 from dnml.arrays import Codes, Flags, Floats
 from dnml.kernel import kernel
+from dnml.lanes import (
+    BLOCK,
+    WIDTH,
+    add_products,
+    exp_of_gap,
+    is_positive,
+    larger,
+    load,
+    load_block,
+    log,
+    scratch,
+    spread,
+    spread_block,
+    store,
+    store_block,
+    total,
+)
 from dnml.models.family import Stop
 from dnml.models.gaussian.blanks import fill_blanks
-from dnml.models.gaussian.layout import BLOCK, MEANS, SHARE, SUPPORT
+from dnml.models.gaussian.layout import MEANS, SHARE, SUPPORT
 from dnml.models.gaussian.triangular import square
 
 SOFT, HARD, GIVEN, SHARED, SCORE, DISTANCE = 0, 1, 2, 3, 4, 5
 """Gather by posterior, by most probable label (written to `labels`), by the labels given, or by the (rows, clusters)
 shares in `out`. Or gather nothing, and write to `out` the log joint, or each row's
 expected squared distance from its given cluster."""
+
 LOG_LIKELIHOOD, COMPLETE, LABEL_ENTROPY, BLANK_ENTROPY, TOTALS = 0, 1, 2, 3, 4
 
-_NEGLIGIBLE = -36.0
+_RUN = 16
+"""Blocks whose statistics are summed in lanes before the lanes are added up."""
 
 
 @kernel
@@ -27,202 +46,172 @@ def expect(
 ) -> None:  # fmt: skip
     """Write the next state into `image`, with weights and supports not yet as shares, and the `totals`."""
     clusters, m, width = whiteners.shape
-    spreads = MEANS + m
-    scores, shares = np.empty((clusters, BLOCK)), np.empty((clusters, BLOCK))
-    residuals = np.empty((m, BLOCK))
-    peak, total, line = np.empty(BLOCK), np.empty(BLOCK), np.empty(BLOCK)
+    scores, shares = scratch(clusters, BLOCK), scratch(clusters * _RUN, BLOCK)
+    residuals, sums = scratch(m, BLOCK), scratch(m * (width + 1), WIDTH)
     precisions = np.empty((clusters, m, width))
     work, covariance = np.empty((m, width)), np.empty((m, width))
-    blank, tiny = np.empty(m, np.int64), np.empty(m)
+    blank, tiny, blanks = np.empty(m, np.int64), np.empty(m), np.empty(_RUN, np.bool_)
     knows_precisions = False
     for j in range(m):
         tiny[j] = 1e-300
     for k in range(clusters):
         for p in range(image.shape[1]):
             image[k, p] = 0.0
-    log_likelihood = complete = label_entropy = blank_entropy = 0.0
-
-    for block in range(len(x)):
+    for p in range(TOTALS):
+        totals[p] = 0.0
+    for first in range(0, len(x), _RUN):
         if stop[0]:
-            log_likelihood = math.nan
+            totals[LOG_LIKELIHOOD] = math.nan
             break
-        blanks = 0
-        for r in range(BLOCK):
-            blanks += has_blank[block, r]
-        if blanks and not knows_precisions:
-            for k in range(clusters):
-                square(whiteners[k], m, precisions[k])
-            knows_precisions = True
-
-        for k in range(clusters if mode != GIVEN and mode != SHARED else 0):
-            offset = 0.0 if mode == DISTANCE else offsets[k] - m / 2 * math.log(2 * math.pi)
+        run = min(_RUN, len(x) - first)
+        for b in range(run):
+            block, any_blank = first + b, False
             for r in range(BLOCK):
-                scores[k, r] = offset
-            for j in range(m):
-                mean = state[k, MEANS + j]
-                for r in range(BLOCK):
-                    residuals[j, r] = x[block, j, r] - mean
-            for r in range(BLOCK if blanks else 0):
-                if has_blank[block, r]:
-                    count, entropy = fill_blanks(residuals, r, precisions[k], blank, work, covariance, tiny)
-                    scores[k, r] += (0.0 if mode == DISTANCE else entropy) - count / 2
-                    if mode == DISTANCE and labels[block, r] == k:
-                        blank_entropy += weights[block, r] * entropy
-            for i in range(m):
-                factor = whiteners[k, i, i if width > 1 else 0]
-                if width == 1 or i == 0:
-                    for r in range(BLOCK):
-                        scores[k, r] -= 0.5 * (factor * residuals[i, r]) ** 2
-                    continue
-                for r in range(BLOCK):
-                    line[r] = factor * residuals[i, r]
-                # Four columns to a pass over `line`: loads and stores, not arithmetic, set the pace.
-                for group in range(i // 4):
-                    j = 4 * group
-                    a, b = whiteners[k, i, j], whiteners[k, i, j + 1]
-                    c, d = whiteners[k, i, j + 2], whiteners[k, i, j + 3]
-                    for r in range(BLOCK):
-                        line[r] += a * residuals[j, r] + b * residuals[j + 1, r]
-                        line[r] += c * residuals[j + 2, r] + d * residuals[j + 3, r]
-                for j in range(i - i % 4, i):
-                    a = whiteners[k, i, j]
-                    for r in range(BLOCK):
-                        line[r] += a * residuals[j, r]
-                for r in range(BLOCK):
-                    scores[k, r] -= 0.5 * line[r] * line[r]
+                any_blank |= has_blank[block, r]
+            blanks[b] = any_blank
+            if any_blank and not knows_precisions:
+                for k in range(clusters):
+                    square(whiteners[k], m, precisions[k])
+                knows_precisions = True
 
-        if mode >= SCORE:
-            for r in range(min(BLOCK, len(out) - block * BLOCK)):
-                for k in range(out.shape[1]):
-                    value = scores[k, r] if mode == SCORE else -2 * scores[labels[block, r], r]
-                    out[block * BLOCK + r, k] = value
+            for k in range(clusters if mode != GIVEN and mode != SHARED else 0):
+                offset = 0.0 if mode == DISTANCE else offsets[k] - m / 2 * math.log(2 * math.pi)
+                store_block(scores, k, spread_block(offset))
+                _subtract_mean(x, block, state, k, residuals)
+                for r in range(BLOCK if any_blank else 0):
+                    if has_blank[block, r]:
+                        count, entropy = fill_blanks(residuals, r, precisions[k], blank, work, covariance, tiny)
+                        scores[k, r] += (0.0 if mode == DISTANCE else entropy) - count / 2
+                        if mode == DISTANCE and labels[block, r] == k:
+                            totals[BLANK_ENTROPY] += weights[block, r] * entropy
+                _subtract_distances(residuals, whiteners, k, scores)
+
+            if mode >= SCORE:
+                for r in range(min(BLOCK, len(out) - block * BLOCK)):
+                    for k in range(out.shape[1]):
+                        value = scores[k, r] if mode == SCORE else -2 * scores[labels[block, r], r]
+                        out[block * BLOCK + r, k] = value
+            elif mode == SOFT:
+                _share_by_posterior(scores, weights, block, b, shares, totals)
+            else:
+                _share_as_told(mode, scores, labels, out, block, b, shares)
+
+        for k in range(clusters if mode < SCORE else 0):
+            is_open = False
+            for b in range(run):
+                block, share = first + b, load_block(shares, k * _RUN + b)
+                weighted = share * load_block(weights, block)
+                if total(weighted) < 1e-13:
+                    continue
+                image[k, SHARE] += total(weighted)
+                image[k, SUPPORT] += total(share * is_positive(load_block(weights, block)))
+                store_block(shares, k * _RUN + b, weighted)
+                # Sums are taken about the old mean, which keeps tight clusters from cancelling to noise.
+                _subtract_mean(x, block, state, k, residuals)
+                for r in range(BLOCK if blanks[b] else 0):
+                    if has_blank[block, r]:
+                        count, entropy = fill_blanks(residuals, r, precisions[k], blank, work, covariance, tiny)
+                        totals[BLANK_ENTROPY] += shares[k * _RUN + b, r] * entropy
+                        for i in range(count):
+                            for j in range(i + 1 if width > 1 else 1):
+                                cell = blank[i] * width + (blank[j] if width > 1 else 0)
+                                image[k, MEANS + m + cell] += shares[k * _RUN + b, r] * covariance[i, j]
+                _add_moments(residuals, shares, k * _RUN + b, is_open, sums)
+                is_open = True
+            for i in range(m if is_open else 0):
+                image[k, MEANS + i] += total(load(sums, i * (width + 1) + width, 0))
+                for j in range(i + 1 if width > 1 else 1):
+                    image[k, MEANS + m + i * width + j] += total(load(sums, i * (width + 1) + j, 0))
+    _centre(image, state, m, width)
+
+
+@kernel
+def _subtract_mean(x: Floats, block: int, state: Floats, k: int, residuals: Floats) -> None:
+    for j in range(len(residuals)):
+        store_block(residuals, j, load_block(x, block * len(residuals) + j) - state[k, MEANS + j])
+
+
+@kernel
+def _subtract_distances(residuals: Floats, whiteners: Floats, k: int, scores: Floats) -> None:
+    """Half the squared Mahalanobis distances."""
+    squares = spread_block(0)
+    for i in range(len(residuals)):
+        line = whiteners[k, i, i if whiteners.shape[2] > 1 else 0] * load_block(residuals, i)
+        for j in range(i if whiteners.shape[2] > 1 else 0):
+            line += whiteners[k, i, j] * load_block(residuals, j)
+        squares += line * line
+    store_block(scores, k, load_block(scores, k) - 0.5 * squares)
+
+
+@kernel
+def _share_by_posterior(scores: Floats, weights: Floats, block: int, b: int, shares: Floats, totals: Floats) -> None:
+    peak, sums, gaps = load_block(scores, 0), spread_block(0), spread_block(0)
+    for k in range(1, len(scores)):
+        peak = larger(load_block(scores, k), peak)
+    for k in range(len(scores)):
+        gap = larger(load_block(scores, k) - peak, -100.0)
+        share = exp_of_gap(gap)
+        store_block(shares, k * _RUN + b, share)
+        sums, gaps = sums + share, gaps + share * gap
+    weight, scale, log_sums = load_block(weights, block), 1 / sums, log(sums)
+    for k in range(len(scores)):
+        store_block(shares, k * _RUN + b, load_block(shares, k * _RUN + b) * scale)
+    totals[COMPLETE] += total(weight * peak)
+    totals[LOG_LIKELIHOOD] += total(weight * (peak + log_sums))
+    totals[LABEL_ENTROPY] += total(weight * (log_sums - gaps * scale))
+
+
+@kernel
+def _share_as_told(mode: int, scores: Floats, labels: Codes, out: Floats, block: int, b: int, shares: Floats) -> None:
+    for k in range(len(scores)):
+        store_block(shares, k * _RUN + b, spread_block(0))
+    for r in range(BLOCK):
+        if mode == SHARED:
+            for k in range(len(scores)):
+                shares[k * _RUN + b, r] = out[min(block * BLOCK + r, len(out) - 1), k]
             continue
-        if mode == SOFT:
-            for r in range(BLOCK):
-                peak[r], total[r], line[r] = scores[0, r], 0.0, 0.0
-            for k in range(1, clusters):
-                for r in range(BLOCK):
-                    peak[r] = scores[k, r] if scores[k, r] > peak[r] else peak[r]
-            for k in range(clusters):
-                for r in range(BLOCK):
-                    gap = scores[k, r] - peak[r]
-                    gap = gap if gap > _NEGLIGIBLE else _NEGLIGIBLE
-                    share = _exp(gap) if gap > _NEGLIGIBLE else 0.0
-                    shares[k, r] = share
-                    total[r] += share
-                    line[r] += share * gap
-            log_totals, product = 0.0, 1.0
-            for r in range(BLOCK):
-                # Totals lie between 1 and K, so rows of weight 1 can share a logarithm.
-                if weights[block, r] == 1:
-                    product *= total[r]
-                elif weights[block, r] > 0:
-                    log_totals += weights[block, r] * math.log(total[r])
-            log_totals += math.log(product)
-            peaks = gaps = 0.0
-            for r in range(BLOCK):
-                total[r] = (weights[block, r] > 0) / total[r]
-                peaks += weights[block, r] * peak[r]
-                gaps += weights[block, r] * line[r] * total[r]
-            complete += peaks
-            log_likelihood += peaks + log_totals
-            label_entropy += log_totals - gaps
-        elif mode == SHARED:
-            for r in range(BLOCK):
-                total[r] = weights[block, r] > 0
-                for k in range(clusters):
-                    shares[k, r] = out[min(block * BLOCK + r, len(out) - 1), k]
-        else:
-            for r in range(BLOCK):
-                if mode == HARD:
-                    label = 0
-                    for k in range(1, clusters):
-                        if scores[k, r] > scores[label, r]:
-                            label = k
-                    labels[block, r] = label
-                total[r] = weights[block, r] > 0
-                for k in range(clusters):
-                    shares[k, r] = k == labels[block, r]
+        if mode == HARD:
+            label = 0
+            for k in range(1, len(scores)):
+                if scores[k, r] > scores[label, r]:
+                    label = k
+            labels[block, r] = label
+        if 0 <= labels[block, r] < len(scores):
+            shares[labels[block, r] * _RUN + b, r] = 1.0
 
-        for k in range(clusters):
-            weight = support = 0.0
-            for r in range(BLOCK):
-                support += shares[k, r] * total[r]
-                peak[r] = shares[k, r] * total[r] * weights[block, r]
-                weight += peak[r]
-            if weight < 1e-13:
-                continue
-            image[k, SHARE] += weight
-            image[k, SUPPORT] += support
-            # Sums are taken about the old mean, which keeps tight clusters from cancelling to noise.
-            for j in range(m):
-                mean = state[k, MEANS + j]
-                for r in range(BLOCK):
-                    residuals[j, r] = x[block, j, r] - mean
-            for r in range(BLOCK if blanks else 0):
-                if has_blank[block, r]:
-                    count, entropy = fill_blanks(residuals, r, precisions[k], blank, work, covariance, tiny)
-                    blank_entropy += peak[r] * entropy
-                    for i in range(count):
-                        for j in range(i + 1 if width > 1 else 1):
-                            cell = blank[i] * width + (blank[j] if width > 1 else 0)
-                            image[k, spreads + cell] += peak[r] * covariance[i, j]
-            for i in range(m):
-                first = second = 0.0
-                for r in range(BLOCK):
-                    line[r] = peak[r] * residuals[i, r]
-                    first += line[r]
-                    second += line[r] * residuals[i, r]
-                image[k, MEANS + i] += first
-                cell = spreads + i * width
-                image[k, cell + (i if width > 1 else 0)] += second
-                if width == 1:
-                    continue
-                for group in range(i // 4):
-                    j = 4 * group
-                    a = b = c = d = 0.0
-                    for r in range(BLOCK):
-                        a += line[r] * residuals[j, r]
-                        b += line[r] * residuals[j + 1, r]
-                        c += line[r] * residuals[j + 2, r]
-                        d += line[r] * residuals[j + 3, r]
-                    image[k, cell + j] += a
-                    image[k, cell + j + 1] += b
-                    image[k, cell + j + 2] += c
-                    image[k, cell + j + 3] += d
-                for j in range(i - i % 4, i):
-                    a = 0.0
-                    for r in range(BLOCK):
-                        a += line[r] * residuals[j, r]
-                    image[k, cell + j] += a
 
-    totals[LOG_LIKELIHOOD], totals[COMPLETE] = log_likelihood, complete
-    totals[LABEL_ENTROPY], totals[BLANK_ENTROPY] = label_entropy, blank_entropy
-    for k in range(clusters):
+@kernel
+def _add_moments(residuals: Floats, weights: Floats, at: int, is_open: bool, sums: Floats) -> None:
+    """Each column has a row of `sums` for every product that a covariance keeps, and then one for its own sum."""
+    m, weight = len(residuals), load_block(weights, at)
+    width = len(sums) // m - 1
+    for i in range(0 if is_open else m):
+        store(sums, i * (width + 1) + width, 0, spread(sums, 0))
+        for j in range(i + 1 if width > 1 else 1):
+            store(sums, i * (width + 1) + j, 0, spread(sums, 0))
+    for i in range(m):
+        own, first = load_block(residuals, i), i * (width + 1)
+        store(sums, first + width, 0, add_products(load(sums, first + width, 0), weight, own))
+        line = weight * own
+        if width == 1:
+            store(sums, first, 0, add_products(load(sums, first, 0), line, own))
+            continue
+        for j in range(i + 1):
+            store(sums, first + j, 0, add_products(load(sums, first + j, 0), line, load_block(residuals, j)))
+
+
+@kernel
+def _centre(image: Floats, state: Floats, m: int, width: int) -> None:
+    """From sums about the old means to new means, and covariances about those."""
+    for k in range(len(image)):
         scale = 1 / max(image[k, SHARE], 1e-300)
         for i in range(m):
             image[k, MEANS + i] *= scale
             for j in range(i + 1 if width > 1 else 1):
-                cell = spreads + i * width + j
+                cell = MEANS + m + i * width + j
                 other = j if width > 1 else i
                 image[k, cell] = image[k, cell] * scale - image[k, MEANS + i] * image[k, MEANS + other]
                 if width > 1:
-                    image[k, spreads + j * width + i] = image[k, cell]
+                    image[k, MEANS + m + j * width + i] = image[k, cell]
         for i in range(m):
             image[k, MEANS + i] += state[k, MEANS + i]
-
-
-@kernel
-def _exp(x: float) -> float:
-    """e^x on [-36, 0] to 1e-13, in plain arithmetic: a call to math.exp would stop vectorisation."""
-    y = x / 128
-    value = 1 + y * (1 / 9 + y / 90)
-    value = 1 + y * (1 / 6 + y * (1 / 42 + y / 336 * value))
-    value = 1 + y * (1 + y * (1 / 2 + y * (1 / 6 + y * (1 / 24 + y / 120 * value))))
-    value *= value
-    value *= value
-    value *= value
-    value *= value
-    value *= value
-    value *= value
-    return value * value

@@ -5,10 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from dnml.arrays import Codes, Flags, Floats, Ints
+from dnml.lanes import BLOCK, zeros
 from dnml.models.gaussian.forms import CORRELATED
-
-BLOCK = 64
-"""Rows go through the kernels in blocks, column by column, so that the inner loops vectorise."""
 
 # A cluster's row of state: these three, then its m means, then m x m covariances or m variances.
 SHARE, SUPPORT, LOG_SCALE, MEANS = 0, 1, 2, 3
@@ -29,7 +27,7 @@ class Blocks(NamedTuple):
 def to_blocks(columns: Floats, weights: Floats) -> Blocks:
     m, rows = columns.shape
     count = -(-rows // BLOCK)
-    x = np.zeros((count, m, BLOCK))
+    x = zeros(count * m, BLOCK, float).reshape(count, m, BLOCK)
     for j, column in enumerate(columns):
         x[:, j] = _padded(column, 0.0)
     return Blocks(x, _padded(weights, 0.0), np.asarray(np.isnan(x).any(axis=1)), rows, round(float(weights.sum()), 6))

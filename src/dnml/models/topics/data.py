@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from dnml.arrays import Codes, Floats, Ints
-from dnml.models.topics.lanes import Singles
+from dnml.arrays import Codes, Floats, Ints, Singles
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from dnml.arrays import Floats, Ints
+from dnml.arrays import Floats, Ints, Singles
 from dnml.models.topics.data import Counts
-from dnml.models.topics.lanes import Singles
 from dnml.models.topics.posterior import Posterior
 
 TOP_WORDS = 10

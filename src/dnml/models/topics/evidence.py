@@ -5,10 +5,10 @@ import math
 import numpy as np
 from scipy.special import digamma, gammaln
 
-from dnml.arrays import Codes, Ints
+from dnml.arrays import Codes, Ints, Singles
 from dnml.kernel import kernel
+from dnml.lanes import WIDTH, load, spread, store, total, zeros
 from dnml.models.topics.data import Counts
-from dnml.models.topics.lanes import WIDTH, Singles, load, spread, store, total, zeros
 from dnml.models.topics.learner import ALPHA, BETA, TopicFit
 from dnml.models.topics.posterior import Posterior, posterior_of
 
@@ -83,10 +83,10 @@ def _log_determinants(
     for row in range(len(starts) - 1):
         for a in range(k):
             for j in range(0, width, WIDTH):
-                store(block, a, j, spread(0))
+                store(block, a, j, spread(block, 0))
             block[a, a] = prior
         for cell in range(starts[row], starts[row + 1]):
-            sums = spread(0)
+            sums = spread(block, 0)
             for j in range(0, width, WIDTH):
                 share = load(left, row, j) * load(right, columns[cell], j)
                 store(block, k, j, share)
@@ -95,7 +95,7 @@ def _log_determinants(
             weight, least = values[cell] / norm / norm, np.float32(2e-3) * norm / values[cell]
             for a in range(k):
                 if block[k, a] > least:
-                    factor = spread(block[k, a] * weight)
+                    factor = block[k, a] * weight
                     for j in range(a - a % WIDTH, width, WIDTH):
                         store(block, a, j, load(block, a, j) + factor * load(block, k, j))
         for a in range(k):
@@ -103,7 +103,7 @@ def _log_determinants(
             result += math.log(pivot)
             for b in range(a + 1, k):
                 if abs(block[a, b]) > 1e-6:
-                    factor = spread(block[a, b] / pivot)
+                    factor = block[a, b] / pivot
                     for j in range(b - b % WIDTH, width, WIDTH):
                         store(block, b, j, load(block, b, j) - factor * load(block, a, j))
     return result

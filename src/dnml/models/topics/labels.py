@@ -6,9 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from dnml.arrays import Codes, Ints
+from dnml.arrays import Codes, Ints, Singles
 from dnml.kernel import kernel
-from dnml.models.topics.lanes import Singles
 from dnml.models.topics.posterior import Posterior
 
 

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from dnml.arrays import Singles
+from dnml.lanes import WIDTH, padded, zeros
 from dnml.models.family import Size, Stop
 from dnml.models.topics.data import Counts
-from dnml.models.topics.lanes import WIDTH, Singles, padded, zeros
 from dnml.models.topics.sweeps import BATCH, collapsed_sweep, extrapolate
 from dnml.records import stored
 

@@ -3,9 +3,8 @@
 import numpy as np
 from numpy.random import Generator
 
-from dnml.arrays import Floats, Ints
+from dnml.arrays import Floats, Ints, Singles
 from dnml.models.topics.data import Counts
-from dnml.models.topics.lanes import Singles
 from dnml.models.topics.learner import TopicFit
 from dnml.models.topics.posterior import Posterior, posterior_of
 

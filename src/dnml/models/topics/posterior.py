@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from dnml.arrays import Floats
+from dnml.arrays import Floats, Singles
+from dnml.lanes import padded, zeros
 from dnml.models.topics.data import Counts
-from dnml.models.topics.lanes import Singles, padded, zeros
 from dnml.models.topics.learner import ALPHA, TopicFit, weighted_logs
 from dnml.models.topics.sweeps import add_product, add_transposed_product, fill_products, fold_in
 

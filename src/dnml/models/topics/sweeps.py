@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from dnml.arrays import Codes, Ints
+from dnml.arrays import Codes, Ints, Singles
 from dnml.kernel import kernel
-from dnml.models.topics.lanes import WIDTH, Singles, larger, load, spread, store, total
+from dnml.lanes import WIDTH, larger, load, spread, store, total
 
 BATCH = 32
 """Cells that go through each stage together. They are independent, so the processor overlaps them."""
@@ -24,31 +24,30 @@ def collapsed_sweep(
     so they are worked out again from the counts. `scales` holds 1 / (topic size + V beta), and 0 in the padding.
     `shares` and `sums` are scratch, with a row per cell of a batch; `sums` comes and goes as zeros.
     """
-    width, zero = by_word.shape[1], spread(0)
-    alphas, betas = spread(alpha), spread(beta)
+    width, zero = by_word.shape[1], spread(sums, 0)
     for d in range(len(starts) - 1):
         for first in range(starts[d], starts[d + 1], BATCH):
             batch = min(BATCH, starts[d + 1] - first)
             for j in range(0, width, WIDTH):
-                factor = (load(by_document, d, j) + alphas) * load(scales, 0, j)
+                factor = (load(by_document, d, j) + alpha) * load(scales, 0, j)
                 for i in range(batch):
-                    share = factor * (load(by_word, words[np.uint64(first + i)], j) + betas)
+                    share = factor * (load(by_word, words[np.uint64(first + i)], j) + beta)
                     store(shares, i, j, share)
                     store(sums, i, 0, load(sums, i, 0) + share)
             for i in range(batch):
-                store(sums, i, WIDTH, spread(np.float32(1) / total(load(sums, i, 0))))
+                store(sums, i, WIDTH, spread(sums, np.float32(1) / total(load(sums, i, 0))))
                 store(sums, i, 0, zero)
             for j in range(0, width, WIDTH):
                 in_document, scale = load(by_document, d, j), load(scales, 0, j)
                 for i in range(batch):
                     own = load(shares, i, j) * load(sums, i, WIDTH)
-                    in_word = larger(load(by_word, words[np.uint64(first + i)], j) - own, zero) + betas
-                    share = (larger(in_document - own, zero) + alphas) * scale * in_word
+                    in_word = larger(load(by_word, words[np.uint64(first + i)], j) - own, zero) + beta
+                    share = (larger(in_document - own, zero) + alpha) * scale * in_word
                     store(shares, i, j, share)
                     store(sums, i, 0, load(sums, i, 0) + share)
             for i in range(batch):
                 norms[np.uint64(first + i)] = norm = total(load(sums, i, 0))
-                store(sums, i, WIDTH, spread(values[np.uint64(first + i)] / norm))
+                store(sums, i, WIDTH, spread(sums, values[np.uint64(first + i)] / norm))
                 store(sums, i, 0, zero)
             for j in range(0, width, WIDTH):
                 in_document = load(new_by_document, d, j)
@@ -62,13 +61,13 @@ def collapsed_sweep(
 @kernel
 def extrapolate(new: Singles, last: Singles, momentum: float, ahead: Singles, sizes: Singles) -> None:
     """Step past the `new` counts, away from the `last`, which are then cleared. `sizes` gets the column sums."""
-    zero, factor = spread(0), spread(momentum)
+    zero = spread(new, 0)
     for j in range(0, new.shape[1], WIDTH):
         store(sizes, 0, j, zero)
     for row in range(len(new)):
         for j in range(0, new.shape[1], WIDTH):
             now = load(new, row, j)
-            value = larger(now + factor * (now - load(last, row, j)), now * spread(0.25))
+            value = larger(now + momentum * (now - load(last, row, j)), now * 0.25)
             store(ahead, row, j, value)
             store(last, row, j, zero)
             store(sizes, 0, j, load(sizes, 0, j) + value)
@@ -79,7 +78,7 @@ def fill_products(starts: Ints, words: Codes, left: Singles, right: Singles, pro
     """The entries of left @ right.T at the cells."""
     for d in range(len(starts) - 1):
         for cell in range(starts[d], starts[d + 1]):
-            sums = spread(0)
+            sums = spread(left, 0)
             for j in range(0, left.shape[1], WIDTH):
                 sums = sums + load(left, d, j) * load(right, words[np.uint64(cell)], j)
             products[np.uint64(cell)] = total(sums)
@@ -92,7 +91,7 @@ def add_product(starts: Ints, words: Codes, values: Singles, right: Singles, res
         for j in range(0, right.shape[1], WIDTH):
             sums = load(result, d, j)
             for cell in range(starts[d], starts[d + 1]):
-                sums = sums + spread(values[np.uint64(cell)]) * load(right, words[np.uint64(cell)], j)
+                sums = sums + values[np.uint64(cell)] * load(right, words[np.uint64(cell)], j)
             store(result, d, j, sums)
 
 
@@ -104,7 +103,7 @@ def add_transposed_product(starts: Ints, words: Codes, values: Singles, right: S
             row = load(right, d, j)
             for cell in range(starts[d], starts[d + 1]):
                 w = words[np.uint64(cell)]
-                store(result, w, j, load(result, w, j) + spread(values[np.uint64(cell)]) * row)
+                store(result, w, j, load(result, w, j) + values[np.uint64(cell)] * row)
 
 
 @kernel
@@ -112,7 +111,7 @@ def fold_in(
     starts: Ints, words: Codes, values: Singles, topics: Singles, alpha: float, by_document: Singles, scratch: Singles
 ) -> None:
     """Each document's topic counts under fixed `topics`, iterated from the given ones until they settle."""
-    width, zero, alphas = topics.shape[1], spread(0), spread(alpha)
+    width, zero = topics.shape[1], spread(topics, 0)
     for d in range(len(starts) - 1):
         for _ in range(100):
             for j in range(0, width, WIDTH):
@@ -120,14 +119,14 @@ def fold_in(
             for cell in range(starts[d], starts[d + 1]):
                 w, sums = words[np.uint64(cell)], zero
                 for j in range(0, width, WIDTH):
-                    sums = sums + (load(by_document, d, j) + alphas) * load(topics, w, j)
-                scale, sums = spread(np.float32(1) / total(sums)), zero
+                    sums = sums + (load(by_document, d, j) + alpha) * load(topics, w, j)
+                scale, sums = np.float32(1) / total(sums), zero
                 for j in range(0, width, WIDTH):
                     count, topic = load(by_document, d, j), load(topics, w, j)
-                    share = (larger(count - (count + alphas) * topic * scale, zero) + alphas) * topic
+                    share = (larger(count - (count + alpha) * topic * scale, zero) + alpha) * topic
                     store(scratch, 0, j, share)
                     sums = sums + share
-                scale = spread(values[np.uint64(cell)] / total(sums))
+                scale = values[np.uint64(cell)] / total(sums)
                 for j in range(0, width, WIDTH):
                     store(scratch, 1, j, load(scratch, 1, j) + load(scratch, 0, j) * scale)
             change = length = 0.0
