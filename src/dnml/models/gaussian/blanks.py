@@ -16,6 +16,7 @@ def fill_blanks(
     precision: Floats,
     blank: Ints,
     work: Floats,
+    factors: Floats,
     covariance: Floats,
     tiny: Floats,
 ) -> tuple[int, float]:
@@ -38,8 +39,8 @@ def fill_blanks(
         else:
             for b in range(a + 1):
                 work[a, b] = precision[blank[a], blank[b]]
-    log_determinant = factorise(work, tiny, count)
-    invert(work, count)
+    log_determinant = factorise(work, tiny, count, factors)
+    invert(factors, count, work)
     square(work, count, covariance)
     if not diagonal_only:
         for a in range(count):

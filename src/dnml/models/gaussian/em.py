@@ -20,6 +20,7 @@ from dnml.models.gaussian.layout import (
     spread_width,
 )
 from dnml.models.gaussian.maximisation import maximise
+from dnml.models.gaussian.triangular import room_for
 from dnml.models.mixture.acceleration import CONVERGED, GOING, HISTORY, NOTES, SPENT, steer
 
 _NO_LABELS = np.empty((0, BLOCK), np.int32)
@@ -82,7 +83,7 @@ def _iterate(
     totals: Floats, stop: Stop,
 ) -> int:  # fmt: skip
     clusters, m, width = whiteners.shape
-    pooled, work, precision = np.empty((m, width)), np.empty((m, width)), np.empty((m, width))
+    pooled, factors, precision = np.empty((m, width)), room_for(m, width), np.empty((m, width))
     log_scales, notes = np.empty(clusters), np.zeros(NOTES)
     history = np.empty((HISTORY, clusters, state.shape[1]))
     positive = np.empty(state.shape[1], np.bool_)
@@ -93,7 +94,7 @@ def _iterate(
     while ending == GOING:
         maximise(
             state, structure, sharing, float(rows), total_weight / typical_weight, floors,
-            whiteners, offsets, log_scales, pooled, work, precision,
+            whiteners, offsets, log_scales, pooled, factors, precision,
         )  # fmt: skip
         expect(x, weights, has_blank, state, whiteners, offsets, mode, labels, out, image, totals, stop)
         for k in range(clusters):

@@ -26,7 +26,7 @@ from dnml.lanes import (
 from dnml.models.family import Stop
 from dnml.models.gaussian.blanks import fill_blanks
 from dnml.models.gaussian.layout import MEANS, SHARE, SUPPORT
-from dnml.models.gaussian.triangular import square
+from dnml.models.gaussian.triangular import room_for, square
 
 SOFT, HARD, GIVEN, SHARED, SCORE, DISTANCE = 0, 1, 2, 3, 4, 5
 """Gather by posterior, by most probable label (written to `labels`), by the labels given, or by the (rows, clusters)
@@ -49,7 +49,7 @@ def expect(
     scores, shares = scratch(clusters, BLOCK), scratch(clusters * _RUN, BLOCK)
     residuals, sums = scratch(m, BLOCK), scratch(m * (width + 1), WIDTH)
     precisions = np.empty((clusters, m, width))
-    work, covariance = np.empty((m, width)), np.empty((m, width))
+    work, covariance, factors = np.empty((m, width)), np.empty((m, width)), room_for(m, width)
     blank, tiny, blanks = np.empty(m, np.int64), np.empty(m), np.empty(_RUN, np.bool_)
     knows_precisions = False
     for j in range(m):
@@ -80,7 +80,9 @@ def expect(
                 _subtract_mean(x, block, state, k, residuals)
                 for r in range(BLOCK if any_blank else 0):
                     if has_blank[block, r]:
-                        count, entropy = fill_blanks(residuals, r, precisions[k], blank, work, covariance, tiny)
+                        count, entropy = fill_blanks(
+                            residuals, r, precisions[k], blank, work, factors, covariance, tiny
+                        )
                         scores[k, r] += (0.0 if mode == DISTANCE else entropy) - count / 2
                         if mode == DISTANCE and labels[block, r] == k:
                             totals[BLANK_ENTROPY] += weights[block, r] * entropy
@@ -110,7 +112,9 @@ def expect(
                 _subtract_mean(x, block, state, k, residuals)
                 for r in range(BLOCK if blanks[b] else 0):
                     if has_blank[block, r]:
-                        count, entropy = fill_blanks(residuals, r, precisions[k], blank, work, covariance, tiny)
+                        count, entropy = fill_blanks(
+                            residuals, r, precisions[k], blank, work, factors, covariance, tiny
+                        )
                         totals[BLANK_ENTROPY] += shares[k * _RUN + b, r] * entropy
                         for i in range(count):
                             for j in range(i + 1 if width > 1 else 1):

@@ -14,7 +14,7 @@ from dnml.arrays import Floats, Ints
 from dnml.kernel import kernel
 from dnml.models.gaussian.forms import CORRELATED, FORMS, OWN, SCALED, SPHERICAL, Form
 from dnml.models.gaussian.layout import LOG_SCALE, MEANS, SHARE
-from dnml.models.gaussian.triangular import factorise
+from dnml.models.gaussian.triangular import factorise, room_for
 
 # Each setting is a power of two; the variance's exponent is in quarters.
 VARIANCE, NU, KAPPA = 0, 1, 2
@@ -60,12 +60,23 @@ def _add_spread_complexities(values: Floats, m: int, structure: int, nu: float) 
     at_zero = 0.0
     for r in range(len(values)):
         half = (nu + r) * pooled / 2
-        value = m / pooled * half * (math.log(half) - 1)
-        for j in range(width):
-            value -= m / pooled / width * math.lgamma(half - j / 2)
+        value = m / pooled * (half * (math.log(half) - 1) - _log_gammas(2 * half, width) / width)
         if r == 0:
             at_zero = value
         values[r] += value - at_zero
+
+
+@kernel
+def _log_gammas(degrees: float, count: int) -> float:
+    """The sum of ln Gamma((degrees - j) / 2) over j below `count`. Each pair is one term, by Legendre's duplication."""
+    total = math.lgamma(degrees / 2) if count % 2 else 0.0
+    lowest, pairs = degrees - count + 1, count // 2
+    term = math.lgamma(lowest) if pairs else 0.0
+    for pair in range(pairs):
+        doubled = lowest + 2 * pair
+        total += term + (1 - doubled) * math.log(2) + math.log(math.pi) / 2
+        term += math.log(doubled * (doubled + 1))
+    return total
 
 
 @kernel
@@ -74,7 +85,7 @@ def _descend(
     exponents: Ints, work: Floats, least_pivots: Floats,
 ) -> float:  # fmt: skip
     m, width = work.shape
-    log_variance = between = 0.0
+    factors, log_variance, between = room_for(m, width), 0.0, 0.0
     for k in range(len(statistics)):
         for j in range(m):
             variance = statistics[k, MEANS + m + j * width + (j if width > 1 else 0)]
@@ -85,7 +96,7 @@ def _descend(
     exponents[KAPPA] = int(log_variance - math.log2(between + 1e-3))
     for setting in range(3):
         exponents[setting] = min(max(exponents[setting], _LOWEST[setting]), _HIGHEST[setting])
-    least = _length(statistics, sizes, structure, sharing, n, floors, exponents, work, least_pivots)
+    least = _length(statistics, sizes, structure, sharing, n, floors, exponents, work, least_pivots, factors)
     # Coordinate descent, with steps that double while they help.
     setting = settled = 0
     while settled < 3:
@@ -95,7 +106,9 @@ def _descend(
             exponents[setting] = min(max(old + step, _LOWEST[setting]), _HIGHEST[setting])
             length = least
             if exponents[setting] != old:
-                length = _length(statistics, sizes, structure, sharing, n, floors, exponents, work, least_pivots)
+                length = _length(
+                    statistics, sizes, structure, sharing, n, floors, exponents, work, least_pivots, factors
+                )
             if length < least - 1e-7:
                 least, step, settled, failures = length, 2 * step, 1, 0
             else:
@@ -109,14 +122,14 @@ def _descend(
 @kernel
 def _length(
     statistics: Floats, sizes: Floats, structure: int, sharing: int, n: float, floors: Floats,
-    exponents: Ints, work: Floats, least_pivots: Floats,
+    exponents: Ints, work: Floats, least_pivots: Floats, factors: Floats,
 ) -> float:  # fmt: skip
     m, width = work.shape
     clusters = len(statistics)
     nu, kappa = 2.0 ** exponents[NU] + width - 1, 2.0 ** exponents[KAPPA]
     prior = nu * 2.0 ** (exponents[VARIANCE] / 4)
     length = n * m / 2 * math.log(math.pi)
-    rows = centre_weight = 0.0
+    rows, centre_weight, of_prior = 0.0, 0.0, _log_gammas(nu, width)
     for k in range(clusters):
         if sharing == OWN or k == 0:
             rows = 0.0
@@ -152,8 +165,7 @@ def _length(
             length += math.lgamma(nu * m / 2) - math.lgamma((nu + rows) * m / 2)
             length += (nu + rows) * m / 2 * math.log(total) - nu * m / 2 * math.log(prior * m)
             continue
-        length += (nu + rows) / 2 * factorise(work, least_pivots, m) - nu * m / 2 * math.log(prior)
-        for j in range(width):
-            length += m / width * (math.lgamma((nu - j) / 2) - math.lgamma((nu + rows - j) / 2))
+        length += (nu + rows) / 2 * factorise(work, least_pivots, m, factors) - nu * m / 2 * math.log(prior)
+        length += m / width * (of_prior - _log_gammas(nu + rows, width))
     # The centre is read off the data. Charging for it keeps one cluster from getting its mean for nothing.
     return length + m / 2 * math.log1p(centre_weight)

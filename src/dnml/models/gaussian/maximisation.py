@@ -15,7 +15,7 @@ LEAST_TIE = 8.0
 @kernel
 def maximise(
     state: Floats, structure: int, sharing: int, rows: float, typical_rows: float, floors: Floats,
-    whiteners: Floats, offsets: Floats, log_scales: Floats, pooled: Floats, work: Floats, precision: Floats,
+    whiteners: Floats, offsets: Floats, log_scales: Floats, pooled: Floats, factors: Floats, precision: Floats,
 ) -> None:  # fmt: skip
     """Write each cluster's inverse Cholesky factor, and ln(share / sqrt(det covariance)).
 
@@ -36,12 +36,9 @@ def maximise(
             for j in range(width):
                 pooled[i, j] += weight * state[k, spreads + i * width + j]
     if sharing == SCALED:
-        for i in range(m):
-            for j in range(width):
-                work[i, j] = pooled[i, j]
-        factorise(work, floors, m)
-        invert(work, m)
-        square(work, m, precision)
+        factorise(pooled, floors, m, factors)
+        invert(factors, m, whiteners[0])
+        square(whiteners[0], m, precision)
 
     needed = m + 2.0 if structure == CORRELATED and sharing == OWN else 3.0
     mean_log_scale = 0.0
@@ -71,7 +68,7 @@ def maximise(
                 variance += whitener[i, 0] / m
             for i in range(m):
                 whitener[i, 0] = variance
-        offsets[k] = math.log(max(state[k, SHARE] / total, 1e-300)) - factorise(whitener, floors, m) / 2
-        invert(whitener, m)
+        offsets[k] = math.log(max(state[k, SHARE] / total, 1e-300)) - factorise(whitener, floors, m, factors) / 2
+        invert(factors, m, whitener)
     for k in range(clusters):
         log_scales[k] -= mean_log_scale
