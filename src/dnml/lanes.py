@@ -8,7 +8,7 @@ They take + - * / with each other and with numbers. Nothing checks bounds: array
 import math
 import operator
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from llvmlite import ir
@@ -63,6 +63,7 @@ _numba.register_model(_Lanes)(
         manager, kind, ir.VectorType(manager.lookup(kind.dtype).get_value_type(), kind.count)
     )
 )
+_ANY_ARGUMENTS = cast(Any, types.VarArg)(types.Any)
 _A_BLOCK = _Lanes(types.float64, BLOCK)
 
 
@@ -121,7 +122,7 @@ def _operation(result: Callable[..., Any]) -> Callable[[Callable[[_Emitter], Any
         def name(*arguments: Any) -> Any:
             raise TypeError(f"{emit.__name__} works only inside a kernel")
 
-        _register(name, result, emit, types.VarArg(types.Any))
+        _register(name, result, emit, _ANY_ARGUMENTS)
         return name
 
     return define

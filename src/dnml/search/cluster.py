@@ -42,7 +42,6 @@ def cluster_workers(scheduler: str | None, stack: ExitStack) -> Workers | None:
 
 class _Cluster(Workers):
     def __init__(self, client: Any) -> None:
-        super().__init__()
         self._client = client
         self._shared: dict[int, tuple[object, Any]] = {}
         try:
@@ -54,7 +53,7 @@ class _Cluster(Workers):
             versions = {"none"}
         if versions != {__version__}:
             raise InputError(f"Every Dask worker needs dnml {__version__}; they have: {', '.join(sorted(versions))}.")
-        self._threads = sum(client.nthreads().values())
+        super().__init__(sum(client.nthreads().values()))
 
     def share(self, data: object) -> None:
         import cloudpickle
@@ -68,7 +67,7 @@ class _Cluster(Workers):
     def map(self, function: Callable[[T], R], items: Sequence[T]) -> list[R]:
         from distributed import wait
 
-        count = min(len(items), _BATCHES_PER_THREAD * self._threads)
+        count = min(len(items), _BATCHES_PER_THREAD * self.threads)
         futures = [self._submit(function, items[batch::count]) for batch in range(count)]
         while not all(future.done() for future in futures):
             self._check_clock()

@@ -1,14 +1,17 @@
 """The search from end to end: sweep the sizes, decide, and check the decision if asked."""
 
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
+from dnml.arrays import Floats
 from dnml.errors import InputError, unknown
-from dnml.models.family import CROSS_VALIDATION, F, Family
+from dnml.models.family import CROSS_VALIDATION, F, Family, Stop
 from dnml.search.outcome import Outcome, conclude, with_resampling
 from dnml.search.resampling import summarise
-from dnml.search.settings import Settings, possible_sizes
+from dnml.search.settings import Progress, Settings, possible_sizes
 from dnml.search.sweep import Sweep
-from dnml.search.workers import OutOfTime, open_workers, task_rng
+from dnml.search.workers import InTask, OutOfTime, Workers, open_workers, task_rng
 
 DEFAULT_FOLDS = 5
 _RESAMPLE = 1_000
@@ -21,28 +24,32 @@ def search(family: Family[F], settings: Settings) -> Outcome[F]:
         raise unknown("criterion", settings.criterion, known)
     folds = settings.folds or (DEFAULT_FOLDS if settings.criterion == CROSS_VALIDATION else 0)
     _require_support(family, folds, settings.resamples)
-    sizes, notes = (
-        (None, [])
-        if settings.sizes is None
-        else possible_sizes(settings.sizes, range(family.smallest, family.largest + 1))
-    )
-    is_partial = False
     with open_workers(settings.threads, settings.scheduler) as workers:
-        sweep = Sweep(family, settings, workers)
-        try:
-            sweep.run(sizes)
-            if folds:
-                sweep.cross_validate(folds)
-        except OutOfTime:
-            is_partial = True
-            notes.append(
-                f"The time limit ended the search after K = {max(sweep.levels)}, so this answer is partial: "
-                "it is the best so far."
-            )
-    criteria = [*family.criteria, CROSS_VALIDATION] if folds and not is_partial else list(family.criteria)
+        outcome = _search(family, replace(settings, folds=folds or None), workers)
+        if settings.resamples and not outcome.is_partial:
+            outcome = _resampled(family, settings, outcome, workers)
+    return outcome
+
+
+def _search(family: Family[F], settings: Settings, workers: Workers) -> Outcome[F]:
+    possible = range(family.smallest, family.largest + 1)
+    sizes, notes = (None, []) if settings.sizes is None else possible_sizes(settings.sizes, possible)
+    sweep, is_partial = Sweep(family, settings, workers), False
+    try:
+        sweep.run(sizes)
+        if settings.folds:
+            sweep.cross_validate(settings.folds)
+    except OutOfTime:
+        if not sweep.levels:
+            raise
+        is_partial = True
+        notes.append(
+            f"The time limit ended the search after K = {max(sweep.levels)}, so this answer is partial: "
+            "it is the best so far."
+        )
+    criteria = [*family.criteria, CROSS_VALIDATION] if settings.folds and not is_partial else list(family.criteria)
     outcome = conclude(family, sweep.levels, criteria, settings.criterion if settings.criterion in criteria else "auto")
-    outcome = replace(outcome, notes=[*notes, *outcome.notes], is_partial=is_partial)
-    return _resampled(family, settings, outcome) if settings.resamples and not is_partial else outcome
+    return replace(outcome, notes=[*notes, *outcome.notes], is_partial=is_partial)
 
 
 def _require_support(family: Family[F], folds: int, resamples: int | None) -> None:
@@ -53,14 +60,22 @@ def _require_support(family: Family[F], folds: int, resamples: int | None) -> No
         raise InputError("This model cannot be resampled. Leave --resamples out.")
 
 
-def _resampled(family: Family[F], settings: Settings, outcome: Outcome[F]) -> Outcome[F]:
-    once = replace(settings, resamples=None, folds=settings.folds if settings.criterion == CROSS_VALIDATION else None)
-    chosen, overlaps = [], []
-    for number in range(settings.resamples or 0):
-        part = family.subsample(task_rng(settings.seed, _RESAMPLE, number))
-        again = search(part, once)
-        if again.is_partial:
-            break
-        chosen.append(again.k)
-        overlaps.append(family.overlap(outcome.fit, part, again.fit))
-    return with_resampling(outcome, settings.resamples, summarise(chosen, overlaps))
+def _resampled(family: Family[F], settings: Settings, outcome: Outcome[F], workers: Workers) -> Outcome[F]:
+    """Each resample's whole search is one task, so that they keep any number of workers busy."""
+    folds = (settings.folds or DEFAULT_FOLDS) if settings.criterion == CROSS_VALIDATION else None
+    once = Settings(settings.sizes, settings.criterion, settings.starts, settings.seed, folds=folds)
+    task, numbers = partial(_resample, family, once, outcome.fit, workers.stop), range(settings.resamples or 0)
+    # A batch that the time limit cuts short is lost.
+    batch, found = workers.threads * (1 if settings.time_limit else 4), list[tuple[int, Floats | None]]()
+    with suppress(OutOfTime):
+        for first in numbers[::batch]:
+            if settings.progress:
+                settings.progress(Progress(first + 1, len(numbers), "Resample"))
+            found += workers.map(task, numbers[first : first + batch])
+    return with_resampling(outcome, settings.resamples, summarise([k for k, _ in found], [own for _, own in found]))
+
+
+def _resample(family: Family[F], settings: Settings, fit: F, stop: Stop, number: int) -> tuple[int, Floats | None]:
+    part = family.subsample(task_rng(settings.seed, _RESAMPLE, number))
+    again = _search(part, settings, InTask(stop))
+    return again.k, family.overlap(fit, part, again.fit)

@@ -1,13 +1,15 @@
 """Which sizes to fit: those asked for, or more and more until the curve has turned."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Future
 from dataclasses import replace
 from functools import partial
+from itertools import takewhile
 from typing import Generic
 
 from dnml.models.family import CROSS_VALIDATION, F, Family, Size, Stop
 from dnml.search.candidates import Scored, best, score_level
-from dnml.search.ladder import Ladder
+from dnml.search.ladder import Climbed, Ladder
 from dnml.search.resuming import Keeper
 from dnml.search.settings import Progress, Settings
 from dnml.search.workers import Workers, task_rng
@@ -21,9 +23,10 @@ class Sweep(Generic[F]):
         self._settings = settings
         self._workers = workers
         self._keeper = Keeper(family, settings)
+        self._climbed: Climbed[F] | None
         self._known: dict[int, Scored[F]]
-        climbed, self._known = self._keeper.recall() or (None, {})
-        self._ladder = Ladder(family, settings, workers, climbed)
+        self._climbed, self._known = self._keeper.recall() or (None, {})
+        self._ladder = Ladder(family, settings, workers, self._climbed)
         follows_one = settings.criterion in family.criteria
         self._watched = (settings.criterion,) if follows_one else family.watched
         self.levels: dict[int, Scored[F]] = {}
@@ -34,8 +37,8 @@ class Sweep(Generic[F]):
                 self._widen()
                 self._refine()
             else:
-                for k in sizes:
-                    self._visit(k, sizes[-1])
+                self._visit(sizes[:1], sizes[-1])
+                self._visit(sizes[1:], sizes[-1])
         except BaseException:
             self._keeper.flush()
             raise
@@ -56,28 +59,45 @@ class Sweep(Generic[F]):
             scored = [candidate.with_scores(totals.get(candidate.size, {})) for candidate in unscored.candidates]
             self.levels[k] = replace(unscored, candidates=scored)
 
-    def _visit(self, k: int, last: int) -> None:
-        if k not in self._known:
-            level = self._ladder.settle(k, partial(self._report, last=last))
-            self._known[k] = score_level(self._family, level, self._workers)
-            self._keeper.keep((self._ladder.climbed(), dict(self._known)))
-        self.levels[k] = self._known[k]
+    def _visit(self, sizes: Sequence[int], last: int) -> None:
+        """Each size is scored while the next is being fitted."""
+        scoring: dict[int, Future[Scored[F]]] = {}
+        try:
+            for k in sizes:
+                if k not in self._known:
+                    level = self._ladder.settle(k, partial(self._report, last=last))
+                    scoring[k] = self._workers.aside(partial(score_level, self._family, level, self._workers))
+                    self._climbed = self._ladder.climbed()
+                    self._collect(scoring)
+            for job in list(scoring.values()):
+                self._workers.outcome_of(job)
+                self._collect(scoring)
+        finally:
+            self._collect(scoring)
+            self.levels |= {k: self._known[k] for k in takewhile(self._known.__contains__, sizes)}
         # The clock counts only once there is something to report.
         self._workers.deadline = self._settings.deadline
+
+    def _collect(self, scoring: Mapping[int, Future[Scored[F]]]) -> None:
+        if scoring:
+            self._known |= {k: job.result() for k, job in scoring.items() if job.done() and not job.exception()}
+            self._keeper.keep((self._climbed, dict(self._known)))
 
     def _widen(self) -> None:
         top = min(self._family.ceiling, self._family.largest)
         k = self._family.smallest
-        self._visit(k, min(top, k + PATIENCE))
+        self._visit([k], min(top, k + PATIENCE))
+        # A new minimum only ever moves the end further, so every rung up to it will be needed.
         while k < (last := min(top, self._far_enough())):
-            k = self._ladder.rung_after(k)
-            self._visit(k, max(k, last))
+            rungs = []
+            while k < last:
+                rungs.append(k := self._ladder.rung_after(k))
+            self._visit(rungs, k)
 
     def _refine(self) -> None:
         """Halve the gaps beside each watched minimum until its neighbours are known."""
         while gaps := sorted({k for name in self._watched for k in self._gaps_beside(self._minimum(name))}):
-            for k in gaps:
-                self._visit(k, max(self.levels))
+            self._visit(gaps, max(self.levels))
 
     def _minimum(self, criterion: str) -> int:
         winner = best((c for level in self.levels.values() for c in level.candidates), criterion)

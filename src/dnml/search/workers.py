@@ -12,13 +12,14 @@ from typing import Any, TypeVar
 from numpy.random import Generator, SeedSequence, default_rng
 from threadpoolctl import ThreadpoolController
 
-from dnml.models.family import never_stop
+from dnml.models.family import Stop, never_stop
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 PATIENCE_SECONDS = 0.1
 """The longest that the caller waits before it looks at the clock. On Windows, Ctrl-C needs that too."""
+_MOST_ASIDE = 8
 
 
 class OutOfTime(Exception):
@@ -38,7 +39,9 @@ def one_blas_thread() -> AbstractContextManager[Any]:
 class Workers(ABC):
     """Runs pure tasks. A task may name `stop` and whatever was shared, but changes nothing."""
 
-    def __init__(self) -> None:
+    def __init__(self, threads: int) -> None:
+        self.threads = threads
+        self._callers = ThreadPoolExecutor(_MOST_ASIDE, thread_name_prefix="dnml-aside")
         self.stop = never_stop()
         self.deadline = float("inf")
         """On the clock of `time.monotonic`."""
@@ -51,19 +54,28 @@ class Workers(ABC):
     def share(self, data: object) -> None:
         """Say that many tasks will use `data`, so that it travels to each worker once."""
 
+    def aside(self, job: Callable[[], R]) -> Future[R]:
+        """Begin a job that calls `map`, and return at once. Its tasks fill the workers that others leave idle."""
+        return self._callers.submit(job)
+
+    def outcome_of(self, job: Future[R]) -> R:
+        while not wait([job], timeout=PATIENCE_SECONDS).done:
+            self._check_clock()
+        return job.result()
+
     def close(self) -> None:
         self.stop[0] = 1
+        self._callers.shutdown(wait=False, cancel_futures=True)
 
     def _check_clock(self) -> None:
-        if time.monotonic() > self.deadline:
+        if self.stop[0] or time.monotonic() > self.deadline:
             raise OutOfTime
 
 
 class Threads(Workers):
     def __init__(self, threads: int) -> None:
-        super().__init__()
+        super().__init__(threads)
         self._executor = ThreadPoolExecutor(threads, thread_name_prefix="dnml")
-        self.threads = threads
 
     def map(self, function: Callable[[T], R], items: Sequence[T]) -> list[R]:
         results: dict[int, R] = {}
@@ -90,6 +102,27 @@ class Threads(Workers):
     def close(self) -> None:
         super().close()
         self._executor.shutdown(wait=False, cancel_futures=True)
+
+
+class InTask(Workers):
+    """For a whole search that is itself one task: everything runs where it is asked for."""
+
+    def __init__(self, stop: Stop) -> None:
+        super().__init__(1)
+        self.stop = stop
+
+    def map(self, function: Callable[[T], R], items: Sequence[T]) -> list[R]:
+        results = [function(item) for item in items if not self.stop[0]]
+        self._check_clock()
+        return results
+
+    def share(self, data: object) -> None:
+        """It is here already."""
+
+    def aside(self, job: Callable[[], R]) -> Future[R]:
+        done: Future[R] = Future()
+        done.set_result(job())
+        return done
 
 
 @cache

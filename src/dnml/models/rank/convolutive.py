@@ -44,13 +44,12 @@ class Motifs:
 
 
 def lagged(onsets: Floats, width: int) -> Floats:
-    """(k x width, rows)"""
-    rows = onsets.shape[1] - width + 1
-    return sliding_window_view(onsets, rows, axis=1)[:, ::-1].reshape(-1, rows)
+    """A view, as (k, width, rows)."""
+    return sliding_window_view(onsets, onsets.shape[1] - width + 1, axis=1)[:, ::-1]
 
 
 def convolved(motifs: Floats, onsets: Floats) -> Floats:
-    return lagged(onsets, motifs.shape[1]).T @ motifs.reshape(-1, motifs.shape[2])
+    return np.tensordot(lagged(onsets, motifs.shape[1]), motifs, ((0, 1), (0, 1)))
 
 
 class Convolutive(Family[FactorFit]):
@@ -118,18 +117,21 @@ class Convolutive(Family[FactorFit]):
     def _descend(self, start: Factors, sweeps: int, stop: Stop) -> tuple[list[Floats], float, bool]:
         motifs, onsets, height = (factor.copy() for factor in start)
         flat, losses = motifs.reshape(-1, motifs.shape[2]), [math.inf]
-        model = convolved(motifs, onsets) + height
+        model, rows = convolved(motifs, onsets), np.ones((len(flat) + 1, len(self.values)))
+        filled, residual, blanks = self.values.copy(), self.values - model - height, np.flatnonzero(self.blanks)
+        residual.flat[blanks] = 0
         for _ in range(sweeps):
-            filled = np.where(self.blanks, model, self.values)
-            _lower_onsets(filled - model, motifs, onsets)
-            rows = np.vstack([lagged(onsets, motifs.shape[1]), np.ones(len(filled))])
+            filled.flat[blanks] = model.flat[blanks] + height
+            _lower_onsets(residual, motifs, onsets)
+            rows[:-1].reshape(*motifs.shape[:2], len(filled))[:] = lagged(onsets, motifs.shape[1])
             both = np.vstack([flat, np.full(flat.shape[1], height[0])])
             lower_rows(both, rows @ filled, rows @ rows.T, len(flat), 2)
             flat[:] = both[:-1]
-            model = rows[:-1].T @ flat
-            height[0] = max(0.0, float((filled - model).mean()))
-            model += height
-            error = np.square(self.values - model)[~self.blanks].mean()
+            np.subtract(filled, np.matmul(rows[:-1].T, flat, out=model), out=residual)
+            height[0] = max(0.0, float(residual.mean()))
+            residual -= height[0]
+            residual.flat[blanks] = 0
+            error = np.vdot(residual, residual) / len(self.centred)
             losses.append(len(self.centred) / 2 * math.log(error + self.least_variance))
             if stop[0] or (len(losses) > 5 and losses[-5] - losses[-1] < self.tie):
                 return [motifs, onsets, height], losses[-1], True
@@ -182,22 +184,20 @@ def _centred(factors: list[Floats]) -> list[Floats]:
 def _lower_onsets(residual: Floats, motifs: Floats, onsets: Floats) -> None:
     """One pass of coordinate descent, which keeps the residual up to date."""
     (n, d), width = residual.shape, motifs.shape[1]
+    # The rows under a motif lie side by side, which makes one long loop of many short ones.
+    cells, patterns = residual.reshape(n * d), motifs.reshape(len(motifs), width * d)
     for r in range(len(motifs)):
         norm = 1e-300
-        for lag in range(width):
-            for j in range(d):
-                norm += motifs[r, lag, j] ** 2
+        for j in range(width * d):
+            norm += patterns[r, j] ** 2
         for at in range(onsets.shape[1]):
             first, pull = at - width + 1, 0.0
             low, high = max(0, -first), min(width, n - first)
-            for lag in range(low, high):
-                row, part = residual[first + lag], motifs[r, lag]
-                for j in range(d):
-                    pull += row[j] * part[j]
+            cell, part, count = np.uint64((first + low) * d), np.uint64(low * d), np.uint64((high - low) * d)
+            for j in range(count):
+                pull += cells[cell + j] * patterns[r, part + j]
             step = max(pull / norm, -onsets[r, at])
             if step != 0:
                 onsets[r, at] += step
-                for lag in range(low, high):
-                    row, part = residual[first + lag], motifs[r, lag]
-                    for j in range(d):
-                        row[j] -= step * part[j]
+                for j in range(count):
+                    cells[cell + j] -= step * patterns[r, part + j]

@@ -14,6 +14,21 @@ from scipy.special import digamma, gammaln
 
 from dnml.arrays import Floats, Ints
 from dnml.kernel import kernel
+from dnml.lanes import (
+    BLOCK,
+    WIDTH,
+    larger,
+    load,
+    load_block,
+    log,
+    padded,
+    scratch,
+    spread,
+    store,
+    store_block,
+    total,
+    zeros,
+)
 from dnml.models.family import Stop
 from dnml.models.rank.cells import Factors, contract, leading, product_without
 from dnml.models.rank.gaussian import Length
@@ -21,6 +36,7 @@ from dnml.models.rank.gaussian import Length
 MOST_DEVIANCE = 1.2
 """No Poisson variable has a mean deviance above this, whatever its rate."""
 LIKELIHOOD_SWEEPS, MOST_SWEEPS = 30, 150
+_COUNT, _RATE = 0, 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,12 +53,12 @@ class Counts:
 
     def allocate(self, factors: Factors) -> tuple[list[Floats], float]:
         """Share each count among the components. Returns the totals by mode, and the sum of count x ln rate."""
-        left, right = np.ascontiguousarray(leading(factors).T), np.ascontiguousarray(factors[-1].T)
-        by_row, by_column = np.zeros_like(left), np.zeros_like(right)
+        left, right = padded(leading(factors).T, float), padded(factors[-1].T, float)
+        by_row, by_column, parts = zeros(*left.shape, float), zeros(*right.shape, float), len(factors[0])
         fit = share_counts(self.starts, self.columns, self.values, left, right, by_row, by_column)
-        grid, modes = (by_row * left).T.reshape(-1, *self.shape[:-1]), range(1, len(self.shape))
+        grid, modes = (by_row * left).T[:parts].reshape(-1, *self.shape[:-1]), range(1, len(self.shape))
         totals = [grid.sum(axis=tuple(other for other in modes if other != mode)) for mode in modes]
-        return [*totals, (by_column * right).T], fit
+        return [*totals, (by_column * right).T[:parts]], fit
 
     def exposure(self, factors: Factors, mode: int) -> Floats:
         """The expected count per unit of each entry of a mode."""
@@ -79,8 +95,8 @@ def fit_counts(counts: Counts, start: Factors, tolerance: float, stop: Stop) -> 
         previous, cost = cost, counts.cost(means, fit)
         if previous - cost < 5 * tolerance or stop[0]:
             break
-        for mode, total in enumerate(totals):
-            means[mode][:-1] = total[:-1] / counts.exposure(means, mode)[:-1] + 1e-30
+        for mode, own in enumerate(totals):
+            means[mode][:-1] = own[:-1] / counts.exposure(means, mode)[:-1] + 1e-30
         _fit_background(counts, means, totals)
     length = _infer(counts, means, _dispersed(counts, cost, 0.0).noise, tolerance, stop)
     return means, -counts.cost(means, counts.allocate(means)[1]), length
@@ -89,8 +105,8 @@ def fit_counts(counts: Counts, start: Factors, tolerance: float, stop: Stop) -> 
 def _infer(counts: Counts, means: list[Floats], dispersion: float, tolerance: float, stop: Stop) -> Length:
     """The priors keep the first two moments of the likeliest fit, so a needless component has to be paid for."""
     centres = [f[:-1].mean(axis=1, keepdims=True) for f in means]
-    spreads = [(f[:-1] / c).var(axis=1, keepdims=True) for f, c in zip(means, centres, strict=True)]
-    priors = [(a := 1 / (spread + 1e-4), a / centre) for spread, centre in zip(spreads, centres, strict=True)]
+    variances = [(f[:-1] / c).var(axis=1, keepdims=True) for f, c in zip(means, centres, strict=True)]
+    priors = [(a := 1 / (variance + 1e-4), a / centre) for variance, centre in zip(variances, centres, strict=True)]
     geometric, totals, best = [f.copy() for f in means], counts.allocate(means)[0], math.inf
     for _ in range(MOST_SWEEPS):
         divergence = 0.0
@@ -126,16 +142,25 @@ def _fit_background(counts: Counts, means: list[Floats], totals: Factors) -> Non
 def share_counts(
     starts: Ints, columns: Ints, values: Floats, left: Floats, right: Floats, by_row: Floats, by_column: Floats
 ) -> float:
-    fit, width = 0.0, left.shape[1]
+    fit, width, lines = 0.0, left.shape[1], scratch(2, BLOCK)
     for row in range(len(starts) - 1):
-        for at in range(starts[row], starts[row + 1]):
-            column, rate = np.uint64(columns[at]), 1e-300
-            for r in range(width):
-                rate += left[row, r] * right[column, r]
-            fit += values[at] * math.log(rate)
-            ratio = values[at] / rate
-            for r in range(width):
-                by_row[row, r] += ratio * right[column, r]
-            for r in range(width):
-                by_column[column, r] += ratio * left[row, r]
+        for first in range(starts[row], starts[row + 1], BLOCK):
+            cells = min(BLOCK, starts[row + 1] - first)
+            for i in range(cells):
+                at, sums = np.uint64(first + i), spread(left, 0)
+                for r in range(0, width, WIDTH):
+                    sums += load(left, row, r) * load(right, columns[at], r)
+                lines[_COUNT, i], lines[_RATE, i] = values[at], total(sums)
+            for i in range(cells, BLOCK):
+                lines[_COUNT, i], lines[_RATE, i] = 0.0, 1.0
+            counts, rates = load_block(lines, _COUNT), larger(load_block(lines, _RATE), 1e-300)
+            fit += total(counts * log(rates))
+            store_block(lines, _COUNT, counts / rates)
+            for r in range(0, width, WIDTH):
+                own, sums = load(left, row, r), load(by_row, row, r)
+                for i in range(cells):
+                    column, ratio = columns[np.uint64(first + i)], lines[_COUNT, i]
+                    sums += ratio * load(right, column, r)
+                    store(by_column, column, r, load(by_column, column, r) + ratio * own)
+                store(by_row, row, r, sums)
     return fit
