@@ -5,10 +5,12 @@ from pathlib import Path
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.io import mmwrite
 from support import answer, real_data, refusal
 
+import dnml
 from dnml.analyses.blocks.input import network_of, places_of
 from dnml.datasets.blocks import make_blocks
 from dnml.io.graph import GraphOptions
@@ -141,3 +143,20 @@ def test_two_sides_may_share_ids_and_cells_may_be_categories(tmp_path):
 def test_bad_input_names_its_cause(name, text, options, cause, tmp_path):
     (tmp_path / name).write_text(text)
     assert cause in refusal("blocks", tmp_path / name, *options)
+
+
+PAIRS = [(0, 1), (1, 2), (2, 3), (3, 0), (0, 2)]
+
+
+@pytest.mark.parametrize("names", [[0, 1], ["column 1", "column 2"]])
+def test_a_frame_keeps_every_edge_whatever_its_columns_are_called(names):
+    model = dnml.BlockModel(1, model="plain", n_init=1).fit(pd.DataFrame(PAIRS, columns=names))
+    assert "4 nodes and 5 undirected edges" in model.selection_.reading[0]
+
+
+def test_repeats_of_a_header_are_reported(tmp_path):
+    (file := tmp_path / "g.csv").write_text("from,to\na,b\nfrom,to\nb,c\n")
+    pd.read_csv(file).to_excel(book := tmp_path / "g.xlsx", index=False)
+    for path in (file, book):
+        network, account = network_in(path)
+        assert (network.edges, "Skipped 1 repeat of the header." in account) == (2, True)

@@ -148,7 +148,7 @@ class BlockModel(Estimator):
             table = table_from(X)
             is_square = table.rows == len(table.columns) and all(column.is_numeric for column in table.columns)
             if not is_square and not (self.bipartite and len(table.columns) > 3 and not self.cells):
-                return graph_from_grid("X", grid_of(table), options, True)
+                return graph_from_grid("X", grid_of(table, is_typed=True), options)
             rows, columns = (
                 list(map(str, getattr(X, "index", X.columns if is_square else ()))),
                 list(map(str, X.columns)),

@@ -23,6 +23,8 @@ class Grid(NamedTuple):
     lines: Ints
     """Each row's line in the file."""
     account: list[str]
+    has_header: bool | None = None
+    """Known only for a source that keeps its names apart from its cells."""
 
 
 def parse_grid(name: str, text: str, reading: Reading) -> Grid:

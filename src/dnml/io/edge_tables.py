@@ -21,21 +21,22 @@ _TARGET = re.compile(
 _BLANKS = sorted({"", *MISSING})
 
 
-def grid_of(table: Table) -> Grid:
-    """With the table's names as its first row, unless it had none."""
+def grid_of(table: Table, is_typed: bool) -> Grid:
+    """With the table's names as its first row, unless it had none. Those of a sheet are a guess, and may be an edge."""
     is_named = [column.name for column in table.columns[:2]] != ["column 1", "column 2"]
     columns = {
         str(j): [re.sub(r"^column \d+$", "", column.name)] * is_named + column.texts()
         for j, column in enumerate(table.columns)
     }
     cells = pl.DataFrame({"0": [], "1": [""] * (table.rows + is_named)} | columns)
-    return Grid(cells, np.arange(1, cells.height + 1), [])
+    return Grid(cells, np.arange(1, cells.height + 1), list(table.remarks), is_named if is_typed else None)
 
 
-def graph_from_grid(name: str, grid: Grid, options: GraphOptions, header: bool | None) -> Graph:
+def graph_from_grid(name: str, grid: Grid, options: GraphOptions, header: bool | None = None) -> Graph:
     if options.layout not in (None, "edges", "matrix"):
         raise unknown("layout", options.layout, ["edges", "matrix"])
-    cells, lines, account = grid
+    cells, lines, account, known = grid
+    header = known if header is None else header
     titles = next((row for row in range(min(10, cells.height)) if _named_ends(cells.row(row))), 0)
     if titles and header is not False and all(sum(map(bool, cells.row(row))) == 1 for row in range(titles)):
         cells, lines = cells[titles:], lines[titles:]
@@ -43,7 +44,7 @@ def graph_from_grid(name: str, grid: Grid, options: GraphOptions, header: bool |
     if options.layout == "matrix" or (options.layout is None and not options.columns and _is_matrix(cells, options)):
         graph = _matrix(name, cells, options, header)
     else:
-        graph = _edges(name, Grid(cells, lines, []), options, header)
+        graph = _edges(name, Grid(cells, lines, [], known), options, header)
     return replace(graph, account=[*account, *graph.account])
 
 
@@ -53,7 +54,7 @@ def _named_ends(row: Sequence[str]) -> list[int]:
 
 
 def _edges(name: str, grid: Grid, options: GraphOptions, header: bool | None) -> Graph:
-    cells, lines, _ = grid
+    cells, lines, _, known = grid
     top, told = cells.row(0), []
     if header is None:
         header = bool(options.columns and not options.columns[0].isdecimal()) or _is_header(cells)
@@ -66,9 +67,13 @@ def _edges(name: str, grid: Grid, options: GraphOptions, header: bool | None) ->
     else:
         # A first column with no name holds row numbers.
         ends = (header and _named_ends(top)) or ([1, 2] if header and not top[0] and cells.width > 2 else [0, 1])
-    if header:
+    if header and known:
+        cells, lines = cells[1:], lines[1:]
+    elif header:
         is_edge = ~((cells[:, ends[0]] == top[ends[0]]) & (cells[:, ends[1]] == top[ends[1]])).to_numpy()
         cells, lines = cells.filter(is_edge), lines[is_edge]
+        if repeats := int((~is_edge).sum()) - 1:
+            told.append(f"Skipped {counted(repeats, 'repeat')} of the header.")
     first, second = cells[:, ends[0]], cells[:, ends[1]]
     if len(short := np.flatnonzero(((first == "") | (second == "")).to_numpy())):
         row = int(short[0])

@@ -36,7 +36,7 @@ _SIGNATURES = {
 def read_graph(path: Path, reading: Reading, options: GraphOptions) -> Graph:
     name, suffix = name_of(path), format_of(path)
     if suffix in _TABLES:
-        return graph_from_grid(name, grid_of(read_table(path, reading)), options, reading.header)
+        return graph_from_grid(name, grid_of(read_table(path, reading), False), options, reading.header)
     text = "" if suffix in (".npy", ".npz") else read_text(path, reading.encoding)
     flags = re.IGNORECASE | re.MULTILINE
     suffix = next((known for known, sign in _SIGNATURES.items() if re.search(sign, text[:20_000], flags)), suffix)
@@ -64,7 +64,7 @@ def with_nodes(graph: Graph, path: Path, id_name: str | None, encoding: str | No
     """A node table's IDs are in the column `id_name`, or else in the one that names most of the graph's nodes."""
     name, known = name_of(path), set(graph.nodes)
     if format_of(path) in _TABLES:
-        cells = grid_of(read_table(path)).cells
+        cells = grid_of(read_table(path), False).cells
     else:
         text = read_text(path, encoding)
         is_one_column = sum(line.strip() in known for line in text.split("\n", 50)[:50]) > 1

@@ -22,7 +22,7 @@ class Table:
     """For messages: the file's name, or "X"."""
     columns: Sequence[Column]
     account: Sequence[str] = field(default_factory=list)
-    """Sentences that say what was read, and what was skipped."""
+    """A sentence on how much was read, and then the `remarks`."""
     is_array: bool = False
     """A bare array: its columns were chosen by whoever built it, and their names mean nothing."""
     whole: "Partitions | None" = None
@@ -31,6 +31,11 @@ class Table:
     @property
     def rows(self) -> int:
         return len(self.columns[0].cells)
+
+    @property
+    def remarks(self) -> Sequence[str]:
+        """What was guessed or skipped in reading."""
+        return self.account[1:]
 
     def find(self, name: str) -> Column | None:
         """By its exact name or, failing that, whatever its letter case and spacing."""
