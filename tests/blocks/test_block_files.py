@@ -6,6 +6,7 @@ from pathlib import Path
 import networkx as nx
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from scipy.io import mmwrite
 from support import answer, real_data, refusal
@@ -160,3 +161,16 @@ def test_repeats_of_a_header_are_reported(tmp_path):
     for path in (file, book):
         network, account = network_in(path)
         assert (network.edges, "Skipped 1 repeat of the header." in account) == (2, True)
+
+
+@pytest.mark.parametrize("names", [["0", "1"], ["node1", "node2"]])
+@pytest.mark.parametrize("suffix", [".parquet", ".jsonl"])
+def test_the_names_of_a_typed_table_are_neither_an_edge_nor_a_node(names, suffix, tmp_path):
+    write = pl.DataFrame.write_parquet if suffix == ".parquet" else pl.DataFrame.write_ndjson
+    stem = names[0][:-1]
+    edges = [(f"{stem}{a}", f"{stem}{b}") for a, b in [(0, 2), (2, 3), (3, 1), (3, 0)]]
+    write(pl.DataFrame(edges, names, orient="row"), file := tmp_path / f"g{suffix}")
+    assert network_in(file)[0].edges == 4
+    ids = [f"{stem}{node}" for node in range(4)]
+    write(pl.DataFrame({names[0]: ids, names[1]: list("xxyy")}), nodes := tmp_path / f"nodes{suffix}")
+    assert answer("blocks", file, *QUICK, "--nodes", nodes)["ids"] == ids

@@ -19,6 +19,11 @@ from dnml.io.table import Table, unique_names
 from dnml.io.workbooks import parse_workbook
 from dnml.limits import require_cells
 
+WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_STATISTICAL, _PARQUET, _JSON = (".sav", ".zsav", ".dta"), (".parquet", ".pq"), (".jsonl", ".ndjson", ".json")
+TABLE_FORMATS = (*WORKBOOKS, *_STATISTICAL, *_PARQUET, *_JSON)
+"""Any other file is taken as delimited text."""
+
 
 def read_table(path: Path, reading: Reading | None = None) -> Table:
     reading = reading or Reading()
@@ -39,7 +44,7 @@ def read_table_or_sample(path: Path, reading: Reading) -> Table:
 
 
 def _is_parquet(path: Path) -> bool:
-    return path.is_dir() or format_of(path) in (".parquet", ".pq")
+    return path.is_dir() or format_of(path) in _PARQUET
 
 
 def _spelling(reading: Reading) -> Spelling:
@@ -48,15 +53,15 @@ def _spelling(reading: Reading) -> Spelling:
 
 def _read(path: Path, reading: Reading) -> Table:
     name, suffix = name_of(path), format_of(path)
-    if suffix in (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"):
+    if suffix in WORKBOOKS:
         return parse_workbook(name, read_bytes(path), reading)
-    if suffix in (".sav", ".zsav", ".dta"):
+    if suffix in _STATISTICAL:
         return parse_statistical(name, read_bytes(path), suffix, reading)
     if _is_parquet(path):
         parts = parquet_partitions(path, _spelling(reading))
         require_cells(name, parts.rows, parts.width)
         return parts.table()
-    if suffix not in (".jsonl", ".ndjson", ".json"):
+    if suffix not in _JSON:
         return parse_delimited(name, read_text(path, reading.encoding), reading)
     try:
         frame = _json(path, reading)

@@ -15,15 +15,12 @@ from scipy.io import mminfo, mmread
 from dnml.errors import InputError
 from dnml.io.edge_lists import parse_grid
 from dnml.io.edge_tables import graph_from_grid, grid_of
-from dnml.io.files import read_table
+from dnml.io.files import TABLE_FORMATS, WORKBOOKS, read_table
 from dnml.io.graph import Graph, GraphOptions, require_nodes
 from dnml.io.graph_objects import graph_from_matrix, graph_from_object, with_sides
 from dnml.io.reading import Reading
 from dnml.io.sources import format_of, name_of, read_bytes, read_text
 
-_TABLES = (
-    ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".sav", ".zsav", ".dta", ".parquet", ".pq", ".jsonl", ".ndjson", ".json",
-)  # fmt: skip
 _SIGNATURES = {
     ".mtx": r"\A\s*%+MatrixMarket",
     ".graphml": r"<graphml",
@@ -35,8 +32,10 @@ _SIGNATURES = {
 
 def read_graph(path: Path, reading: Reading, options: GraphOptions) -> Graph:
     name, suffix = name_of(path), format_of(path)
-    if suffix in _TABLES:
-        return graph_from_grid(name, grid_of(read_table(path, reading), False), options, reading.header)
+    if suffix in TABLE_FORMATS:
+        return graph_from_grid(
+            name, grid_of(read_table(path, reading), suffix not in WORKBOOKS), options, reading.header
+        )
     text = "" if suffix in (".npy", ".npz") else read_text(path, reading.encoding)
     flags = re.IGNORECASE | re.MULTILINE
     suffix = next((known for known, sign in _SIGNATURES.items() if re.search(sign, text[:20_000], flags)), suffix)
@@ -63,19 +62,20 @@ def read_graph(path: Path, reading: Reading, options: GraphOptions) -> Graph:
 def with_nodes(graph: Graph, path: Path, id_name: str | None, encoding: str | None) -> Graph:
     """A node table's IDs are in the column `id_name`, or else in the one that names most of the graph's nodes."""
     name, known = name_of(path), set(graph.nodes)
-    if format_of(path) in _TABLES:
-        cells = grid_of(read_table(path), False).cells
+    if format_of(path) in TABLE_FORMATS:
+        grid = grid_of(read_table(path), format_of(path) not in WORKBOOKS)
     else:
         text = read_text(path, encoding)
         is_one_column = sum(line.strip() in known for line in text.split("\n", 50)[:50]) > 1
-        cells = parse_grid(name, text, Reading(sep="\x1f" if is_one_column else None)).cells
-    top = list(cells.row(0))
+        grid = parse_grid(name, text, Reading(sep="\x1f" if is_one_column else None))
+    cells, top = grid.cells, list(grid.cells.row(0))
     if id_name is not None and id_name not in top:
         raise InputError(f"{name} has no column {id_name!r}. Its first line has: {', '.join(top[:20])}.")
     place = top.index(id_name) if id_name else int(np.argmax([len(known & set(column)) for column in cells]))
     ids = cells[:, place]
     is_like_ids = ids[1:].str.replace(r"\d+$", "").is_in([top[place].rstrip("0123456789")]).any()
-    if has_header := id_name is not None or not (top[place] in known or (top[place][-1:].isdecimal() and is_like_ids)):
+    is_node = top[place] in known or (top[place][-1:].isdecimal() and is_like_ids)
+    if has_header := (id_name is not None or not is_node) if grid.has_header is None else grid.has_header:
         cells = cells[1:]
     titles = [title if has_header and title else f"column {j + 1}" for j, title in enumerate(top)]
     attributes = {title: cells[:, j].to_list() for j, title in enumerate(titles) if j != place and any(cells[:, j])}
