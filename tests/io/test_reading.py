@@ -189,3 +189,12 @@ def test_limits_are_refused_with_the_remedy(tmp_path, monkeypatch):
     np.savetxt(tmp_path / "wide.csv", RNG.normal(size=(5, 200)), "%.3f", ",")
     monkeypatch.setattr("psutil.virtual_memory", lambda: type("Memory", (), {"total": 1e6}))
     assert "GB of memory" in refusal("clusters", tmp_path / "wide.csv", "--covariance", "full")
+
+
+@pytest.mark.parametrize(
+    ("cell", "value"),
+    [("1.5e-3", 0.0015), ("1.5E3", 1500), ("-1.5e+2", -150), ("1,5e2", 150), ("1.5e\u22123", 0.0015), ("1.5m2", 1.5)],
+)
+def test_an_exponent_in_every_cell_is_no_unit(tmp_path, cell, value):
+    table = table_of(tmp_path, f"a;b\n{cell};1\n{cell};2\n")
+    assert table.column("a").numbers.tolist() == [value, value]

@@ -33,6 +33,7 @@ MISSING_AMONG_NUMBERS = MISSING | {"none", "nil", "n.d.", "n.d", "nd", "unknown"
 
 _DRESSING = r"^[$€£¥]\s*|\s*[%$€£¥]$"
 _UNIT = r"^\s*-?\d[\d.,]*\s*([^\s\d.,%+:/-][^\s\d]{0,7}[23]?)\s*$"
+_EXPONENT = re.compile(r"[\d.,][eE][+\-\u2212]?\d")
 _GROUPED = r"^[+-]?[1-9]\d{{0,2}}([{0}'\u2019\s]\d{{3}})+([{1}]\d*)?$"
 _NUMBER = re.compile(r"[+\-\u2212]?[$€£¥]?\s*(\d[\d.,'\u2019\s]*|[.,]\d+)([eE][+-]?\d+)?\s*[%$€£¥]?")
 _ONLY_COMMA = re.compile(r"-?(\d*,(\d{1,2}|\d{4,})|(0|\d{4,}),\d+|\d{1,3}(\.\d{3})+,\d+)([eE][+-]?\d+)?\s*[%€]?")
@@ -61,7 +62,7 @@ def fold(word: str) -> str:
 
 def shared_unit(words: pl.Series) -> str:
     """The unit that follows the number in every cell, as in "40.6 mm"; "" if there is none."""
-    if not any(re.search(_UNIT, word) for word in words.head(10) if word):
+    if not any(re.search(_UNIT, word) and not _EXPONENT.search(word) for word in words.head(10) if word):
         return ""
     filled = words.filter(~words.str.strip_chars().str.to_lowercase().is_in(list(MISSING_AMONG_NUMBERS)))
     units = filled.drop_nulls().str.extract(_UNIT).unique()
@@ -85,8 +86,8 @@ class Spelling:
             if plain.null_count() == words.null_count():
                 return plain
         grouping = "," if self.decimal == "." else "."
-        word = (
-            pl.first().str.normalize("NFKC").str.strip_chars().str.replace("\u2212", "-").str.replace_all(_DRESSING, "")
+        word = (pl.first().str.normalize("NFKC").str.strip_chars().str.replace_all("\u2212", "-")).str.replace_all(
+            _DRESSING, ""
         )
         grouped = word.str.contains(_GROUPED.format(grouping, self.decimal))
         bare = pl.when(grouped).then(word.str.replace_all(rf"[{grouping}'\u2019\s]", "")).otherwise(word)
