@@ -198,3 +198,22 @@ def test_limits_are_refused_with_the_remedy(tmp_path, monkeypatch):
 def test_an_exponent_in_every_cell_is_no_unit(tmp_path, cell, value):
     table = table_of(tmp_path, f"a;b\n{cell};1\n{cell};2\n")
     assert table.column("a").numbers.tolist() == [value, value]
+
+
+@pytest.mark.parametrize("form", ["plain", "quoted", "workbook"])
+@pytest.mark.parametrize(
+    ("first", "last", "is_data"),
+    [
+        ("Average", ["average", "", 7], True),
+        ("AL", ["SD", "Pierre", 7], True),
+        ("AL", ["Mean", "", 7], False),
+        ("AL", ["Mean", "NA", "7 (2)"], False),
+        ("AL", ["Total", "all", 7], False),
+    ],
+)
+def test_a_last_row_named_like_a_summary(tmp_path, form, first, last, is_data):
+    town = "Lee, MA" if form == "quoted" else "Lee"
+    rows = [[first, town, 1], *([f"r{i}", town, i] for i in range(50)), last]
+    frame, path = pd.DataFrame(rows, columns=["a", "b", "c"]), tmp_path / ("x.xlsx" if form == "workbook" else "x.csv")
+    (frame.to_excel if form == "workbook" else frame.to_csv)(path, index=False)
+    assert read_table(path).rows == 51 + is_data

@@ -49,7 +49,7 @@ def parse_delimited(name: str, text: str, reading: Reading) -> Table:
         frame, footnotes = _parse(name, text, body, separator, width)
     else:
         tail = [[(cell or "").strip() for cell in row] for row in frame.tail(_TAIL_ROWS).rows()]
-        footnotes = tail[len(tail) - count_footnotes(tail, width) :]
+        footnotes = tail[len(tail) - count_footnotes(tail, width, frame.to_series) :]
         frame = frame.head(frame.height - len(footnotes))
     spread = frame[:: max(1, frame.height // 200), :200]
     words = [cell.strip() for cells in spread for cell in cells if cell]
@@ -148,7 +148,8 @@ def _split(text: str, start: int, separator: str, width: int) -> pl.DataFrame | 
 def _parse(name: str, text: str, start: int, separator: str, width: int) -> tuple[pl.DataFrame, Sequence[Cells]]:
     records = list(_records(text, start, separator))
     tail = [record.cells for record in records[-_TAIL_ROWS:]]
-    footnotes = tail[len(tail) - count_footnotes(tail, width) :]
+    count = count_footnotes(tail, width, lambda j: (cells[j] for cells, _ in records if j < len(cells)))
+    footnotes = tail[len(tail) - count :]
     rows: list[Cells] = []
     records = records[: len(records) - len(footnotes)]
     # In one column an empty line is a blank cell, unless the whole file is double-spaced.

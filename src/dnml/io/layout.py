@@ -1,7 +1,7 @@
 """Where the data lie in a sheet or a text file: under titles and a header, and above any footnotes."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -13,7 +13,8 @@ HEAD_ROWS = 200
 Cells = Sequence[str]
 
 _JUDGED_COLUMNS = 60
-_SUMMARY = re.compile(r"((grand )?totals?|sum|means?|average|median|sd|std\.? ?dev\.?):?", re.IGNORECASE)
+_TOTAL = re.compile(r"((grand )?totals?|sum):?", re.IGNORECASE)
+_STATISTIC = re.compile(r"(means?|average|median|sd|std\.? ?dev\.?):?", re.IGNORECASE)
 
 
 class Layout(NamedTuple):
@@ -45,19 +46,37 @@ def find_layout(head: Sequence[Cells], skip_rows: int | None, header: bool | Non
     return Layout(top, head[top], first)
 
 
-def count_footnotes(tail: Sequence[Cells], width: int) -> int:
-    """How many of the last rows are empty, totals, or a remark in their first cell."""
+def count_footnotes(tail: Sequence[Cells], width: int, column: Callable[[int], Iterable[str | None]]) -> int:
+    """How many of the last rows are empty, totals, or a remark in their first cell. `column` gives a whole one."""
     count = 0
     for above, row in reversed(list(pairwise(tail))):
         filled = _filled(row)
         alone = len(filled) == 1 and bool(row[0]) and not looks_like_number(row[0])
         # An ID or a single answer can stand alone too, but it does not read like a sentence.
         remark = alone and (not any(above) or (width > 1 and (row[0][0] in "#`" or _is_remark(row[0], tail))))
-        total = bool(filled) and _SUMMARY.fullmatch(filled[0]) and sum(filled[0] in r for r in tail) == 1
-        if filled and not remark and not (total and width > 1):
+        if filled and not remark and not (width > 1 and _is_summary(row, tail, width, column)):
             break
         count += 1
     return count
+
+
+def _is_summary(row: Cells, tail: Sequence[Cells], width: int, column: Callable[[int], Iterable[str | None]]) -> bool:
+    """ "Average" may be a rating and "SD" a state: then it occurs higher up, or has words in columns of words."""
+    place = row.index(word := _filled(row)[0])
+    if not (_TOTAL.fullmatch(word) or _STATISTIC.fullmatch(word)):
+        return False
+    if len(row) < width or place >= width:
+        return True
+    worded = (j for j in range(place + 1, width) if _is_word(row[j]))
+    if _STATISTIC.fullmatch(word) and any(
+        2 * sum(_is_word(r[j]) for r in tail if j < len(r)) > len(tail) for j in worded
+    ):
+        return False
+    return sum(cell.strip().lower() == word.lower() for cell in column(place) if cell) == 1
+
+
+def _is_word(cell: str) -> bool:
+    return not looks_like_number(cell) and not _is_missing(cell)
 
 
 def _is_remark(text: str, tail: Sequence[Cells]) -> bool:
@@ -76,7 +95,7 @@ def _count_titles(head: Sequence[Cells]) -> int:
     usual = sorted(len(_filled(row)) for _, row in rows)[len(rows) * 3 // 4]
     for (index, row), (below, under) in pairwise(rows):
         filled = len(_filled(row))
-        has_words = any(not looks_like_number(cell) and not _is_missing(cell) for cell in row)
+        has_words = any(map(_is_word, row))
         over_header = _evidence(under, head[below + 1 :])
         if usual == 1:
             is_title = over_header.word_over_numbers > 0 or (index < 5 and below > index + 1 and " " in row[0])

@@ -31,7 +31,8 @@ def parse_workbook(name: str, content: bytes, reading: Reading) -> Table:
     rows: list[Cells] = [[_text(cell, spelling) for cell in row] for row in values]
     width = max(map(len, rows), default=0)
     layout = find_layout(rows[: HEAD_ROWS + (reading.skip_rows or 0)], reading.skip_rows, reading.header)
-    end = len(rows) - count_footnotes(rows[layout.first :][-30:], width)
+    body = rows[layout.first :]
+    end = len(rows) - count_footnotes(body[-30:], width, lambda j: (row[j] for row in body))
     table = table_of(name, frame_of(rows[layout.first : end], width), layout, rows[end:], spelling)
     others = [title for title in titles if title != sheet.name]
     told = [f"Took sheet {sheet.name!r}; --sheet picks another ({listing(others)})."] if others else []
