@@ -217,3 +217,9 @@ def test_a_last_row_named_like_a_summary(tmp_path, form, first, last, is_data):
     frame, path = pd.DataFrame(rows, columns=["a", "b", "c"]), tmp_path / ("x.xlsx" if form == "workbook" else "x.csv")
     (frame.to_excel if form == "workbook" else frame.to_csv)(path, index=False)
     assert read_table(path).rows == 51 + is_data
+
+
+@pytest.mark.parametrize("command", ["rank", "topics", "blocks"])
+def test_a_matrix_that_announces_more_than_it_holds_is_refused_unread(tmp_path, command):
+    (file := tmp_path / "x.mtx").write_text("%%MatrixMarket matrix coordinate pattern general\n2 2 9999999999\n1 2\n")
+    assert "holds fewer" in refusal(command, file)

@@ -2,15 +2,12 @@
 
 import io
 import re
-import zipfile
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import polars as pl
-from scipy import sparse
-from scipy.io import mminfo, mmread
 
 from dnml.errors import InputError
 from dnml.io.edge_lists import parse_grid
@@ -18,8 +15,9 @@ from dnml.io.edge_tables import graph_from_grid, grid_of
 from dnml.io.files import TABLE_FORMATS, WORKBOOKS, read_table
 from dnml.io.graph import Graph, GraphOptions, require_nodes
 from dnml.io.graph_objects import graph_from_matrix, graph_from_object, with_sides
+from dnml.io.matrix_files import load_matrix, parse_matrix
 from dnml.io.reading import Reading
-from dnml.io.sources import format_of, name_of, read_bytes, read_text
+from dnml.io.sources import format_of, name_of, read_text
 
 _SIGNATURES = {
     ".mtx": r"\A\s*%+MatrixMarket",
@@ -36,10 +34,14 @@ def read_graph(path: Path, reading: Reading, options: GraphOptions) -> Graph:
         return graph_from_grid(
             name, grid_of(read_table(path, reading), suffix not in WORKBOOKS), options, reading.header
         )
-    text = "" if suffix in (".npy", ".npz") else read_text(path, reading.encoding)
+    if suffix in (".npy", ".npz"):
+        return graph_from_matrix(name, load_matrix(path), options, first=1)
+    text = read_text(path, reading.encoding)
     flags = re.IGNORECASE | re.MULTILINE
     suffix = next((known for known, sign in _SIGNATURES.items() if re.search(sign, text[:20_000], flags)), suffix)
-    if suffix not in (*_SIGNATURES, ".npy", ".npz"):
+    if suffix == ".mtx":
+        return graph_from_matrix(name, parse_matrix(name, text.encode(), suffix), options, first=1)
+    if suffix not in _SIGNATURES:
         return graph_from_grid(name, parse_grid(name, text, reading), options, reading.header)
     import networkx as nx
 
@@ -47,14 +49,12 @@ def read_graph(path: Path, reading: Reading, options: GraphOptions) -> Graph:
         if suffix == ".net":
             graph = _pajek(name, text)
             return with_sides(graph) if options.bipartite and options.kinds is None else graph
-        if suffix in (".npy", ".npz", ".mtx"):
-            return graph_from_matrix(name, _matrix(path, suffix, text), options, first=1)
         return graph_from_object(_marked_up(suffix, text), options, name)
     except InputError:
         raise
     except (
         nx.NetworkXError, SyntaxError, ValueError, LookupError, TypeError, AttributeError, OverflowError,
-        RecursionError, OSError, EOFError, zipfile.BadZipFile,
+        RecursionError, OSError, EOFError,
     ) as error:  # fmt: skip
         raise InputError(f"{name} is not a valid {suffix} file ({error}). Save it again, or as an edge list.") from None
 
@@ -80,23 +80,6 @@ def with_nodes(graph: Graph, path: Path, id_name: str | None, encoding: str | No
     titles = [title if has_header and title else f"column {j + 1}" for j, title in enumerate(top)]
     attributes = {title: cells[:, j].to_list() for j, title in enumerate(titles) if j != place and any(cells[:, j])}
     return graph.with_node_table(name, cells[:, place].to_list(), attributes)
-
-
-def _matrix(path: Path, suffix: str, text: str) -> Any:
-    if suffix != ".mtx":
-        content = io.BytesIO(read_bytes(path))
-        if suffix == ".npy":
-            return np.load(content, allow_pickle=False)
-        matrix = sparse.load_npz(content)
-        if hasattr(matrix, "check_format"):
-            matrix.check_format()
-        return matrix
-    packed = re.sub(r"\A\s*%+", "%%", text).encode() + b"\n"
-    rows, columns, entries, *_ = mminfo(io.BytesIO(packed))
-    require_nodes(name_of(path), max(rows, columns))
-    if entries > len(packed):
-        raise ValueError(f"it announces {entries:,} entries and holds fewer")
-    return mmread(io.BytesIO(packed))
 
 
 def _marked_up(suffix: str, text: str) -> Any:

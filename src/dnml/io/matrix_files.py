@@ -1,26 +1,33 @@
 """NumPy, SciPy and Matrix Market files."""
 
 import io
+import re
 import zipfile
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.io import mmread
+from scipy.io import mminfo, mmread
 
 from dnml.errors import InputError
 from dnml.io.sources import format_of, name_of, read_bytes
 from dnml.limits import MOST_CELLS
 
-MATRIX_FORMATS = {".mtx": mmread, ".npz": sparse.load_npz, ".npy": np.load}
-_DAMAGE = (ValueError, KeyError, OSError, EOFError, TypeError, AttributeError, OverflowError, zipfile.BadZipFile)
+MATRIX_FORMATS = (".mtx", ".npz", ".npy")
+_DAMAGE = (ValueError, LookupError, OSError, EOFError, TypeError, AttributeError, OverflowError, zipfile.BadZipFile)
 
 
 def load_matrix(path: Path) -> Any:
-    name, suffix, content = name_of(path), format_of(path), io.BytesIO(read_bytes(path))
+    return parse_matrix(name_of(path), read_bytes(path), format_of(path))
+
+
+def parse_matrix(name: str, content: bytes, suffix: str) -> Any:
     try:
-        matrix = MATRIX_FORMATS[suffix](content)
+        if suffix == ".mtx":
+            matrix = _matrix_market(content)
+        else:
+            matrix = (sparse.load_npz if suffix == ".npz" else np.load)(io.BytesIO(content))
         if hasattr(matrix, "check_format"):
             matrix.check_format(full_check=True)
         longest = max(matrix.shape)
@@ -31,3 +38,11 @@ def load_matrix(path: Path) -> Any:
     if longest > MOST_CELLS:
         raise InputError(f"{name} has a side of {longest:,}, and the limit is {MOST_CELLS:,}. Drop what is empty.")
     return matrix
+
+
+def _matrix_market(content: bytes) -> Any:
+    content = re.sub(rb"\A\s*%+", b"%%", content) + b"\n"
+    # SciPy allocates what the header announces. A symmetric file lists only half of that.
+    if (entries := mminfo(io.BytesIO(content))[2]) > 2 * len(content):
+        raise ValueError(f"it announces {entries:,} entries and holds fewer")
+    return mmread(io.BytesIO(content))
