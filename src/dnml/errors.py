@@ -1,6 +1,6 @@
 """The one error that blames the input, and help with wording it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 
 
@@ -24,3 +24,9 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
     close = get_close_matches(str(name), options, n=1)
     hint = f" Did you mean {close[0]!r}?" if close else ""
     return InputError(f"There is no {kind} {name!r}.{hint} Choose from: {listing(options, 20)}.")
+
+
+def no_effect(options: Mapping[str, object], where: str) -> list[str]:
+    """A note on those of the options that have a value, if any has."""
+    given = [option for option, value in options.items() if value]
+    return [f"{' and '.join(given)} {'has' if len(given) == 1 else 'have'} no effect {where}."] if given else []

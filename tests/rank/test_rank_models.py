@@ -215,3 +215,20 @@ def _excused(estimator):
 )
 def test_scikit_learn_contract(estimator, check):
     check(estimator)
+
+
+@pytest.mark.parametrize(("dtype", "code"), [(np.float32, -99.9), (np.int64, -99)])
+def test_missing_codes_are_blanks_in_a_matrix_file(tmp_path, dtype, code):
+    X = (10 * make_factors(60, 8, (8,))).astype(dtype).clip(-90)
+    blank = np.eye(*X.shape, dtype=bool)
+    np.save(tmp_path / "blank.npy", np.where(blank, np.nan, X))
+    X[blank] = code
+    np.save(tmp_path / "coded.npy", X)
+    assert (
+        answer("rank", tmp_path / "coded.npy", "--missing", code)["table"]
+        == answer("rank", tmp_path / "blank.npy")["table"]
+    )
+    sparse.save_npz(tmp_path / "x.npz", sparse.csr_array(X))
+    assert any(
+        "--missing has no effect" in note for note in answer("rank", tmp_path / "x.npz", "--missing", code)["notes"]
+    )

@@ -10,9 +10,10 @@ from scipy.io import mmwrite
 from support import answer, refusal, write_csv
 
 from dnml.datasets.topics import make_texts
-from dnml.io.corpora import Corpus
+from dnml.io.corpora import Corpus, read_corpus
 from dnml.io.corpus_pruning import Pruning, prune
 from dnml.io.corpus_words import count_words
+from dnml.io.reading import Reading
 
 TEXTS = make_texts(40, 2, length=40)[0]
 COUNTS, WORDS = count_words(pl.Series(TEXTS), "")
@@ -130,3 +131,11 @@ def test_bad_files_are_named(tmp_path):
     for name in ("b.npz", "b.mtx", "b.npy"):
         (tmp_path / name).write_text("not a matrix")
         assert f"{name} is not a valid" in refusal("topics", tmp_path / name)
+
+
+def test_a_missing_code_counts_as_0_in_a_matrix_as_in_a_table(tmp_path):
+    coded = np.array([[1, 99, 2], [-1, 3, 4]])
+    np.save(tmp_path / "a.npy", coded)
+    mmwrite(tmp_path / "a.mtx", sparse.coo_array(coded))
+    for file in (tmp_path / "a.npy", tmp_path / "a.mtx", write_csv(tmp_path / "a.csv", "abc", coded)):
+        assert read_corpus(file, Reading(missing=("99", "-1"))).counts.toarray().tolist() == [[1, 0, 2], [0, 3, 4]]

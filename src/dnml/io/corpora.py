@@ -14,7 +14,7 @@ from dnml.io.choosing import id_column
 from dnml.io.columns import Column
 from dnml.io.files import read_table
 from dnml.io.kinds import words_of
-from dnml.io.matrix_files import MATRIX_FORMATS, load_matrix
+from dnml.io.matrix_files import MATRIX_FORMATS, load_matrix, with_missing_as
 from dnml.io.reading import Reading
 from dnml.io.sources import STANDARD_INPUT, format_of, name_of, read_text
 from dnml.io.table import Table
@@ -184,6 +184,10 @@ def _file_text(path: Path, encoding: str | None) -> str:
 
 def _read_matrix(path: Path, reading: Reading, vocabulary: Path | None) -> Corpus:
     name, matrix = name_of(path), load_matrix(path)
+    if not sparse.issparse(matrix):
+        matrix = with_missing_as(0, matrix, reading)
+    elif reading.missing:
+        matrix.data = with_missing_as(0, matrix.data, reading)
     counts = checked_counts(matrix.T if reading.transpose else matrix, name)
     rows, columns = counts.shape
     words = None

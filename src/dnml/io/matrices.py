@@ -11,13 +11,13 @@ import numpy as np
 from scipy import sparse
 
 from dnml.arrays import Flags, Floats
-from dnml.errors import InputError, counted, listing
+from dnml.errors import InputError, counted, listing, no_effect
 from dnml.io.choosing import Choice, Objection, choose_columns, id_column, judge_measurement, matching_columns
 from dnml.io.columns import Column
 from dnml.io.files import read_table
 from dnml.io.frames import table_from
 from dnml.io.kinds import Kind
-from dnml.io.matrix_files import MATRIX_FORMATS, load_matrix
+from dnml.io.matrix_files import MATRIX_FORMATS, load_matrix, with_missing_as
 from dnml.io.reading import Reading
 from dnml.io.sources import format_of, name_of
 from dnml.io.table import Table
@@ -71,8 +71,15 @@ class Matrix:
 def read_numbers(path: Path, reading: Reading) -> Table | Matrix:
     if format_of(path) not in MATRIX_FORMATS:
         return read_table(path, reading)
-    values = load_matrix(path)
-    return matrix_of(values.T if reading.transpose else values, name_of(path))
+    values, told = load_matrix(path), []
+    if sparse.issparse(values):
+        told = no_effect(
+            {"--missing": reading.missing}, "on a sparse matrix, which has no blanks; save it as a dense one"
+        )
+    else:
+        values = with_missing_as(np.nan, values, reading)
+    matrix = matrix_of(values.T if reading.transpose else values, name_of(path))
+    return replace(matrix, account=[*matrix.account, *told])
 
 
 def matrix_for_model(path: Path, reading: Reading, names: Sequence[str], id_name: str | None) -> Matrix:

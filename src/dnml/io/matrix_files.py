@@ -11,7 +11,9 @@ from scipy import sparse
 from scipy.io import mminfo, mmread
 
 from dnml.errors import InputError
+from dnml.io.reading import Reading
 from dnml.io.sources import format_of, name_of, read_bytes
+from dnml.io.spelling import Spelling
 from dnml.limits import MOST_CELLS
 
 MATRIX_FORMATS = (".mtx", ".npz", ".npy")
@@ -38,6 +40,17 @@ def parse_matrix(name: str, content: bytes, suffix: str) -> Any:
     if longest > MOST_CELLS:
         raise InputError(f"{name} has a side of {longest:,}, and the limit is {MOST_CELLS:,}. Drop what is empty.")
     return matrix
+
+
+def with_missing_as(filler: float, values: np.ndarray, reading: Reading) -> np.ndarray:
+    """`filler` in place of the user's codes for a missing value."""
+    if not reading.missing or values.dtype.kind not in "iuf":
+        return values
+    codes = Spelling(reading.decimal or ".", reading.missing).missing_numbers
+    # In single precision a code such as -99.9 is another number.
+    return np.where(
+        np.isin(values, np.array(codes, values.dtype if values.dtype.kind == "f" else float)), filler, values
+    )
 
 
 def _matrix_market(content: bytes) -> Any:
