@@ -8,7 +8,9 @@ from sklearn.covariance import graphical_lasso
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import dnml
+from dnml.analyses.dependencies import driver
 from dnml.datasets import make_ring
+from dnml.models.dependencies.blanks import completed
 from dnml.models.dependencies.gradient import LuckyChain
 from dnml.models.dependencies.solver import Graph, Penalty, bent_costs, solve
 
@@ -90,3 +92,25 @@ def test_too_many_columns_for_the_sampler_are_refused():
 @parametrize_with_checks([dnml.GraphicalModel()])
 def test_scikit_learn_contract(estimator, check):
     check(estimator)
+
+
+def test_a_time_limit_between_rounds_of_filling_keeps_the_last_whole_graph(monkeypatch):
+    X = make_ring(500, 8)[0]
+    X[::7, 0] = np.nan
+    monkeypatch.setattr(driver, "_FILLING_ROUNDS", 1)
+    once, rounds = dnml.GraphicalModel().fit(X), []
+    monkeypatch.undo()
+    monkeypatch.setattr(driver, "completed", lambda *given: rounds.append(1) or completed(*given))
+    monkeypatch.setattr(driver, "monotonic", lambda: math.inf if len(rounds) > 1 else 0)
+    cut = dnml.GraphicalModel(time_limit=1000).fit(X)
+    assert (cut.n_components_, cut.selection_.is_partial, len(rounds)) == (once.n_components_, True, 2)
+    assert cut.precision_ == pytest.approx(once.precision_)
+
+
+def test_a_resample_that_the_time_limit_cut_short_does_not_count(monkeypatch):
+    fits = []
+    monkeypatch.setattr(driver, "completed", lambda *given: fits.append(1) or completed(*given))
+    for module in ("dnml.search.path", driver.__name__):
+        monkeypatch.setattr(f"{module}.monotonic", lambda: math.inf if len(fits) > 2 else 0)
+    selection = dnml.GraphicalModel(time_limit=1000, resamples=5).fit(make_ring(500, 8)[0]).selection_
+    assert (selection.resampling.resamples, selection.is_partial) == (1, True)

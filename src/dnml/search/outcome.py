@@ -88,7 +88,7 @@ def tabulate(rows: Sequence[Row], criterion: str, fit_at: Callable[[Row], T], la
     k = winners[criterion].k
     at_edge = largest is not None and len(rows) > 1 and k == rows[-1].k < largest
     choices = {name: row.k for name, row in winners.items()}
-    return Outcome(fit_at(winners[criterion]), k, criterion, choices, rows, [], [_edge_note(k, "larger")] * at_edge)
+    return Outcome(fit_at(winners[criterion]), k, criterion, choices, rows, [], [edge_note(k, "larger")] * at_edge)
 
 
 def with_resampling(outcome: Outcome[T], asked: int | None, resampling: Resampling) -> Outcome[T]:
@@ -98,7 +98,12 @@ def with_resampling(outcome: Outcome[T], asked: int | None, resampling: Resampli
     return replace(outcome, resampling=resampling if resampling.resamples else None)
 
 
-def _edge_note(k: int, side: str) -> str:
+def cut_short(outcome: Outcome[T]) -> Outcome[T]:
+    note = "The time limit ended the search, so this answer is partial: it is the best so far."
+    return replace(outcome, notes=[*outcome.notes, note], is_partial=True)
+
+
+def edge_note(k: int, side: str) -> str:
     return f"The minimum lies at the edge of the range searched (K = {k}); a {side} K may be better."
 
 
@@ -167,9 +172,9 @@ def _warnings(family: Family[F], table: Sequence[Row], winner: Candidate[F]) -> 
     if winner.has_empty_group:
         notes.append(f"Only {winner.assessment.occupied} of the {k} fitted groups hold any rows, so K counts those.")
     elif len(table) > 1 and k == fitted[-1] < family.largest:
-        notes.append(_edge_note(k, "larger"))
+        notes.append(edge_note(k, "larger"))
     elif len(table) > 1 and k == fitted[0] > family.smallest:
-        notes.append(_edge_note(k, "smaller"))
+        notes.append(edge_note(k, "smaller"))
     own, likeliest = winner.assessment.log_likelihood, next(r.log_likelihood for r in table if r.k == k)
     if likeliest is not None and likeliest > own + 0.1:
         notes.append(

@@ -38,7 +38,7 @@ def with_resampled_rows(
     outcome: Outcome[T], rows: int, settings: Settings, choose: Callable[[Ints], int]
 ) -> Outcome[T]:
     """`choose` gives the size that some of the rows support."""
-    chosen = [choose(kept) for kept in _samples(rows, settings)]
+    chosen = [k for _, k in _resampled(rows, settings, choose)]
     return with_resampling(outcome, settings.resamples, summarise(chosen, []))
 
 
@@ -47,8 +47,8 @@ def with_resampled_groups(
 ) -> Outcome[T]:
     """`labels` are the outcome's, numbered as reported. `group` gives those that some of the rows get by themselves."""
     chosen, closest, k = [], [], int(labels.max()) + 1
-    for kept in _samples(len(labels), settings):
-        found, own = np.unique(group(kept), return_inverse=True)
+    for kept, groups in _resampled(len(labels), settings, group):
+        found, own = np.unique(groups, return_inverse=True)
         table = np.bincount(labels[kept] * len(found) + own, minlength=k * len(found)).reshape(k, -1)
         chosen.append(len(found))
         closest.append(closest_groups(table.astype(float)))
@@ -56,7 +56,10 @@ def with_resampled_groups(
     return with_resampling(outcome, settings.resamples, replace(summarise(chosen, []), stability=stability))
 
 
-def _samples(rows: int, settings: Settings) -> Iterator[Ints]:
+def _resampled(rows: int, settings: Settings, work: Callable[[Ints], T]) -> Iterator[tuple[Ints, T]]:
     for number in range(settings.resamples or 0):
         if monotonic() < settings.deadline:
-            yield four_fifths(rows, task_rng(settings.seed, number))
+            found = work(kept := four_fifths(rows, task_rng(settings.seed, number)))
+            # Work that ends late may have been cut short.
+            if monotonic() < settings.deadline:
+                yield kept, found

@@ -21,7 +21,7 @@ from dnml.models.dependencies.blanks import completed
 from dnml.models.dependencies.paths import Step
 from dnml.report.references import LNML_GRADIENT, ULNML_BOUND
 from dnml.report.selection import Noun
-from dnml.search.outcome import Outcome, Row, tabulate
+from dnml.search.outcome import Outcome, Row, cut_short, tabulate
 from dnml.search.path import with_resampled_rows
 from dnml.search.settings import Settings
 from dnml.search.workers import one_blas_thread, task_rng
@@ -96,20 +96,22 @@ def _find(matrix: Matrix, method: str, settings: Settings) -> Found:
     # Two variables tell of each other only in the rows that hold both.
     degrees = max(2.0, float(seen.sum(axis=1) @ (seen.sum(axis=1) - 1)) / (m * (m - 1)) - 1)
     precision, blanks = np.eye(m), int((~seen).sum())
-    for _ in range(_FILLING_ROUNDS if blanks else 1):
+    for done in range(_FILLING_ROUNDS if blanks else 1):
         filled, doubt, _ = completed(rows, precision)
         shift = filled.mean(axis=0)
         covariance = (filled.T @ filled + doubt) / n - np.outer(shift, shift)
         roots = np.sqrt(covariance.diagonal())
         correlations = covariance / roots / roots[:, None]
-        rows, mean[used], deviations[used] = (
-            (rows - shift) / roots,
-            mean[used] + shift * deviations[used],
-            deviations[used] * roots,
-        )
-        constant = m * math.log(2 * math.pi) / 2 + float(np.log(deviations[used]).sum())
-        outcome = _decide(_path(method, settings)(correlations, degrees), method, degrees, constant, settings)
-        precision = outcome.fit.precision.toarray()
+        constant = m * math.log(2 * math.pi) / 2 + float(np.log(deviations[used] * roots).sum())
+        latest, is_late = _decide(_path(method, settings)(correlations, degrees), method, degrees, constant, settings)
+        # Each path starts from no edges, so an unfinished one is worse than the round before.
+        if not (is_late and done):
+            outcome, precision, rows = latest, latest.fit.precision.toarray(), (rows - shift) / roots
+            mean[used] += shift * deviations[used]
+            deviations[used] *= roots
+        if is_late:
+            outcome = cut_short(outcome)
+            break
     if blanks:
         notes.append(f"Fitted to the observed cells by EM, with {counted(blanks, 'blank')}.")
     if m > 50 and np.median(np.sort(np.abs(correlations))[:, -2]) > 0.95:
@@ -146,12 +148,14 @@ def _path(method: str, settings: Settings) -> Callable[[Floats, float], Iterable
     return {"two-part": paths.two_part_path, "lnml-pairwise": paths.pairwise_path, "ulnml": paths.ulnml_fit}[method]
 
 
-def _decide(path: Iterable[Step], method: str, degrees: float, constant: float, settings: Settings) -> Outcome[Step]:
-    steps, rows, notes = dict[int, Step](), [], []
+def _decide(
+    path: Iterable[Step], method: str, degrees: float, constant: float, settings: Settings
+) -> tuple[Outcome[Step], bool]:
+    """And whether the time limit cut the path short."""
+    steps, rows, is_late = dict[int, Step](), [], False
     for step in path:
         steps[step.edges] = min(steps.get(step.edges, step), step, key=lambda rival: rival.length)
-        if monotonic() > settings.deadline:
-            notes.append("The time limit ended the search, so this answer is partial: it is the best so far.")
+        if is_late := monotonic() > settings.deadline:
             break
     for k, step in sorted(steps.items()):
         data, m = step.loss + degrees * constant, step.precision.shape[0]
@@ -163,4 +167,4 @@ def _decide(path: Iterable[Step], method: str, degrees: float, constant: float, 
         rows.append(
             Row(k, log_likelihood=-deviance / 2, parameters=k + 2 * m, scores=scores, terms=terms, details=details)
         )
-    return replace(tabulate(rows, settings.criterion, lambda row: steps[row.k]), notes=notes, is_partial=bool(notes))
+    return tabulate(rows, settings.criterion, lambda row: steps[row.k]), is_late
