@@ -168,3 +168,13 @@ def test_columns_that_separate_together_draw_in_no_noise(noise_is_correlated):
     X[:200, [2, 7]] += 4
     model = dnml.GaussianMixture(select_variables=True).fit(X)
     assert (model.n_components_, model.columns_) == (2, ["x2", "x7"])
+
+
+@pytest.mark.parametrize("criterion", ["lsc", "dnml-published"])
+def test_a_criterion_without_a_background_does_not_claim_to_have_tried_one(criterion):
+    selection = (
+        dnml.GaussianMixture([1, 2], outliers=True, criterion=criterion).fit(make_clusters(80, 2, 2)[0]).selection_
+    )
+    assert f"--outliers has no effect with the criterion {criterion}." in selection.notes
+    assert "background" not in " ".join([*selection.notes, selection.methods])
+    assert selection.keys["background"] == 0

@@ -13,13 +13,14 @@ from dnml.analyses.mixture.cluster_model import FittedClusters, counts_of
 from dnml.analyses.mixture.fitted import Encoded, Items, Memberships, TableMixture, in_order_of_size
 from dnml.analyses.mixture.redundancy import redundant_columns
 from dnml.arrays import Flags, Floats, Ints
-from dnml.errors import InputError, counted, listing, unknown
+from dnml.errors import InputError, counted, listing, no_effect, unknown
 from dnml.io.choosing import Choice, Chosen, choose_columns, judge_measurement, named_columns
 from dnml.io.columns import Column
 from dnml.io.kinds import kind_of
 from dnml.io.table import Table
 from dnml.limits import require_categories, require_memory
 from dnml.models.family import Size
+from dnml.models.gaussian.family import PUBLISHED
 from dnml.models.gaussian.forms import CORRELATED, FORMS
 from dnml.models.gaussian.streamed import StreamedClusters
 from dnml.models.gaussian.transform import POWERS
@@ -99,7 +100,7 @@ class Clusters(Approach):
             f"Fitting up to {most} clusters to {chosen.table.name}",
             "Use fewer columns, rows or clusters, or --covariance diagonal.",
         )
-        best, plain = rows.best_attempt(settings, self.transform, self.outliers)
+        best, plain = rows.best_attempt(settings, self.transform, self._tries_background(settings.criterion))
         components = in_order_of_size(best.components, rows.transformed(best.transform), rows.weights)
         form = best.outcome.fit.size.variant
         model = FittedClusters(chosen.names, components, form, best.transform, items.keys, items.names)
@@ -128,8 +129,9 @@ class Clusters(Approach):
             keys["powers"] = dict(
                 zip(model.columns, model.transform.powers if model.transform else [1.0] * m, strict=False)
             )
-        if self.outliers:
+        if self._tries_background(fitted.outcome.criterion):
             methods += " The code length chose whether to add a uniform background of outliers."
+        if self.outliers:
             keys["background"] = max(0.0, round(1 - float(model.components.shares.sum()), 12))
         exhibits = cluster_exhibits(model, encoded.values[:m], memberships)
         return Description(exhibits, [], keys, methods, [references.DNML, references.MULTINOMIAL])
@@ -152,6 +154,9 @@ class Clusters(Approach):
 
     def parameters(self) -> dict[str, Any]:
         return {"covariance": self.covariance, "transforms": self.transform, "outliers": self.outliers}
+
+    def _tries_background(self, criterion: str) -> bool:
+        return self.outliers and criterion not in ("lsc", PUBLISHED)
 
     def _rows(self, chosen: Chosen, weights: Floats, wanted: Flags) -> tuple[Rows, Items, Flags]:
         categories = [column for column in chosen.columns if self.is_category(column)]
@@ -205,11 +210,14 @@ class Clusters(Approach):
             f"the {POWERS[power]} of {name}" for name, power in zip(chosen.names, powers, strict=False) if power != 1
         ]
         choices = [listing(taken, 12)] * bool(taken) + ["a background of outliers"] * best.has_background
+        is_tried = self._tries_background(criterion := best.outcome.criterion)
+        notes = no_effect({"--outliers": self.outliers and not is_tried}, f"with the criterion {criterion}")
         if choices:
             saved = f"{plain.length - best.length:,.1f} nats against plain Gaussian clusters (K = {plain.outcome.k})"
-            return [f"The code length chose {', and '.join(choices)}. That saves {saved}."]
-        offered = ["a transform"] * self.transform + ["a background of outliers"] * self.outliers
-        return [f"The code is shortest without {' or '.join(offered)}."] if offered else []
+            notes.append(f"The code length chose {', and '.join(choices)}. That saves {saved}.")
+        elif offered := ["a transform"] * self.transform + ["a background of outliers"] * is_tried:
+            notes.append(f"The code is shortest without {' or '.join(offered)}.")
+        return notes
 
 
 def _is_count(column: Column) -> bool:

@@ -77,7 +77,7 @@ class Rows:
         best = plain = self._attempt(quick, None, False)
         if transform:
             best = self._best_transform(quick, plain)
-        if outliers and settings.criterion not in ("lsc", PUBLISHED):
+        if outliers:
             rivals = [self._attempt(quick, own, True) for own in dict.fromkeys([None, best.transform])]
             best = min([best, *rivals], key=lambda attempt: attempt.length)
         return best if quick == settings else self._attempt(settings, best.transform, best.has_background), plain
