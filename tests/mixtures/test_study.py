@@ -178,3 +178,8 @@ def test_a_criterion_without_a_background_does_not_claim_to_have_tried_one(crite
     assert f"--outliers has no effect with the criterion {criterion}." in selection.notes
     assert "background" not in " ".join([*selection.notes, selection.methods])
     assert selection.keys["background"] == 0
+
+
+def test_the_bootstrap_test_says_that_it_skips_mixed_columns():
+    result = answer("classes", penguins_path(), "--columns", "island,body_mass_g", "--k", "1-2", "--blrt", 5)
+    assert "--blrt has no effect when measurements are among the columns." in result["notes"]

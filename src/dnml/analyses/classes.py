@@ -18,7 +18,7 @@ from dnml.analyses.mixture.fitted import (
 )
 from dnml.analyses.mixture.study import Weights
 from dnml.arrays import Floats, Ints
-from dnml.errors import InputError, counted
+from dnml.errors import InputError, counted, no_effect
 from dnml.io.choosing import Choice, Chosen, choose_columns, judge_category, matching_columns, named_columns
 from dnml.io.columns import Column
 from dnml.io.kinds import MOST_CODES
@@ -85,7 +85,9 @@ class Classes(Approach):
             return self
         from dnml.analyses.clusters import Clusters
 
-        return Clusters(categories=items)
+        return Clusters(
+            categories=items, notes=no_effect({"--blrt": self.blrt}, "when measurements are among the columns")
+        )
 
     def choose(self, table: Table, choice: Choice) -> Chosen:
         chosen = choose_columns(table, choice, judge_category)

@@ -48,6 +48,8 @@ class Clusters(Approach):
     outliers: bool = False
     categories: Sequence[str] = ()
     counts: Sequence[str] = ()
+    notes: Sequence[str] = ()
+    """From the approach that handed over to this one."""
     family = "clusters"
     estimator = "GaussianMixture"
     reach = 7.0
@@ -188,7 +190,7 @@ class Clusters(Approach):
         ]
 
     def _cautions(self, chosen: Chosen, rows: Rows) -> list[str]:
-        notes, glance = [], rows.values[: rows.measured, :2000]
+        notes, glance = list(self.notes), rows.values[: rows.measured, :2000]
         if self.covariance == "auto" and MOST_CORRELATED_COLUMNS < rows.measured < len(rows.weights):
             notes.append("With so many columns, only covariances without correlations were tried; see --covariance.")
         few = [
