@@ -183,3 +183,12 @@ def test_a_criterion_without_a_background_does_not_claim_to_have_tried_one(crite
 def test_the_bootstrap_test_says_that_it_skips_mixed_columns():
     result = answer("classes", penguins_path(), "--columns", "island,body_mass_g", "--k", "1-2", "--blrt", 5)
     assert "--blrt has no effect when measurements are among the columns." in result["notes"]
+
+
+def test_categories_and_counts_join_the_named_columns():
+    options = "--columns", "bill_length_mm", "--categories", "island", "--counts", "flipper_length_mm", "--k", 2
+    assert answer("clusters", penguins_path(), *options)["selected"] == [
+        "bill_length_mm",
+        "island",
+        "flipper_length_mm",
+    ]

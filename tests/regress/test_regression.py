@@ -127,3 +127,7 @@ def test_prostate_keeps_the_textbook_three():
 @parametrize_with_checks([dnml.SparseRegression()])
 def test_scikit_learn_contract(estimator, check):
     check(estimator)
+
+
+def test_categories_join_the_named_columns(houses):
+    assert dnml.SparseRegression(columns="area", categories="fence").fit(houses, "price").columns_ == ["area", "fence"]

@@ -74,7 +74,9 @@ class Clusters(Approach):
     def choose(self, table: Table, choice: Choice) -> Chosen:
         discrete = [*self.categories, *self.counts]
         chosen = choose_columns(
-            table, choice, lambda c, kind: None if c.name in discrete else judge_measurement(c, kind)
+            table,
+            replace(choice, also=discrete),
+            lambda c, kind: None if c.name in discrete else judge_measurement(c, kind),
         )
         measured = replace(chosen, columns=[column for column in chosen.columns if column.name not in discrete])
         measured.require(1, "measurements", "For categories use `dnml classes`, or name the columns with --columns.")

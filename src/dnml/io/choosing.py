@@ -22,6 +22,8 @@ class Choice:
     id: str | None = None
     reserved: Mapping[str, str] = field(default_factory=dict)
     """Columns with another job, such as weights or a target, and the name of that job."""
+    also: Sequence[str] = ()
+    """Columns whose kind the user gave. They join `columns`, if that names any."""
 
 
 class Objection(NamedTuple):
@@ -90,7 +92,7 @@ def choose_columns(table: Table, choice: Choice, judge: Judge) -> Chosen:
     """`judge` sees each column that the user did not name, unless it is an ID, dates, free text or constant."""
     table.require_rows()
     ids = id_column(table, choice.id)
-    named = named_columns(table, choice.columns)
+    named = named_columns(table, choice.columns) and named_columns(table, [*choice.columns, *choice.also])
     if not choice.id and ids in named:
         ids = None
     jobs = {table.column(name).name: job for name, job in choice.reserved.items()}

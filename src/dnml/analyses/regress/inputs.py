@@ -1,7 +1,7 @@
 """The predictors and the target, as the user has them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -35,7 +35,7 @@ class Target:
 
 def inputs_of(table: Table, choice: Choice, categories: Sequence[str]) -> Inputs:
     """Constant columns of numbers stay in, so that `coef_` has a place for them."""
-    chosen = choose_columns(table, choice, lambda column, kind: None).with_constant_numbers()
+    chosen = choose_columns(table, replace(choice, also=categories), lambda column, kind: None).with_constant_numbers()
     chosen.require(1, "predictors", "Name them with --columns.")
     coded, values, found = named_columns(table, categories), np.empty((len(chosen.columns), table.rows)), {}
     for j, column in enumerate(chosen.columns):
