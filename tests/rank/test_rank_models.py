@@ -232,3 +232,9 @@ def test_missing_codes_are_blanks_in_a_matrix_file(tmp_path, dtype, code):
     assert any(
         "--missing has no effect" in note for note in answer("rank", tmp_path / "x.npz", "--missing", code)["notes"]
     )
+
+
+@pytest.mark.parametrize("options", [(), ("--second-view", "x0:x2")], ids=["pca", "cca"])
+def test_options_of_the_search_engine_are_noted_as_idle(tmp_path, options):
+    np.save(file := tmp_path / "x.npy", make_factors(60, 8, (8,)))
+    assert "--starts has no effect on this model." in answer("rank", file, *options, "--starts", 2)["notes"]

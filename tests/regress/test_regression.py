@@ -131,3 +131,11 @@ def test_scikit_learn_contract(estimator, check):
 
 def test_categories_join_the_named_columns(houses):
     assert dnml.SparseRegression(columns="area", categories="fence").fit(houses, "price").columns_ == ["area", "fence"]
+
+
+def test_options_of_the_search_engine_are_noted_as_idle(houses, tmp_path):
+    houses.to_csv(file := tmp_path / "x.csv", index=False)
+    command = "regress", file, "--target", "price", "--starts", 2, "--time-limit", 1000
+    assert "--starts and --time-limit have no effect on this model." in answer(*command)["notes"]
+    notes = answer(*command, "--method", "ulnml", "--cv", 3, "--resamples", 2)["notes"]
+    assert "--starts and --cv have no effect on this model." in notes

@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from dnml.arrays import Ints
-from dnml.errors import InputError
+from dnml.errors import InputError, no_effect
 from dnml.models.family import four_fifths
 from dnml.search.outcome import Outcome, Row, tabulate, with_resampling
 from dnml.search.resampling import closest_groups, summarise
@@ -31,7 +31,19 @@ def along_path(rows: Sequence[Row], settings: Settings, fit_at: Callable[[Row], 
         sizes, notes = possible_sizes(settings.sizes, [row.k for row in rows])
         shown = [row for row in rows if row.k in sizes]
     outcome = tabulate(shown, settings.criterion, fit_at, rows[-1].k)
-    return replace(outcome, notes=[*notes, *outcome.notes])
+    return replace(outcome, notes=[*notes, *outcome.notes, *idle_options(settings)])
+
+
+def idle_options(settings: Settings) -> list[str]:
+    """A note on the options that only the search engine follows. A time limit does end resampling."""
+    limit = None if settings.resamples else settings.time_limit
+    given = {
+        "--starts": settings.starts,
+        "--cv": settings.folds,
+        "--scheduler": settings.scheduler,
+        "--time-limit": limit,
+    }
+    return no_effect(given, "on this model")
 
 
 def with_resampled_rows(

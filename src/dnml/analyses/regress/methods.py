@@ -1,6 +1,7 @@
 """Each method of regression, from the design to the table and the estimates."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ from dnml.models.regress.logistic import LogisticSearch
 from dnml.models.regress.problem import Problem
 from dnml.models.regress.ridge import fit_ulnml
 from dnml.search.outcome import Outcome, Row, tabulate
-from dnml.search.path import along_path
+from dnml.search.path import along_path, idle_options
 from dnml.search.settings import Settings
 from dnml.search.workers import task_rng
 
@@ -71,7 +72,7 @@ def _published(design: Design, y: Floats, log_unit: float | None, method: str, s
         search = LinearSearch(design, y, rng := task_rng(settings.seed))
         fit = fit_lasso(search.problem, max(search.average().noise, 1e-3), rng)
     row = _row(fit.subset, design, log_unit, method)
-    outcome = tabulate([row], settings.criterion, lambda row: fit.subset)
+    outcome = replace(tabulate([row], settings.criterion, lambda row: fit.subset), notes=idle_options(settings))
     savings = np.full(row.k, np.nan) if fit.savings is None else fit.savings
     unknown = np.full(design.variables, np.nan)
     return Solution(outcome, fit.estimate, lambda: fit.estimate, savings, unknown)
