@@ -223,3 +223,25 @@ def test_a_last_row_named_like_a_summary(tmp_path, form, first, last, is_data):
 def test_a_matrix_that_announces_more_than_it_holds_is_refused_unread(tmp_path, command):
     (file := tmp_path / "x.mtx").write_text("%%MatrixMarket matrix coordinate pattern general\n2 2 9999999999\n1 2\n")
     assert "holds fewer" in refusal(command, file)
+
+
+@pytest.mark.parametrize("rows", [3, 400])
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        ("cp1250", ["Łódź", "Kraków", "Gdańsk"]),
+        ("cp1250", ["muž", "žena", "věk"]),
+        ("cp1252", ["Zürich", "São Paulo", "größe"]),
+        ("cp1252", ["Müller", "Köln", "café"]),
+        ("cp1251", ["Москва", "да", "нет"]),
+        ("utf-8", ["é", "a", "b"]),
+    ],
+)
+def test_code_pages_in_short_and_long_files(tmp_path, encoding, words, rows):
+    cells = [words[i % 3] for i in range(rows)]
+    text = "id;town;x\n" + "".join(f"{i};{cell};0.5\n" for i, cell in enumerate(cells))
+    assert table_of(tmp_path, text.encode(encoding)).column("town").texts() == cells
+
+
+def test_one_accent_far_down_a_file_decides_its_encoding(tmp_path):
+    assert table_of(tmp_path, "a,b\n" + "1,plain\n" * 40_000 + "2,café\n").column("b").text(-1) == "café"

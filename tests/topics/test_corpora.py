@@ -139,3 +139,21 @@ def test_a_missing_code_counts_as_0_in_a_matrix_as_in_a_table(tmp_path):
     mmwrite(tmp_path / "a.mtx", sparse.coo_array(coded))
     for file in (tmp_path / "a.npy", tmp_path / "a.mtx", write_csv(tmp_path / "a.csv", "abc", coded)):
         assert read_corpus(file, Reading(missing=("99", "-1"))).counts.toarray().tolist() == [[1, 0, 2], [0, 3, 4]]
+
+
+def test_each_file_of_a_folder_has_its_own_encoding_and_one_that_is_no_text_is_named(tmp_path):
+    texts = {"cp1250": "Zażółć gęślą jaźń, proszę pana.", "cp1252": "Der Bär läuft über die Straße.", "utf-8": "é"}
+    for encoding, text in texts.items():
+        (tmp_path / f"{encoding}.txt").write_text(text, encoding)
+    (tmp_path / "void.txt").touch()
+    (tmp_path / "z.txt").write_bytes(bytes(range(32)))
+    corpus = read_corpus(tmp_path, Reading())
+    assert corpus.texts.to_list() == [*texts.values(), ""]
+    assert "z.txt" in corpus.account[-1]
+
+
+def test_stop_words_are_read_in_the_named_encoding(tmp_path):
+    (tmp_path / "a.txt").write_text("čaj voda mléko\n" * 3 + "čaj pivo voda\n", "cp852")
+    (tmp_path / "stop").write_text("čaj", "cp852")
+    options = "--stop-words", tmp_path / "stop", "--encoding", "cp852", "--min-df", 1, "--max-df", "1.0", "--k", 1
+    assert "čaj" not in str(answer("topics", tmp_path / "a.txt", *options)["topics"])

@@ -16,7 +16,7 @@ from dnml.io.files import read_table
 from dnml.io.kinds import words_of
 from dnml.io.matrix_files import MATRIX_FORMATS, load_matrix, with_missing_as
 from dnml.io.reading import Reading
-from dnml.io.sources import STANDARD_INPUT, format_of, name_of, read_text
+from dnml.io.sources import STANDARD_INPUT, NotText, format_of, name_of, read_text
 from dnml.io.table import Table
 from dnml.limits import require_memory
 
@@ -150,36 +150,31 @@ def _text_column(table: Table, id_name: str | None) -> Column | None:
 
 def _read_folder(folder: Path, reading: Reading) -> Corpus:
     names = sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
-    texts, skipped = {}, []
+    texts, skipped, binary = {}, [], []
     for name in names:
         is_hidden = any(part.startswith((".", "__MACOSX")) for part in name.parts)
         if is_hidden or not (format_of(name) in _TEXT_SUFFIXES or format_of(name)[1:].isdecimal()):
             skipped.append(name.as_posix())
-        else:
-            texts[name.as_posix()] = _file_text(folder / name, reading.encoding)
+            continue
+        try:
+            texts[name.as_posix()] = (
+                read_text(folder / name, reading.encoding) if (folder / name).stat().st_size else ""
+            )
+        except NotText:
+            binary.append(name.as_posix())
     if not texts:
-        found = f" It holds {listing(skipped, 5)}: if one of those is the corpus, name it." if skipped else ""
+        others = skipped + binary
+        found = f" It holds {listing(others, 5)}: if one of those is the corpus, name it." if others else ""
         raise InputError(f"The folder {folder} holds no text files (.txt, .md, .rst or no suffix).{found}")
     title = folder.resolve().name
     account = [f"Read {counted(len(texts), 'text file')} from the folder {title}."]
     if skipped:
         account.append(f"Skipped {counted(len(skipped), 'file')}, hidden or not named as text: {listing(skipped, 5)}.")
+    if binary:
+        account.append(f"Skipped as not text, unless --encoding is given: {listing(binary, 5)}.")
     return Corpus(
         title, pl.Series(list(texts.values()), dtype=pl.String), None, None, list(texts), "file", None, account
     )
-
-
-def _file_text(path: Path, encoding: str | None) -> str:
-    if not path.stat().st_size:
-        return ""
-    if not encoding:
-        # Detection is slow, and unsure on a short file.
-        try:
-            if "\0" not in (text := read_text(path, "utf-8")):
-                return text
-        except InputError:
-            pass
-    return read_text(path, encoding)
 
 
 def _read_matrix(path: Path, reading: Reading, vocabulary: Path | None) -> Corpus:

@@ -19,11 +19,10 @@ from dnml.limits import MOST_BYTES
 STANDARD_INPUT = Path("-")
 
 _UNPACKERS: dict[str, Callable[[Path], Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-# A table has too few letters to tell rare code pages from these, which are what spreadsheets write.
-_ENCODINGS = (
-    "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32",
-    "cp1252", "cp1251", "cp932", "gb18030", "cp949",
-)  # fmt: skip
+
+
+class NotText(InputError):
+    """No encoding fits the bytes."""
 
 
 def name_of(path: Path) -> str:
@@ -64,10 +63,11 @@ def read_bytes(path: Path) -> bytes:
 def read_text(path: Path, encoding: str | None = None) -> str:
     """Every line ends in a plain newline."""
     raw = read_bytes(path)
-    sample = 1 << 16 if raw.isascii() else len(raw)
-    encoding = encoding or chardet.detect(raw, max_bytes=sample, include_encodings=_ENCODINGS)["encoding"]
+    encoding = (
+        encoding or chardet.detect(raw, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(raw))["encoding"]
+    )
     if encoding is None:
-        raise InputError(f"{name_of(path)} is not a text file. Give it its usual suffix, or save it as CSV.")
+        raise NotText(f"{name_of(path)} is not a text file. Give it its usual suffix, or save it as CSV.")
     try:
         return io.TextIOWrapper(io.BytesIO(raw), encoding).read().removeprefix("\ufeff")
     except (UnicodeError, LookupError):
