@@ -1,5 +1,6 @@
 """One corpus, saved in the ways that people save one."""
 
+import io
 import json
 
 import numpy as np
@@ -157,3 +158,18 @@ def test_stop_words_are_read_in_the_named_encoding(tmp_path):
     (tmp_path / "stop").write_text("čaj", "cp852")
     options = "--stop-words", tmp_path / "stop", "--encoding", "cp852", "--min-df", 1, "--max-df", "1.0", "--k", 1
     assert "čaj" not in str(answer("topics", tmp_path / "a.txt", *options)["topics"])
+
+
+@pytest.mark.parametrize("header", ["text", "story", None])
+def test_texts_from_standard_input_are_read_once(header, clean, tmp_path, monkeypatch):
+    answer("topics", *table(tmp_path), *OPTIONS, "--out", tmp_path / "out")
+    text = "\n".join(filter(None, [header, *TEXTS]))
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(text.encode())))
+    assert answer("assign", tmp_path / "out", "-")["labels"] == clean["labels"]
+
+
+def test_a_model_of_a_table_assigns_every_form(clean, tmp_path):
+    answer("topics", file := table(tmp_path)[0], *OPTIONS, "--out", tmp_path / "out")
+    (tmp_path / "folder").mkdir()
+    for other in (file.rename(tmp_path / "table.txt"), *lines(tmp_path), *files(tmp_path / "folder")):
+        assert answer("assign", tmp_path / "out", other)["labels"] == clean["labels"]

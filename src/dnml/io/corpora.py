@@ -1,6 +1,7 @@
 """Documents from a table, a folder, a text file or a count matrix."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -12,11 +13,11 @@ from scipy import sparse
 from dnml.errors import InputError, counted, listing
 from dnml.io.choosing import id_column
 from dnml.io.columns import Column
-from dnml.io.files import read_table
+from dnml.io.files import content_of, parse_table
 from dnml.io.kinds import words_of
 from dnml.io.matrix_files import MATRIX_FORMATS, load_matrix, with_missing_as
 from dnml.io.reading import Reading
-from dnml.io.sources import STANDARD_INPUT, NotText, format_of, name_of, read_text
+from dnml.io.sources import NotText, format_of, name_of, read_text
 from dnml.io.table import Table
 from dnml.limits import require_memory
 
@@ -45,8 +46,14 @@ class Corpus:
 
 
 def read_corpus(
-    path: Path, reading: Reading, text: str | None = None, id_name: str | None = None, vocabulary: Path | None = None
+    path: Path,
+    reading: Reading,
+    text: str | None = None,
+    id_name: str | None = None,
+    vocabulary: Path | None = None,
+    usual: str | None = None,
 ) -> Corpus:
+    """`usual` names a column that holds the text if it is there."""
     suffix = format_of(path)
     is_matrix = suffix in MATRIX_FORMATS and not path.is_dir()
     if vocabulary and not is_matrix:
@@ -57,12 +64,17 @@ def read_corpus(
         return _read_folder(path, reading)
     if is_matrix:
         return _read_matrix(path, reading, vocabulary)
-    if suffix in (".txt", ".text") and not (text or id_name or reading.sep):
-        lines = read_text(path, reading.encoding).removesuffix("\n").split("\n")[reading.skip_rows or 0 :]
+    content = content_of(path, reading.encoding)
+    if isinstance(content, str) and suffix in (".txt", ".text") and not (text or id_name or reading.sep):
+        with suppress(InputError):
+            if usual and (table := _parse_texts(path, content, reading)).find(usual):
+                return corpus_in(table, usual)
+        lines = content.removesuffix("\n").split("\n")[reading.skip_rows or 0 :]
         told = f"Read {counted(len(lines), 'line')} from {name_of(path)}, each as a document."
         if not all("\t" in line for line in lines[:200]):
             return Corpus(name_of(path), pl.Series(lines, dtype=pl.String), account=[told])
-    return corpus_in(_read_texts(path, reading), text, id_name)
+    table = _parse_texts(path, content, reading)
+    return corpus_in(table, text or (usual if usual and table.find(usual) else None), id_name)
 
 
 def corpus_in(table: Table, text: str | None = None, id_name: str | None = None) -> Corpus:
@@ -122,16 +134,14 @@ def checked_counts(matrix: Any, name: str, words: Sequence[str] | None = None) -
     return counts.astype(np.int32)
 
 
-def _read_texts(path: Path, reading: Reading) -> Table:
+def _parse_texts(path: Path, content: str | bytes, reading: Reading) -> Table:
     """Prose can fool the guesses at a layout: its spaces look like separators, and any first line like a header."""
-    table = read_table(path, reading)
-    if path == STANDARD_INPUT:
-        return table
-    is_cut_at_spaces = any("spaces between cells" in line for line in table.account)
-    if is_cut_at_spaces and not reading.sep and 2 * sum(c.is_numeric for c in table.columns) < len(table.columns):
-        table = read_table(path, reading := replace(reading, sep="tab" if format_of(path) == ".tsv" else ","))
+    table = parse_table(path, content, reading)
+    if table.separator == " " and not reading.sep and 2 * sum(c.is_numeric for c in table.columns) < len(table.columns):
+        reading = replace(reading, sep="tab" if format_of(path) == ".tsv" else ",")
+        table = parse_table(path, content, reading)
     if reading.header is None and len(table.columns) == 1 and len(table.columns[0].name.split()) > _LONGEST_NAME:
-        table = read_table(path, replace(reading, header=False))
+        table = parse_table(path, content, replace(reading, header=False))
     return table
 
 

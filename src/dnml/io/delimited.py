@@ -59,7 +59,7 @@ def parse_delimited(name: str, text: str, reading: Reading) -> Table:
     dialect = [_SEPARATORS.get(separator, repr(separator)) + " between cells"] if separator not in ",\n" else []
     dialect += ["decimal commas"] if spelling.decimal == "," else []
     told = [f"The file has {' and '.join(dialect)}."] if dialect else []
-    return replace(table, account=[*told, *table.account])
+    return replace(table, account=[*told, *table.account], separator=separator)
 
 
 def _after_lines(text: str, start: int, count: int) -> int:

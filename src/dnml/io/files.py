@@ -27,7 +27,18 @@ TABLE_FORMATS = (*WORKBOOKS, *_STATISTICAL, *_PARQUET, *_JSON)
 
 def read_table(path: Path, reading: Reading | None = None) -> Table:
     reading = reading or Reading()
-    table = _read(path, reading)
+    return parse_table(path, content_of(path, reading.encoding), reading)
+
+
+def content_of(path: Path, encoding: str | None) -> str | bytes:
+    """What `parse_table` takes. Parquet is not read ahead."""
+    if _is_parquet(path):
+        return b""
+    return read_bytes(path) if format_of(path) in (*WORKBOOKS, *_STATISTICAL) else read_text(path, encoding)
+
+
+def parse_table(path: Path, content: str | bytes, reading: Reading) -> Table:
+    table = _parse(path, content, reading)
     if not table.columns:
         raise InputError(f"{table.name} has no columns.")
     if reading.transpose:
@@ -51,20 +62,20 @@ def _spelling(reading: Reading) -> Spelling:
     return Spelling(reading.decimal or ".", reading.missing)
 
 
-def _read(path: Path, reading: Reading) -> Table:
+def _parse(path: Path, content: str | bytes, reading: Reading) -> Table:
     name, suffix = name_of(path), format_of(path)
-    if suffix in WORKBOOKS:
-        return parse_workbook(name, read_bytes(path), reading)
-    if suffix in _STATISTICAL:
-        return parse_statistical(name, read_bytes(path), suffix, reading)
     if _is_parquet(path):
         parts = parquet_partitions(path, _spelling(reading))
         require_cells(name, parts.rows, parts.width)
         return parts.table()
+    if isinstance(content, bytes):
+        if suffix in WORKBOOKS:
+            return parse_workbook(name, content, reading)
+        return parse_statistical(name, content, suffix, reading)
     if suffix not in _JSON:
-        return parse_delimited(name, read_text(path, reading.encoding), reading)
+        return parse_delimited(name, content, reading)
     try:
-        frame = _json(path, reading)
+        frame = _json(content.strip())
     except pl.exceptions.PolarsError as error:
         reason = str(error).splitlines()[0]
         raise InputError(f"{name} is not a valid {suffix} table ({reason}). Save it again, or as CSV.") from None
@@ -72,8 +83,7 @@ def _read(path: Path, reading: Reading) -> Table:
     return Table(name, [Column(cells.name, plain_cells(cells), spelling) for cells in frame])
 
 
-def _json(path: Path, reading: Reading) -> pl.DataFrame:
-    text = read_text(path, reading.encoding).strip()
+def _json(text: str) -> pl.DataFrame:
     read = pl.read_json if text.startswith("[") else pl.read_ndjson
     return read(io.BytesIO(text.encode()), infer_schema_length=None)
 

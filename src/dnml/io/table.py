@@ -25,6 +25,8 @@ class Table:
     """A sentence on how much was read, and then the `remarks`."""
     is_array: bool = False
     """A bare array: its columns were chosen by whoever built it, and their names mean nothing."""
+    separator: str = ""
+    """Between the cells of a text file."""
     whole: "Partitions | None" = None
     """If set, these rows are only a sample of it."""
 

@@ -36,12 +36,7 @@ class FittedTopics:
     """The names of all the matrix's columns, if it had any."""
 
     def assign(self, file: Path, reading: Reading, id_name: str | None) -> Assignment:
-        try:
-            corpus = read_corpus(file, reading, self.text_column, id_name)
-        except InputError:
-            if not self.text_column:
-                raise
-            corpus = read_corpus(file, reading, None, id_name)
+        corpus = read_corpus(file, reading, id_name=id_name, usual=self.text_column)
         counts, notes = self.encode(corpus)
         if corpus.text_column not in (None, self.text_column):
             notes.append(f"The text was taken from column {corpus.text_column}.")
