@@ -192,3 +192,11 @@ def test_categories_and_counts_join_the_named_columns():
         "island",
         "flipper_length_mm",
     ]
+
+
+@pytest.mark.parametrize("criterion", ["auto", "dnml-soft"])
+def test_overlap_is_noted_once(criterion):
+    X = default_rng(0).normal(size=(3000, 1)) + np.repeat([0, 2.4], 1500)[:, None]
+    selection = dnml.GaussianMixture(range(1, 4), criterion=criterion).fit(X).selection_
+    assert (selection.k, selection.choices["dnml"]) == (2, 1)
+    assert sum("overlap" in note for note in selection.notes) == 1

@@ -54,6 +54,7 @@ class Clusters(Approach):
     estimator = "GaussianMixture"
     reach = 7.0
     variant_name = "covariance"
+    auto_notes_overlap = True
 
     def suited_to(self, table: Table, choice: Choice) -> Approach:
         """Among named columns, words are categories. Beside them so are codes, and whole numbers from 0 are counts."""

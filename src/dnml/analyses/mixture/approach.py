@@ -61,6 +61,8 @@ class Approach(ABC):
     family: str
     estimator: str
     variant_name: str = "model"
+    auto_notes_overlap: bool = False
+    """Whether the rule behind `auto` has its own note for following dnml-soft past dnml."""
     reach: float
     """As in the Selection. It is set so that the plausible range holds a planted K over 90% of the time."""
 

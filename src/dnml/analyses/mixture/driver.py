@@ -43,28 +43,32 @@ def analyse_mixture(
         assignment = model.assignment(encoded, memberships, chosen.id and table.column(chosen.id.name))
         parts = [
             Description(
-                notes=[*fitted.notes, *(() if table.whole else assignment.notes), *_overlap(fitted)],
+                notes=[
+                    *fitted.notes,
+                    *(() if table.whole else assignment.notes),
+                    *_overlap(approach, fitted, settings),
+                ],
                 keys={"selected": chosen.names},
             ),
             _sizes(model, memberships, weights.values),
             approach.describe(fitted, encoded, memberships),
             ranking(approach, offered, chosen, positive, memberships.labels[rows]),
             *([selecting] if study.select_variables else []),
-            Description(methods=weights.account.partition(" If they")[0]),
+            Description(methods=weights.account),
             relate(table, study, model.noun, memberships, weights.values),
             *(
                 compare(approach, chosen, positive, model.noun, memberships.labels[rows], column)
                 for column in named_columns(chosen.table, study.compare)
             ),
         ]
-    whole = sum(parts, Description())
+    whole, weighting = sum(parts, Description()), f"{weights.account} {weights.advice}".strip()
     selection = selection_of(
         fitted.outcome, approach.family, model.noun, settings.seed,
         variant_name=approach.variant_name,
         qualifier=approach.qualifier(fitted),
         reach=approach.reach,
         source=table.name,
-        reading=[*chosen.account(), *filter(None, [weights.account, "" if table.whole else _blanks(approach, chosen)])],
+        reading=[*chosen.account(), *filter(None, [weighting, "" if table.whole else _blanks(approach, chosen)])],
         assignment=None if table.whole else assignment,
         **vars(whole),
     )  # fmt: skip
@@ -99,11 +103,12 @@ def _blanks(approach: Approach, chosen: Chosen) -> str:
     return f"{counted(int(counts.sum()), 'cell is', 'cells are')} blank, and handled by the model: {listing(worst, 5)}."
 
 
-def _overlap(fitted: Fitted) -> list[str]:
+def _overlap(approach: Approach, fitted: Fitted, settings: Settings) -> list[str]:
     outcome, many = fitted.outcome, fitted.model.noun.many
     entropy = next(row.details["entropy"] for row in outcome.table if row.k == outcome.fit.size.k)
     fewer = [name for name in ("dnml", "icl") if outcome.choices.get(name, outcome.k) < outcome.k]
-    if entropy > 0.8 or any("overlap" in note for note in outcome.notes):
+    is_noted = settings.criterion == "auto" and outcome.criterion == "dnml-soft" and "dnml" in fewer
+    if entropy > 0.8 or (is_noted and approach.auto_notes_overlap):
         return []
     why = (
         f" That is why {' and '.join(fewer)} found fewer: a criterion of that kind counts only distinct groups."

@@ -40,6 +40,8 @@ class Weights(NamedTuple):
     values: Floats
     account: str = ""
     are_counts: bool = True
+    advice: str = ""
+    """For the user, and not for the methods paragraph."""
 
 
 def weights_of(table: Table, study: Study) -> Weights:
@@ -66,8 +68,8 @@ def weights_of(table: Table, study: Study) -> Weights:
             )
         return Weights(
             values,
-            f"The weights in {name} are taken as counts, for {values.sum():,.0f} rows in all. "
-            "If they are sampling weights, add --weight-kind sampling.",
+            f"The weights in {name} are taken as counts, for {values.sum():,.0f} rows in all.",
+            advice="If they are sampling weights, add --weight-kind sampling.",
         )
     shares = values / values.max()
     shares /= shares.sum()
