@@ -105,3 +105,8 @@ def test_each_kernel_is_compiled_once(fitted):
     kernels = {value for module in modules for value in vars(module).values() if hasattr(value, "kernel_stamp")}
     assert kernels
     assert {kernel.__name__: kernel.signatures for kernel in kernels if len(kernel.signatures) > 1} == {}
+
+
+def test_assigning_reports_skipped_lines(fitted, tmp_path):
+    (file := tmp_path / "new.csv").write_text("# A title of several words\n\n" + fitted.file.read_text())
+    assert any(note.startswith("Skipped") for note in answer("assign", fitted.out, file)["notes"])

@@ -29,4 +29,6 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
 def no_effect(options: Mapping[str, object], where: str) -> list[str]:
     """A note on those of the options that have a value, if any has."""
     given = [option for option, value in options.items() if value]
-    return [f"{' and '.join(given)} {'has' if len(given) == 1 else 'have'} no effect {where}."] if given else []
+    if len(given) > 1:
+        return [f"{', '.join(given[:-1])} and {given[-1]} have no effect {where}."]
+    return [f"{option} has no effect {where}." for option in given]

@@ -174,3 +174,10 @@ def test_the_names_of_a_typed_table_are_neither_an_edge_nor_a_node(names, suffix
     ids = [f"{stem}{node}" for node in range(4)]
     write(pl.DataFrame({names[0]: ids, names[1]: list("xxyy")}), nodes := tmp_path / f"nodes{suffix}")
     assert answer("blocks", file, *QUICK, "--nodes", nodes)["ids"] == ids
+
+
+def test_assigning_notes_the_options_that_a_graph_does_not_take(tmp_path):
+    (file := tmp_path / "g.txt").write_text(TEXTS["spaces"])
+    answer("blocks", file, *QUICK, "--out", tmp_path / "out")
+    notes = answer("assign", tmp_path / "out", file, "--id", "name", "--missing", 9, "--transpose")["notes"]
+    assert notes == ["--id, --missing and --transpose have no effect on a graph."]

@@ -2,18 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from dnml.analyses.assigning import TableModel
 from dnml.arrays import Floats, Ints
 from dnml.errors import InputError, counted, listing
 from dnml.io.choosing import Choice, Chosen, Objection, choose_columns, id_column, judge_measurement, matching_columns
 from dnml.io.columns import Column
-from dnml.io.files import read_table
 from dnml.io.kinds import Kind, words_of
-from dnml.io.reading import Reading
 from dnml.io.table import Table
 from dnml.report.assignment import Assignment
 
@@ -93,15 +91,13 @@ def _numbers(table: Table, column: Column) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class ColumnModel:
+class ColumnModel(TableModel):
     columns: Sequence[str]
 
     def values_in(self, table: Table) -> Floats:
         return _numbers(table, matching_columns(table, self.columns)[0])
 
-    def assign(self, file: Path, reading: Reading, id_name: str | None) -> Assignment:
-        table = read_table(file, reading)
-        ids = id_column(table, id_name)
+    def assign_table(self, table: Table, ids: Column | None) -> Assignment:
         return self.assignment(self.values_in(table), None if ids is table.find(self.columns[0]) else ids)
 
     def assignment(self, values: Floats, ids: Column | None) -> Assignment:

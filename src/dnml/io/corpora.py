@@ -43,6 +43,8 @@ class Corpus:
     id_name: str = "id"
     text_column: str | None = None
     account: Sequence[str] = ()
+    remarks: Sequence[str] = ()
+    """The part of `account` on what was guessed or skipped in reading."""
 
 
 def read_corpus(
@@ -87,7 +89,9 @@ def corpus_in(table: Table, text: str | None = None, id_name: str | None = None)
         found = id_column(replace(table, columns=[*others.columns, column] if column else table.columns), None)
         ids = None if found is column else found
     account = [*table.account, *([f"Documents are named by {ids.name}."] if ids else [])]
-    named = Corpus(table.name, ids=ids.texts() if ids else None, id_name=ids.name if ids else "id")
+    named = Corpus(
+        table.name, ids=ids.texts() if ids else None, id_name=ids.name if ids else "id", remarks=table.remarks
+    )
     unused = [other for other in others.columns if other is not ids and (column or not other.is_numeric)]
     account += [f"Set aside: {listing((other.name for other in unused), 12)}."] if unused else []
     if column:
@@ -183,7 +187,15 @@ def _read_folder(folder: Path, reading: Reading) -> Corpus:
     if binary:
         account.append(f"Skipped as not text, unless --encoding is given: {listing(binary, 5)}.")
     return Corpus(
-        title, pl.Series(list(texts.values()), dtype=pl.String), None, None, list(texts), "file", None, account
+        title,
+        pl.Series(list(texts.values()), dtype=pl.String),
+        None,
+        None,
+        list(texts),
+        "file",
+        None,
+        account,
+        account[1:],
     )
 
 

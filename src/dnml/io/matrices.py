@@ -82,11 +82,15 @@ def read_numbers(path: Path, reading: Reading) -> Table | Matrix:
     return replace(matrix, account=[*matrix.account, *told])
 
 
-def matrix_for_model(path: Path, reading: Reading, names: Sequence[str], id_name: str | None) -> Matrix:
+def matrix_for_model(
+    path: Path, reading: Reading, names: Sequence[str], id_name: str | None
+) -> tuple[Matrix, list[str]]:
+    """And the remarks on reading it."""
     source = read_numbers(path, reading)
+    remarks = list(source.account[1:])
     if isinstance(source, Matrix) and len(source.columns) == len(names):
-        return source
-    return matching_matrix(as_table(source), names, id_name)
+        return source, remarks + no_effect({"--id": id_name}, "on a matrix file")
+    return matching_matrix(as_table(source), names, id_name), remarks
 
 
 def as_table(source: Table | Matrix) -> Table:

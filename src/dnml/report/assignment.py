@@ -1,7 +1,7 @@
 """What a model says about each row, document or node."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -36,6 +36,10 @@ class Assignment:
     @property
     def ids(self) -> list[str]:
         return list(map(str, range(self.first, self.first + self.rows)) if self.names is None else self.names)
+
+    def noting(self, remarks: Sequence[str]) -> "Assignment":
+        """With the remarks on how new data were read."""
+        return replace(self, notes=[*self.notes, *remarks])
 
     def to_dict(self) -> dict[str, Any]:
         return {"ids": self.ids} | ({} if self.labels is None else {"labels": self.labels.tolist()})

@@ -11,10 +11,12 @@ from scipy.special import softmax
 
 from dnml.analyses.blocks.input import cell_values
 from dnml.arrays import Floats, Ints
-from dnml.errors import counted
+from dnml.errors import counted, no_effect
+from dnml.io.files import TABLE_FORMATS
 from dnml.io.graph import Graph, GraphOptions
 from dnml.io.graph_files import read_graph
 from dnml.io.reading import Reading
+from dnml.io.sources import format_of
 from dnml.records import stored
 from dnml.report.assignment import Assignment
 
@@ -43,7 +45,11 @@ class FittedBlocks:
         return Assignment(len(self.nodes), self.nodes, "id", self.labels, "block", values)
 
     def assign(self, file: Path, reading: Reading, id_name: str | None) -> Assignment:
-        return self.place(read_graph(file, reading, self.options))
+        graph = read_graph(file, reading, self.options)
+        # The reader of tables does transpose.
+        transpose = reading.transpose and format_of(file) not in TABLE_FORMATS
+        idle = no_effect({"--id": id_name, "--missing": reading.missing, "--transpose": transpose}, "on a graph")
+        return self.place(graph).noting([*graph.account, *idle])
 
     def place(self, graph: Graph) -> Assignment:
         """Known nodes keep their blocks. A new one joins the block whose edges go where its own do."""

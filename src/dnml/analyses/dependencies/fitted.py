@@ -46,7 +46,8 @@ class FittedGraph:
         return completed(rows, self.precision).log_densities - ~np.isnan(rows) @ np.log(self.deviations[self.used])
 
     def assign(self, file: Path, reading: Reading, id_name: str | None) -> Assignment:
-        return self.assignment(matrix_for_model(file, reading, self.columns, id_name))
+        matrix, remarks = matrix_for_model(file, reading, self.columns, id_name)
+        return self.assignment(matrix).noting(remarks)
 
     def assignment(self, matrix: Matrix) -> Assignment:
         return Assignment.of(matrix.values.shape[0], matrix.ids, {"code_length": -self.log_densities(matrix)})

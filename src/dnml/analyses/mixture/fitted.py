@@ -1,19 +1,16 @@
 """A fitted mixture over named columns."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Protocol, Self, TypeVar
 
 import numpy as np
 
+from dnml.analyses.assigning import TableModel
 from dnml.arrays import Codes, Flags, Floats, Ints
 from dnml.errors import counted, listing
-from dnml.io.choosing import id_column
 from dnml.io.columns import Column
-from dnml.io.files import read_table
-from dnml.io.reading import Reading
 from dnml.io.table import Table
 from dnml.models.family import never_stop
 from dnml.models.mixture.posterior import chunks, posterior
@@ -49,7 +46,7 @@ class Memberships(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class TableMixture(ABC):
+class TableMixture(TableModel):
     columns: Sequence[str]
     components: Any
     noun: ClassVar[Noun]
@@ -61,11 +58,9 @@ class TableMixture(ABC):
     def decode(self, values: np.ndarray) -> np.ndarray:
         """Drawn (columns, rows) values as the data would have them."""
 
-    def assign(self, file: Path, reading: Reading, id_name: str | None) -> Assignment:
-        table = read_table(file, reading)
+    def assign_table(self, table: Table, ids: Column | None) -> Assignment:
         encoded = self.encode(table)
-        encoded = encoded._replace(notes=[*encoded.notes, *table.account[1:]])
-        return self.assignment(encoded, self.memberships(encoded), id_column(table, id_name))
+        return self.assignment(encoded, self.memberships(encoded), ids)
 
     def memberships(self, encoded: Encoded) -> Memberships:
         rows, groups = len(encoded.usable), len(self.components.shares)

@@ -59,7 +59,8 @@ class FittedRank:
         return self.widened(self.factors.rebuild(scores), self.resting)
 
     def assign(self, file: Path, reading: Reading, id_name: str | None) -> Assignment:
-        return self.assignment(matrix_for_model(file, reading, self.columns, id_name))
+        matrix, remarks = matrix_for_model(file, reading, self.columns, id_name)
+        return self.assignment(matrix).noting(remarks)
 
     def assignment(self, matrix: Matrix) -> Assignment:
         values = {f"factor_{r}": scores for r, scores in enumerate(self.scores(matrix).T)}

@@ -2,18 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import expit
 
+from dnml.analyses.assigning import TableModel
 from dnml.analyses.regress.encoding import Encoding
 from dnml.arrays import Floats, Ints
-from dnml.io.choosing import id_column, matching_columns
+from dnml.io.choosing import matching_columns
 from dnml.io.columns import Column
-from dnml.io.files import read_table
-from dnml.io.reading import Reading
 from dnml.io.recoding import recoded
 from dnml.io.table import Table
 from dnml.models.regress.fit import Estimate
@@ -33,7 +31,7 @@ class Predictions(NamedTuple):
 
 @stored("regression")
 @dataclass(frozen=True, eq=False)
-class FittedRegression:
+class FittedRegression(TableModel):
     encoding: Encoding
     estimate: Estimate
     centre: float
@@ -81,9 +79,8 @@ class FittedRegression:
         centre, reach = self.centre + self.unit * mean, self.unit * reach
         return Predictions(centre, centre - reach, centre + reach, self.unit * np.sqrt(variance))
 
-    def assign(self, file: Path, reading: Reading, id_name: str | None) -> Assignment:
-        table = read_table(file, reading)
-        return self.assignment(*self.values_in(table), id_column(table, id_name))
+    def assign_table(self, table: Table, ids: Column | None) -> Assignment:
+        return self.assignment(*self.values_in(table), ids)
 
     def assignment(self, values: Floats, notes: Sequence[str], ids: Column | None) -> Assignment:
         mean, low, high, _ = self.predict(values)

@@ -40,7 +40,7 @@ class FittedTopics:
         counts, notes = self.encode(corpus)
         if corpus.text_column not in (None, self.text_column):
             notes.append(f"The text was taken from column {corpus.text_column}.")
-        return self.assignment(corpus, counts, self.transform(counts), notes)
+        return self.assignment(corpus, counts, self.transform(counts), notes).noting(corpus.remarks)
 
     def encode(self, corpus: Corpus) -> tuple[Any, list[str]]:
         """Counts of the model's words, and a note on the tokens that are left out."""
