@@ -74,4 +74,4 @@ def blocks(
         return analyse(with_nodes(graph, nodes, id, read.encoding) if nodes else graph, options, model, settings)
 
     check_folder(output.out, nodes or file)
-    deliver(work, file, output, search)
+    deliver("blocks", work, file, output, search)

@@ -43,4 +43,6 @@ def classes(
 
     approach, choice, study = Classes(blrt), picked.choice(), asked.study()
     table = partial(read_table_or_sample, file, read.reading())
-    deliver(lambda settings: analyse_mixture(approach, table(), choice, settings, study), file, output, search)
+    deliver(
+        "classes", lambda settings: analyse_mixture(approach, table(), choice, settings, study), file, output, search
+    )

@@ -60,4 +60,6 @@ def clusters(
     approach = Clusters(covariance, transforms, outliers, categories, counts)
     choice, study = picked.choice(), asked.study()
     table = partial(read_table_or_sample, file, read.reading())
-    deliver(lambda settings: analyse_mixture(approach, table(), choice, settings, study), file, output, search)
+    deliver(
+        "clusters", lambda settings: analyse_mixture(approach, table(), choice, settings, study), file, output, search
+    )

@@ -39,4 +39,6 @@ def distribution(
     from dnml.analyses.distribution import analyse
 
     search = SearchOptions(criterion=criterion, seed=seed, jobs=jobs)
-    deliver(lambda settings: analyse(read.table(file), column, settings, families, id), file, output, search)
+    deliver(
+        "distribution", lambda settings: analyse(read.table(file), column, settings, families, id), file, output, search
+    )

@@ -46,4 +46,6 @@ def histogram(
     from dnml.analyses.histogram import analyse
 
     search = SearchOptions(k=k, criterion=criterion, seed=seed, jobs=jobs)
-    deliver(lambda settings: analyse(read.table(file), column, settings, equal_width, id), file, output, search)
+    deliver(
+        "histogram", lambda settings: analyse(read.table(file), column, settings, equal_width, id), file, output, search
+    )

@@ -46,4 +46,4 @@ def order(
     from dnml.analyses.order import analyse
 
     search = SearchOptions(k=k, criterion=criterion, seed=seed, jobs=jobs)
-    deliver(lambda settings: analyse(read.table(file), column, settings, horizon, id), file, output, search)
+    deliver("order", lambda settings: analyse(read.table(file), column, settings, horizon, id), file, output, search)

@@ -43,6 +43,7 @@ def regress(
 
     choice, method = picked.choice(), method.lower()
     deliver(
+        "regress",
         lambda settings: analyse_table(read.table(file), target, choice, categories, method, settings),
         file,
         output,

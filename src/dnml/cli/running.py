@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 
 def deliver(
+    family: str,
     analyse: "Callable[[Settings], Result[Any]]",
     file: Path,
     output: OutputOptions,
@@ -30,8 +31,7 @@ def deliver(
 
     settings = search.settings()
     check_folder(output.out, file)
-    # The command's module is named after its family.
-    store = ProgressFolder(output.out, analyse.__module__.rpartition(".")[2], _tell) if output.out else None
+    store = ProgressFolder(output.out, family, _tell) if output.out else None
     with announcing_compilation(), _progress_bar() as progress:
         result = analyse(replace(settings, progress=progress, store=store))
     arguments = {

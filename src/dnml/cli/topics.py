@@ -70,7 +70,7 @@ def topics(
         result = analyse(read_corpus(file, read.reading(), words.text, words.id, words.vocabulary), pruning, settings)
         return replace(result, parameters=vars(pruning))
 
-    deliver(run, file, output, search)
+    deliver("topics", run, file, output, search)
 
 
 def _frequency(option: str, text: str | None) -> float | None:
