@@ -20,7 +20,7 @@ from matplotlib.image import imread
 from support import answer, dnml_command, refusal, write_csv
 
 import dnml
-from dnml.datasets import make_classes, make_clusters
+from dnml.datasets import make_classes, make_clusters, penguins_path
 from dnml.families import FAMILIES
 
 ANSWERS = np.array(["<script>alert(1)</script>", r"$\frac{$", "=1+1"])[make_classes(200, 6, 2)[0]]
@@ -170,3 +170,32 @@ def test_every_estimator_has_a_file_of_format_1_that_opens_in_a_fresh_process():
     # Only a fresh process shows whether a family's records are all registered by importing it.
     for path in (path for path in paths if path.stem in ("mixed", "blocks-mixed", "boolean", "logistic")):
         subprocess.run([sys.executable, "-c", script, path], capture_output=True, check=True)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "clusters --k 2 --columns bill_length_mm:bill_depth_mm --categories year --counts flipper_length_mm",
+        "clusters --k 2 --ignore body_mass_g --covariates bill_depth_mm --id flipper_length_mm",
+        "classes --k 2 --columns island,sex,year --ignore year",
+        "rank --k 1 --ignore body_mass_g",
+        "dependencies --columns bill_length_mm:flipper_length_mm",
+        "regress --target body_mass_g --ignore species --categories year",
+    ],
+)
+def test_a_model_saved_by_a_command_refits_to_the_same_columns(command, tmp_path):
+    name, *options = command.split()
+    result = answer(name, penguins_path(), *options, "--out", tmp_path)
+    model, frame = dnml.load(tmp_path / "model.dnml"), pd.read_csv(penguins_path())
+    columns, target = model.columns_, "body_mass_g" if name == "regress" else None
+    assert model.fit(frame, target).columns_ == columns
+    assert model.selection_.to_dict()["table"][0]["scores"] == pytest.approx(result["table"][0]["scores"])
+
+
+def test_a_model_saved_by_a_command_takes_data_that_hold_only_its_own_columns(tmp_path):
+    options = "--k", 2, "--columns", "bill_length_mm:flipper_length_mm", "--ignore", "bill_depth_mm", "--compare", "sex"
+    answer("clusters", penguins_path(), *options, "--out", tmp_path)
+    model, frame = dnml.load(tmp_path / "model.dnml"), pd.read_csv(penguins_path())
+    own = frame[model.columns_]
+    lengths = [model.code_length(X, model.labels_) for X in (frame, own, own.to_numpy())]
+    assert lengths == pytest.approx([lengths[1]] * 3)

@@ -158,7 +158,8 @@ class Clusters(Approach):
         return f"with {fitted.outcome.fit.size.variant} covariances" if fitted.outcome.k > 1 else ""
 
     def parameters(self) -> dict[str, Any]:
-        return {"covariance": self.covariance, "transforms": self.transform, "outliers": self.outliers}
+        discrete = {"categories": list(self.categories) or None, "counts": list(self.counts) or None}
+        return {"covariance": self.covariance, "transforms": self.transform, "outliers": self.outliers, **discrete}
 
     def _tries_background(self, criterion: str) -> bool:
         return self.outliers and criterion not in ("lsc", PUBLISHED)

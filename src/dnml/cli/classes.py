@@ -44,5 +44,11 @@ def classes(
     approach, choice, study = Classes(blrt), picked.choice(), asked.study()
     table = partial(read_table_or_sample, file, read.reading())
     deliver(
-        "classes", lambda settings: analyse_mixture(approach, table(), choice, settings, study), file, output, search
+        "classes",
+        lambda settings: analyse_mixture(approach, table(), choice, settings, study),
+        file,
+        output,
+        search,
+        **picked.arguments(asked.weights),
+        **asked.arguments(),
     )

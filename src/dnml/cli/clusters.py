@@ -61,5 +61,11 @@ def clusters(
     choice, study = picked.choice(), asked.study()
     table = partial(read_table_or_sample, file, read.reading())
     deliver(
-        "clusters", lambda settings: analyse_mixture(approach, table(), choice, settings, study), file, output, search
+        "clusters",
+        lambda settings: analyse_mixture(approach, table(), choice, settings, study),
+        file,
+        output,
+        search,
+        **picked.arguments(asked.weights),
+        **asked.arguments(),
     )

@@ -51,4 +51,4 @@ def dependencies(
         return analyse(chosen_matrix(read_numbers(file, read.reading()), picked.choice()), method.lower(), settings)
 
     search = SearchOptions(criterion=criterion, seed=seed, jobs=jobs, resamples=resamples, time_limit=time_limit)
-    deliver("dependencies", work, file, output, search)
+    deliver("dependencies", work, file, output, search, **picked.arguments())

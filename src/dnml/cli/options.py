@@ -34,6 +34,10 @@ class ColumnOptions:
 
         return Choice(self.columns, self.ignore, self.id)
 
+    def arguments(self, weights: str | None = None) -> dict[str, tuple[str, ...]]:
+        """For an estimator, which has no other way to keep IDs and weights out."""
+        return {"columns": self.columns, "ignore": (*self.ignore, *filter(None, [self.id, weights]))}
+
 
 @Parameter(name="*", group=Group("Search", sort_key=2))
 @dataclass(frozen=True, kw_only=True)

@@ -55,4 +55,4 @@ def rank(
         request = Request(model and model.lower(), noise.lower(), max_width, second_view, picked.choice())
         return analyse(read_numbers(file, read.reading()), request, settings)
 
-    deliver("rank", work, file, output, search)
+    deliver("rank", work, file, output, search, **picked.arguments())

@@ -48,4 +48,6 @@ def regress(
         file,
         output,
         search,
+        categories=categories,
+        **picked.arguments(),
     )

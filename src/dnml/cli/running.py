@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -22,7 +22,9 @@ def deliver(
     file: Path,
     output: OutputOptions,
     search: SearchOptions = SEARCH,
+    **columns: Sequence[str],
 ) -> None:
+    """`columns` are the estimator's arguments that name columns, for the saved model."""
     from rich.console import Console
 
     from dnml.analyses.result import write_folder
@@ -38,8 +40,10 @@ def deliver(
         "n_components": settings.sizes,
         "criterion": settings.criterion,
         "random_state": settings.seed,
+        "n_init": settings.starts,
+        **{name: list(names) for name, names in columns.items() if names},
     }
-    result = replace(result, parameters={**arguments, "n_init": settings.starts, **result.parameters})
+    result = replace(result, parameters={**arguments, **result.parameters})
     console = Console(width=None if sys.stdout.isatty() else 160)
     folder = output.out and write_folder(result, output.out)
     if store and not result.selection.is_partial:

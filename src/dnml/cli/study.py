@@ -31,5 +31,12 @@ class StudyOptions:
         compare = [self.compare] if self.compare else []
         return Study(self.weights, self.weight_kind, self.select_variables, self.covariates, self.outcomes, compare)
 
+    def arguments(self) -> dict[str, tuple[str, ...]]:
+        return {
+            "covariates": self.covariates,
+            "outcomes": self.outcomes,
+            "compare": (self.compare,) if self.compare else (),
+        }
+
 
 STUDY = StudyOptions()

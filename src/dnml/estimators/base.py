@@ -15,6 +15,7 @@ import dnml
 from dnml.analyses.result import Result, load_result, save_result, write_folder
 from dnml.errors import InputError
 from dnml.families import FAMILIES
+from dnml.io.choosing import Recalled
 from dnml.io.frames import is_frame, table_from
 from dnml.io.table import Table, unique_names
 from dnml.search.settings import Settings, sizes_from
@@ -24,6 +25,7 @@ Seed = int | np.random.RandomState | np.random.Generator | None
 Names = str | Sequence[str] | None
 
 _INPUT_ATTRIBUTES = ("n_features_in_", "feature_names_in_")
+_COLUMN_PARAMETERS = ("columns", "ignore", "categories", "counts", "covariates", "outcomes", "compare")
 
 
 class Estimator(BaseEstimator):
@@ -92,7 +94,8 @@ class Estimator(BaseEstimator):
         if "random_state" in given:
             given["random_state"] = self.selection_.seed
         given |= {name: getattr(self, name) for name in _INPUT_ATTRIBUTES if hasattr(self, name)}
-        return replace(self._result, parameters={name: _plain(value) for name, value in given.items()})
+        plain = {name: _plain(value) for name, value in given.items()}
+        return replace(self._result, parameters={**self._result.parameters, **plain})
 
 
 def load(path: str | PathLike[str]) -> Any:
@@ -108,6 +111,9 @@ def load(path: str | PathLike[str]) -> Any:
         names = result.parameters.get("feature_names_in_")
     elif names := getattr(result.model, "columns", None):
         estimator.n_features_in_ = len(names)
+        # A command saved it. The file had columns that a frame or an array for this model may lack.
+        named = {name: given for name in _COLUMN_PARAMETERS if (given := getattr(estimator, name, None))}
+        estimator.set_params(**{name: list(map(Recalled, given)) for name, given in named.items()})
     if names:
         estimator.feature_names_in_ = np.array(names, object)
     return estimator._adopt(result)
@@ -125,7 +131,10 @@ def seed_from(random_state: Seed) -> int:
 def names_from(names: Names) -> list[str]:
     """Whole numbers stand for the columns of an array."""
     listed = [] if names is None else [names] if isinstance(names, str) else names
-    return [f"x{name}" if isinstance(name, Integral) else str(name) for name in listed]
+    return [
+        f"x{name}" if isinstance(name, Integral) else name if isinstance(name, Recalled) else str(name)
+        for name in listed
+    ]
 
 
 def _plain(value: Any) -> Any:

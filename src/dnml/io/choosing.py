@@ -26,6 +26,10 @@ class Choice:
     """Columns whose kind the user gave. They join `columns`, if that names any."""
 
 
+class Recalled(str):
+    """Columns that were named for another table, and that this one need not have."""
+
+
 class Objection(NamedTuple):
     reason: str
     is_final: bool = True
@@ -161,6 +165,6 @@ def named_columns(table: Table, names: Iterable[str]) -> list[Column]:
             if not table.find(name) and len(ends) == 2 and all(ends):
                 first, last = sorted(table.columns.index(end) for end in ends)
                 found += table.columns[first : last + 1]
-            else:
+            elif table.find(name) or not isinstance(entry, Recalled):
                 found.append(table.column(name))
     return list(dict.fromkeys(found))
