@@ -1,8 +1,8 @@
 """`dnml.GaussianMixture`."""
 
 from dnml.analyses.clusters import Clusters
+from dnml.analyses.clusters.fitted import FittedClusters
 from dnml.analyses.mixture.approach import Approach
-from dnml.analyses.mixture.cluster_model import FittedClusters
 from dnml.estimators.base import Names, Seed, Sizes, names_from
 from dnml.estimators.mixture import MixtureEstimator
 

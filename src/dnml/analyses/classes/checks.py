@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 
+from dnml.analyses.classes.exhibits import natural_order
 from dnml.analyses.mixture.approach import Description, Fitted
-from dnml.analyses.mixture.class_exhibits import natural_order
 from dnml.arrays import Floats
 from dnml.errors import InputError, listing
 from dnml.models.classes.bootstrap import null_ratio

@@ -1,4 +1,4 @@
-"""How many clusters are in a table of measurements?"""
+"""The steps of the analysis that are particular to Gaussian clusters."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from dnml.analyses.clusters.exhibits import cluster_exhibits
+from dnml.analyses.clusters.fitted import FittedClusters, counts_of
+from dnml.analyses.clusters.fitting import Attempt, Rows
 from dnml.analyses.mixture.approach import Approach, Description, Fitted
-from dnml.analyses.mixture.cluster_exhibits import cluster_exhibits
-from dnml.analyses.mixture.cluster_fitting import Attempt, Rows
-from dnml.analyses.mixture.cluster_model import FittedClusters, counts_of
 from dnml.analyses.mixture.fitted import Encoded, Items, Memberships, TableMixture, in_order_of_size
 from dnml.analyses.mixture.redundancy import redundant_columns
 from dnml.arrays import Flags, Floats, Ints

@@ -1,39 +1,28 @@
-"""How many latent classes are in a table of categories?"""
+"""The steps of the analysis that are particular to latent classes."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from dnml.analyses.classes.checks import by_answer, dependence, estimate_sheet, with_bootstrap_test
+from dnml.analyses.classes.exhibits import profile_exhibits
+from dnml.analyses.classes.fitted import FittedClasses
 from dnml.analyses.mixture.approach import Approach, Description, Fitted
-from dnml.analyses.mixture.class_checks import by_answer, dependence, estimate_sheet, with_bootstrap_test
-from dnml.analyses.mixture.class_exhibits import profile_exhibits
-from dnml.analyses.mixture.fitted import (
-    Encoded,
-    Items,
-    Memberships,
-    TableMixture,
-    in_order_of_size,
-    named_answers,
-)
+from dnml.analyses.mixture.fitted import Encoded, Items, Memberships, in_order_of_size
 from dnml.analyses.mixture.study import Weights
 from dnml.arrays import Floats, Ints
 from dnml.errors import InputError, counted, no_effect
-from dnml.io.choosing import Choice, Chosen, choose_columns, judge_category, matching_columns, named_columns
+from dnml.io.choosing import Choice, Chosen, choose_columns, judge_category, named_columns
 from dnml.io.columns import Column
 from dnml.io.kinds import MOST_CODES
-from dnml.io.recoding import recoded
 from dnml.io.table import Table
 from dnml.limits import require_categories, require_memory
 from dnml.models.classes.data import item_bounds, prepare, to_cells
 from dnml.models.classes.em import count_answers
 from dnml.models.classes.family import LatentClasses
 from dnml.models.classes.lengths import dnml_terms
-from dnml.models.classes.model import ClassModel
 from dnml.models.classes.uncertainty import standard_errors
-from dnml.records import stored
 from dnml.report import references
-from dnml.report.selection import Noun
 from dnml.search.engine import search
 from dnml.search.settings import Settings
 
@@ -45,24 +34,6 @@ _METHODS = (
     "(Kontkanen and Myllym\u00e4ki 2007); dnml-soft, an extension in the dnml software, averages it over "
     "uncertain class labels."
 )
-
-
-@stored("classes")
-@dataclass(frozen=True, eq=False)
-class FittedClasses(TableMixture):
-    components: ClassModel
-    keys: Sequence[Sequence[str]]
-    names: Sequence[Sequence[str]]
-    """Of each item's categories."""
-    noun = Noun("class", "classes")
-
-    def encode(self, table: Table) -> Encoded:
-        answers, notes = recoded(matching_columns(table, self.columns), self.keys, self.names, table.rows)
-        return Encoded(answers, answers.max(axis=0) >= 0, notes)
-
-    def decode(self, values: np.ndarray) -> np.ndarray:
-        are_whole = all(name.lstrip("-").isdecimal() for names in self.names for name in names)
-        return named_answers(values, self.names).astype(np.int64 if are_whole else object)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.random import default_rng
 
-from dnml.analyses.mixture.cluster_model import FittedClusters
+from dnml.analyses.clusters.fitted import FittedClusters
 from dnml.analyses.mixture.fitted import Memberships
 from dnml.arrays import Floats
 from dnml.models.gaussian.extended_model import ExtendedModel
