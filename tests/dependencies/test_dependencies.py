@@ -114,3 +114,7 @@ def test_a_resample_that_the_time_limit_cut_short_does_not_count(monkeypatch):
         monkeypatch.setattr(f"{module}.monotonic", lambda: math.inf if len(fits) > 2 else 0)
     selection = dnml.GraphicalModel(time_limit=1000, resamples=5).fit(make_ring(500, 8)[0]).selection_
     assert (selection.resampling.resamples, selection.is_partial) == (1, True)
+
+
+def test_the_ring_keeps_both_import_paths():
+    assert dnml.datasets.regress.make_ring is dnml.datasets.dependencies.make_ring is make_ring

@@ -3,12 +3,13 @@
 from pathlib import Path
 
 from dnml.datasets.blocks import make_blocks, make_mixed_blocks
+from dnml.datasets.dependencies import make_ring
 from dnml.datasets.distribution import make_distribution
 from dnml.datasets.histogram import make_histogram
 from dnml.datasets.mixtures import make_classes, make_clusters
 from dnml.datasets.order import make_autoregression
 from dnml.datasets.rank import make_factors, make_motifs, make_parts, make_tiles, make_views
-from dnml.datasets.regress import make_regression, make_ring
+from dnml.datasets.regress import make_regression
 from dnml.datasets.topics import make_texts, make_topics
 
 __all__ = [

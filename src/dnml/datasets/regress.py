@@ -1,8 +1,9 @@
-"""Regressions and graphical models with a known answer."""
+"""Regressions with a known answer."""
 
 import numpy as np
 
 from dnml.arrays import Floats
+from dnml.datasets.dependencies import make_ring as make_ring  # Public under this path too.
 
 
 def make_regression(
@@ -26,11 +27,3 @@ def make_regression(
     for j in range(1, d if correlation else 0):
         X[:, j] = correlation * X[:, j - 1] + np.sqrt(1 - correlation**2) * X[:, j]
     return X, X @ coefficients + rng.normal(size=n), coefficients
-
-
-def make_ring(n: int = 400, d: int = 20, *, random_state: int | None = 0) -> tuple[Floats, Floats]:
-    """Gaussian rows and their precision: the double ring, with 1/4 between variables 1 or 2 apart on a circle."""
-    apart = np.abs(np.arange(d) - np.arange(d)[:, None])
-    precision = np.eye(d) + 0.25 * np.isin(np.minimum(apart, d - apart), (1, 2))
-    noise = np.random.default_rng(random_state).normal(size=(d, n))
-    return np.linalg.solve(np.linalg.cholesky(precision).T, noise).T.astype(float), precision
