@@ -16,6 +16,7 @@ from dnml.analyses.blocks.input import network_of, places_of
 from dnml.datasets.blocks import make_blocks
 from dnml.io.graph import GraphOptions
 from dnml.io.graph_files import read_graph
+from dnml.io.graph_objects import graph_from_object
 from dnml.io.reading import Reading
 
 ADJACENCY = make_blocks(40, 2, degree=10, mixing=0.05)[0]
@@ -181,3 +182,8 @@ def test_assigning_notes_the_options_that_a_graph_does_not_take(tmp_path):
     answer("blocks", file, *QUICK, "--out", tmp_path / "out")
     notes = answer("assign", tmp_path / "out", file, "--id", "name", "--missing", 9, "--transpose")["notes"]
     assert notes == ["--id, --missing and --transpose have no effect on a graph."]
+
+
+def test_nodes_that_print_alike_get_different_names():
+    graph = graph_from_object(nx.path_graph([1, "1", "1 (2)", "a  b", "a b"]), GraphOptions())
+    assert graph.nodes == ["1", "1 (2)", "1 (2) (2)", "a  b", "a b"]

@@ -1,6 +1,5 @@
 """Graphs that are already in memory: matrices, tables of edges, NetworkX and igraph."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -11,6 +10,7 @@ from scipy import sparse
 
 from dnml.errors import InputError
 from dnml.io.graph import Graph, GraphOptions, require_nodes, two_sided
+from dnml.io.table import distinct
 
 
 def is_graph_object(data: Any) -> bool:
@@ -89,16 +89,6 @@ def graph_from_matrix(
         order = [places[node] for node in columns] if set(rows) == set(columns) else range(width)
         graph = Graph(name, rows, ends[0], np.array(order, np.int64)[ends[1]])
     return replace(graph, edge_values={"weight": values}, is_matrix=True)
-
-
-def distinct(names: Sequence[str]) -> list[str]:
-    """A second "a" becomes "a (2)"."""
-    copies: Counter[str] = Counter()
-    numbered = []
-    for name in names:
-        copies[name] += 1
-        numbered.append(name if copies[name] == 1 else f"{name} ({copies[name]})")
-    return numbered
 
 
 def _columns(records: Sequence[Mapping[Any, Any]]) -> dict[str, list[Any]]:

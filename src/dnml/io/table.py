@@ -81,12 +81,17 @@ class Table:
 
 
 def unique_names(names: Sequence[str]) -> list[str]:
-    """A blank name becomes "column 3", and a second "age" becomes "age (2)"."""
-    taken: dict[str, None] = {}
-    for position, given in enumerate(names, start=1):
-        name = base = " ".join(given.split()) or f"column {position}"
-        copy = 1
-        while name in taken:
-            name = f"{base} ({(copy := copy + 1)})"
-        taken[name] = None
-    return list(taken)
+    """Distinct, with single spaces, and with "column 3" for a blank."""
+    return distinct([" ".join(name.split()) or f"column {place}" for place, name in enumerate(names, start=1)])
+
+
+def distinct(names: Sequence[str]) -> list[str]:
+    """A second "age" becomes "age (2)"."""
+    copies: dict[str, int] = {}
+    for base in names:
+        name = base
+        while name in copies:
+            copies[base] += 1
+            name = f"{base} ({copies[base]})"
+        copies[name] = 1
+    return list(copies)
