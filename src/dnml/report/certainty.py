@@ -21,10 +21,14 @@ def is_length(criterion: str) -> bool:
     return criterion not in _NOT_LENGTHS
 
 
+def nats_of(row: Row, criterion: str) -> float:
+    """Criteria that are printed as -2 ln L + penalty are halved."""
+    return row.scores[criterion] / (2 if criterion in _ON_DEVIANCE_SCALE else 1)
+
+
 def in_nats(table: Sequence[Row], criterion: str) -> dict[int, float]:
-    """By size. Criteria that are printed as -2 ln L + penalty are halved."""
-    scale = 0.5 if criterion in _ON_DEVIANCE_SCALE else 1.0
-    return {row.k: scale * row.scores[criterion] for row in table if criterion in row.scores}
+    """By size."""
+    return {row.k: nats_of(row, criterion) for row in table if criterion in row.scores}
 
 
 def certainty_of(table: Sequence[Row], criterion: str, k: int, reach: float) -> Certainty | None:

@@ -16,6 +16,7 @@ from dnml.arrays import Floats, Ints
 from dnml.errors import InputError, counted, listing, unknown
 from dnml.io.matrices import Matrix
 from dnml.models.copies import combinations, copies
+from dnml.models.criteria import classical_scores
 from dnml.models.dependencies import gradient, paths
 from dnml.models.dependencies.blanks import completed
 from dnml.models.dependencies.paths import Step
@@ -159,12 +160,12 @@ def _decide(
             break
     for k, step in sorted(steps.items()):
         data, m = step.loss + degrees * constant, step.precision.shape[0]
-        deviance = 2 * data * (degrees + 1) / degrees
-        bic = deviance + (k + 2 * m) * math.log(degrees + 1)
+        likelihood = -data * (degrees + 1) / degrees
+        bic = classical_scores(likelihood, k + 2 * m, degrees + 1)["bic"]
         scores = {method: data + step.cost, "ebic": bic + 2 * k * math.log(m), "bic": bic}
         details = {} if math.isnan(step.threshold) else {"threshold": step.threshold}
         terms = {"data": data, "graph": step.cost}
         rows.append(
-            Row(k, log_likelihood=-deviance / 2, parameters=k + 2 * m, scores=scores, terms=terms, details=details)
+            Row(k, log_likelihood=likelihood, parameters=k + 2 * m, scores=scores, terms=terms, details=details)
         )
     return tabulate(rows, settings.criterion, lambda row: steps[row.k]), is_late

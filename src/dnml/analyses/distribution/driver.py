@@ -12,6 +12,7 @@ from dnml.arrays import Floats
 from dnml.errors import InputError, listing, unknown
 from dnml.io.columns import Column
 from dnml.io.table import Table
+from dnml.models.criteria import classical_scores
 from dnml.models.distribution.fitting import FittedLaw, fit_law
 from dnml.models.distribution.laws import LAWS
 from dnml.models.family import Unfit
@@ -19,7 +20,7 @@ from dnml.models.histogram.sample import sample_of
 from dnml.records import stored
 from dnml.report import references
 from dnml.report.assignment import Assignment
-from dnml.report.certainty import PLAUSIBLE_NATS
+from dnml.report.certainty import PLAUSIBLE_NATS, nats_of
 from dnml.report.selection import Noun
 from dnml.search.outcome import Row, tabulate
 from dnml.search.settings import Settings
@@ -65,8 +66,7 @@ def analyse(
     outcome = tabulate(rows, settings.criterion, lambda row: fits[row.variant])
     criterion, winner = outcome.criterion, outcome.fit
     ranked = sorted(rows, key=lambda row: row.scores[criterion])
-    per_nat = 1 if criterion == "nml" else 2
-    behind = {row.variant: (row.scores[criterion] - ranked[0].scores[criterion]) / per_nat for row in ranked}
+    behind = {row.variant: nats_of(row, criterion) - nats_of(ranked[0], criterion) for row in ranked}
     best_by_size = {row.k: row for row in reversed(ranked)}
     outcome = replace(outcome, table=[best_by_size[k] for k in sorted(best_by_size)], variants=rows)
     model = FittedDistribution([measured.name], winner)
@@ -105,7 +105,8 @@ def _law_names(asked: Sequence[str]) -> list[str]:
 
 def _row(fit: FittedLaw, n: int) -> Row:
     p, loss = len(fit.parameters), -fit.log_likelihood
-    scores = {"nml": loss + fit.complexity, "aic": 2 * loss + 2 * p, "bic": 2 * loss + p * math.log(n)}
+    usual = classical_scores(-loss, p, n)
+    scores = {"nml": loss + fit.complexity, "aic": usual["aic"], "bic": usual["bic"]}
     return Row(p, variant=fit.name, log_likelihood=-loss, parameters=p, scores=scores)
 
 

@@ -15,6 +15,7 @@ from dnml.codes.checks import whole_number
 from dnml.errors import InputError, counted
 from dnml.io.columns import Column
 from dnml.io.table import Table
+from dnml.models.criteria import classical_scores
 from dnml.models.order.model import Forecast, LagModel, fit_lags
 from dnml.models.order.scores import EXACT, Scores, score_orders, step_lengths
 from dnml.models.order.stretch import Stretch, highest_order, stretch_of
@@ -127,12 +128,7 @@ def _rows(scores: Scores, orders: Sequence[int], log_unit: float) -> list[Row]:
     )
     rows = []
     for k in orders:
-        deviance, p = -2 * likelihoods[k], k + 2
-        criteria = {
-            "snml": lengths[k],
-            "snml-forward": forward[k],
-            "aic": deviance + 2 * p,
-            "bic": deviance + p * math.log(n),
-        }
+        usual = classical_scores(likelihoods[k], p := k + 2, n)
+        criteria = {"snml": lengths[k], "snml-forward": forward[k], "aic": usual["aic"], "bic": usual["bic"]}
         rows.append(Row(k, log_likelihood=likelihoods[k], parameters=p, scores=criteria))
     return rows

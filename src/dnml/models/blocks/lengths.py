@@ -6,6 +6,7 @@ from typing import NamedTuple
 from dnml.codes import blocks as codes
 from dnml.codes.block_complexities import log_block_latent_complexity
 from dnml.models.blocks.network import Blocks, Network
+from dnml.models.criteria import classical_scores
 from dnml.models.family import Assessment
 
 MODELS = ("plain", "degree-corrected", "assortative")
@@ -59,6 +60,5 @@ def information_criteria(loss: float, rates: int, pairs: int, shares: list[tuple
     parameters = rates + sum(count for count, _ in shares)
     return {
         "icl": 2 * loss + rates * math.log(pairs) + sum(count * math.log(size) for count, size in shares),
-        "bic": 2 * loss + parameters * math.log(pairs),
-        "aic": 2 * loss + 2 * parameters,
+        **classical_scores(-loss, parameters, pairs),
     }
