@@ -134,5 +134,10 @@ def test_unusable_columns_are_named(command, tmp_path):
 
 def test_impossible_sizes_are_refused():
     for k in (0, 50):
-        with pytest.raises(dnml.InputError, match="number of bins"):
+        with pytest.raises(dnml.InputError, match="allow K from 1 to 3"):
             dnml.Histogram(k).fit([1, 2, 2, 3])
+
+
+def test_the_note_on_impossible_sizes_gives_the_true_limit():
+    notes = dnml.Histogram([2, 500]).fit(np.arange(100) % 10).selection_.notes
+    assert any("from 1 to 10" in note for note in notes)

@@ -22,7 +22,7 @@ from dnml.models.blocks.simple import is_confirmed
 from dnml.models.family import Assessment, Stop, never_stop
 from dnml.report.exhibits import Cell
 from dnml.search.engine import search
-from dnml.search.outcome import Outcome, Row, tabulate
+from dnml.search.outcome import Outcome, Row, cut_short, edge_note, tabulate
 from dnml.search.settings import Settings
 from dnml.search.workers import open_workers, task_rng
 
@@ -212,14 +212,11 @@ def _outcome(
     choices: Mapping[str, int] = {n: k for n, k in outcome.choices.items() if all(n in row.scores for row in rows)}
     notes = list(outcome.notes)
     if len(rows) > 1 and settings.sizes and outcome.k == rows[0].k > 1:
-        notes.append(
-            f"The minimum lies at the edge of the range searched (K = {outcome.k}); a smaller K may be better."
-        )
+        notes.append(edge_note(outcome.k, "smaller"))
     if outcome.k == largest < len(outcome.fit):
         notes.append(f"The search stops at {largest:,} blocks; a larger K may be better.")
-    if is_partial:
-        notes.append("The time limit ended the search, so this answer is partial: it is the best so far.")
-    return replace(outcome, choices=choices, notes=notes, is_partial=is_partial)
+    outcome = replace(outcome, choices=choices, notes=notes)
+    return cut_short(outcome) if is_partial else outcome
 
 
 def _holding(outcome: Outcome[Any], grouping: Grouping, notes: list[str]) -> Outcome[Grouping]:

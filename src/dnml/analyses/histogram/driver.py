@@ -8,12 +8,12 @@ from dnml.analyses.histogram.exhibits import bulk_of, histogram_exhibits
 from dnml.analyses.one_column import ColumnModel, assignment_of, measure
 from dnml.analyses.result import Result, selection_of
 from dnml.arrays import Floats
-from dnml.errors import InputError, counted
+from dnml.errors import counted
 from dnml.io.columns import Column
 from dnml.io.table import Table
 from dnml.models.histogram.candidate import Candidate
 from dnml.models.histogram.equal import equal_width_candidates
-from dnml.models.histogram.grids import axis_of
+from dnml.models.histogram.grids import axis_of, grids
 from dnml.models.histogram.model import Bins
 from dnml.models.histogram.sample import sample_of
 from dnml.models.histogram.variable import variable_width_candidates
@@ -22,7 +22,7 @@ from dnml.report import references
 from dnml.report.assignment import Assignment
 from dnml.report.selection import Noun
 from dnml.search.outcome import Row, tabulate
-from dnml.search.settings import Settings
+from dnml.search.settings import Settings, possible_sizes
 
 NOUN = Noun("bin", "bins")
 
@@ -54,14 +54,11 @@ def analyse(
 ) -> Result[FittedHistogram]:
     measured = measure(table, column, id_name)
     axis = axis_of(sample := sample_of(measured.present))
-    sizes = settings.sizes and [k for k in settings.sizes if 1 <= k <= axis.cells]
-    candidates_of = equal_width_candidates if equal_width else variable_width_candidates
-    found = candidates_of(axis, sizes) if sizes != [] else {}
-    if not found:
-        raise InputError(f"{measured.place} does not allow that number of bins. Ask for fewer, from 1, or for none.")
-    notes = []
-    if settings.sizes and len(found) < len(settings.sizes):
-        notes.append(f"Some sizes were left out: these data allow from 1 to {max(found):,} bins.")
+    sizes, notes = None, list[str]()
+    if settings.sizes:
+        most = axis.cells if equal_width else max(map(len, grids(axis))) - 1
+        sizes, notes = possible_sizes(settings.sizes, range(1, most + 1))
+    found = (equal_width_candidates if equal_width else variable_width_candidates)(axis, sizes)
     outcome = tabulate(
         [_row(k, each) for k, each in found.items()], settings.criterion, lambda row: found[row.k], axis.cells
     )

@@ -24,7 +24,7 @@ from dnml.records import stored
 from dnml.report.assignment import Assignment
 from dnml.report.selection import Noun
 from dnml.search.outcome import Row, tabulate
-from dnml.search.settings import Settings
+from dnml.search.settings import Settings, possible_sizes
 
 NOUN = Noun("lag", "lags")
 LEAST_VALUES, MOST_STEPS = 10, 10_000
@@ -109,11 +109,10 @@ def _stretch(measured: Measured, sizes: Sequence[int] | None) -> tuple[Stretch, 
     top = max(top, 1)
     if len(measured.present) < len(present):
         notes.append("Blanks are gaps in time: no value is predicted across one.")
-    if sizes and sizes[0] > largest:
-        raise InputError(f"Order {sizes[0]} is impossible: these data allow 0 to {largest}. Choose a lower one.")
-    if sizes and sizes[-1] > largest:
-        notes.append(f"Some sizes were left out: these data allow orders from 0 to {largest}.")
-    if sizes and (asked := max(k for k in sizes if k <= largest)) > top:
+    if sizes:
+        sizes, left_out = possible_sizes(sizes, range(largest + 1))
+        notes += left_out
+    if sizes and (asked := sizes[-1]) > top:
         notes.append(f"Orders above {top} shorten the common stretch, so these scores compare only with each other.")
         top = asked
     return stretch_of(present, top), largest, notes
