@@ -2,7 +2,7 @@
 
 import psutil
 
-from dnml.errors import InputError
+from dnml.errors import InputError, counted
 
 MOST_BYTES = 4_000_000_000
 MOST_CELLS = 500_000_000
@@ -33,3 +33,12 @@ def require_cells(name: str, rows: int, columns: int) -> None:
             f"{name} has {rows:,} rows of {columns:,} columns, and the limit is {MOST_CELLS:,} cells. "
             "Keep only the rows and columns that you need."
         )
+
+
+def require_rows(
+    name: str, rows: int, least: int, remedy: str = "If the samples are in columns, add --transpose."
+) -> None:
+    if rows < least:
+        # scikit-learn's checks look for the word "sample".
+        found = f"{counted(rows, 'row')} of data ({counted(rows, 'sample')})"
+        raise InputError(f"{name} has {found}, and at least {least} are needed. {remedy}")

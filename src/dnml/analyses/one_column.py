@@ -10,9 +10,10 @@ from dnml.analyses.assigning import TableModel
 from dnml.arrays import Floats, Ints
 from dnml.errors import InputError, counted, listing
 from dnml.io.choosing import Choice, Chosen, Objection, choose_columns, id_column, judge_measurement, matching_columns
-from dnml.io.columns import Column
+from dnml.io.columns import Column, varies
 from dnml.io.kinds import Kind, words_of
 from dnml.io.table import Table
+from dnml.limits import require_rows
 from dnml.report.assignment import Assignment
 
 _CLOCKS = {"t", "time", "step", "period", "day", "week", "month", "quarter", "year"}
@@ -39,12 +40,9 @@ class Measured(NamedTuple):
 
     def require(self, least: int) -> None:
         """At least this many values, not all the same."""
-        if (n := len(self.present)) < least:
-            raise InputError(
-                f"{self.place} has only {counted(n, 'value')} ({counted(n, 'sample')}), and at least {least} are "
-                "needed. Use more data."
-            )
-        if np.ptp(self.present) <= 1e-14 * np.abs(self.present).max():
+        require_rows(self.place, len(self.present), least, "Use more data.")
+        # A column by itself may be fine timestamps.
+        if not varies(self.present, noise=1e-14):
             raise InputError(f"{self.place} is constant: every value is {self.present[0]:g}. Choose another column.")
 
 

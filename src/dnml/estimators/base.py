@@ -15,7 +15,7 @@ import dnml
 from dnml.analyses.result import Result, load_result, save_result, write_folder
 from dnml.errors import InputError
 from dnml.families import FAMILIES
-from dnml.io.choosing import Recalled
+from dnml.io.choosing import Choice, Recalled
 from dnml.io.frames import is_frame, table_from
 from dnml.io.table import Table, unique_names
 from dnml.search.settings import Settings, sizes_from
@@ -69,6 +69,9 @@ class Estimator(BaseEstimator):
             resamples=given.get("resamples"),
             time_limit=given.get("time_limit"),
         )
+
+    def _choice(self) -> Choice:
+        return Choice(names_from(self.columns), names_from(self.ignore))
 
     def _table(self, X: Any, *, reset: bool, dtype: Any = "numeric", **checks: Any) -> Table:
         """A data frame keeps its columns' names and types, and is later matched by name."""

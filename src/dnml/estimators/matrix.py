@@ -6,8 +6,7 @@ import numpy as np
 from sklearn.utils import Tags
 from sklearn.utils.validation import validate_data
 
-from dnml.estimators.base import Estimator, names_from
-from dnml.io.choosing import Choice
+from dnml.estimators.base import Estimator
 from dnml.io.frames import is_frame
 from dnml.io.matrices import Matrix, matching_matrix, matrix_of
 from dnml.io.table import Table
@@ -18,10 +17,6 @@ class MatrixEstimator(Estimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.sparse = True
         return tags
-
-    def _choice(self) -> Choice:
-        given = self.get_params(deep=False)
-        return Choice(names_from(given["columns"]), names_from(given["ignore"]))
 
     def _source(self, X: Any, reset: bool) -> Table | Matrix:
         if is_frame(X):

@@ -14,13 +14,10 @@ from dnml.analyses.mixture.study import Study
 from dnml.arrays import Floats, Ints
 from dnml.errors import InputError
 from dnml.estimators.base import Estimator, Names, Seed, names_from, seed_from
-from dnml.io.choosing import Choice
 from dnml.io.partitions import dask_partitions, is_dask_frame
 
 
 class MixtureEstimator(DensityMixin, Estimator):
-    columns: Names
-    ignore: Names
     covariates: Names
     outcomes: Names
     compare: Names
@@ -94,9 +91,6 @@ class MixtureEstimator(DensityMixin, Estimator):
         weights = weights if weights is None or isinstance(weights, str) else np.array(np.asarray(weights), float)
         related = map(names_from, (self.covariates, self.outcomes, self.compare))
         return Study(weights, self.weight_kind, self.select_variables, *related)
-
-    def _choice(self) -> Choice:
-        return Choice(names_from(self.columns), names_from(self.ignore))
 
     def _memberships(self, X: Any) -> Memberships:
         model = self._model

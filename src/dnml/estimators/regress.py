@@ -15,11 +15,11 @@ from dnml.analyses.regress.inputs import Inputs, inputs_of, target_of
 from dnml.arrays import Floats
 from dnml.errors import InputError
 from dnml.estimators.base import Estimator, Names, Seed, Sizes, names_from
-from dnml.io.choosing import Choice
 from dnml.io.columns import Column
 from dnml.io.frames import cells_from, is_frame
 from dnml.io.matrices import matrix_of
 from dnml.io.table import Table
+from dnml.limits import require_rows
 
 
 class SparseRegression(RegressorMixin, Estimator):
@@ -79,7 +79,7 @@ class SparseRegression(RegressorMixin, Estimator):
         """X is an array or a data frame, with NaN for a blank. y holds the target, or names a column of X."""
         if y is None:
             raise InputError("SparseRegression requires y to be passed, but the target y is None.")
-        choice, categories = Choice(names_from(self.columns), names_from(self.ignore)), names_from(self.categories)
+        choice, categories = self._choice(), names_from(self.categories)
         if isinstance(y, str):
             table = self._table(X, reset=True)
             return self._adopt(analyse_table(table, y, choice, categories, self.method, self._settings()))
@@ -93,8 +93,8 @@ class SparseRegression(RegressorMixin, Estimator):
         column = Column(str(getattr(y, "name", None) or "y"), cells_from(column_or_1d(y, warn=True)))
         if len(column.cells) != inputs.values.shape[1]:
             raise InputError(f"X has {inputs.values.shape[1]:,} rows and y has {len(column.cells):,}; they must match.")
-        (table := Table("y", [column])).require_rows()
-        return self._adopt(analyse(inputs, target_of(table, column), self.method, self._settings()))
+        require_rows("y", len(column.cells), 2)
+        return self._adopt(analyse(inputs, target_of(Table("y", [column]), column), self.method, self._settings()))
 
     def predict(self, X: Any, return_std: bool = False) -> Any:
         """The expected target or, for a two-valued one, the likelier value."""

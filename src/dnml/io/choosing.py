@@ -8,6 +8,7 @@ from dnml.errors import InputError, counted, listing
 from dnml.io.columns import Column
 from dnml.io.kinds import Kind, identifier, kind_of, words_of
 from dnml.io.table import Table
+from dnml.limits import require_rows
 
 _LABEL_NAMES = {"label", "labels", "class", "cluster", "group", "target", "truth", "true class"}
 _WEIGHT_NAMES = {"count", "counts", "freq", "frequency", "n", "weight", "weights", "wt", "wgt"}
@@ -94,7 +95,7 @@ class Chosen:
 
 def choose_columns(table: Table, choice: Choice, judge: Judge) -> Chosen:
     """`judge` sees each column that the user did not name, unless it is an ID, dates, free text or constant."""
-    table.require_rows()
+    require_rows(table.name, table.rows, 2)
     ids = id_column(table, choice.id)
     named = named_columns(table, choice.columns) and named_columns(table, [*choice.columns, *choice.also])
     if not choice.id and ids in named:

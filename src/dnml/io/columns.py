@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from dnml.arrays import Codes, Floats, Ints
+from dnml.arrays import Codes, Flags, Floats, Ints
 from dnml.io.spelling import MISSING, MISSING_AMONG_NUMBERS, Spelling, fold, number_text, shared_unit
 
 
@@ -122,3 +122,9 @@ class Column:
             else:
                 spelled.append((number_text(value), self.labels.get(value, number_text(value))))
         return spelled
+
+
+def varies(values: Floats, axis: int = 0, noise: float = 1e-13) -> Flags:
+    """By more than rounding, along this axis. Blanks do not count."""
+    low, high = np.fmin.reduce(values, axis), np.fmax.reduce(values, axis)
+    return high - low > noise * np.maximum(np.abs(low), np.abs(high))

@@ -6,7 +6,7 @@ from enum import Enum
 import numpy as np
 import polars as pl
 
-from dnml.io.columns import Column
+from dnml.io.columns import Column, varies
 from dnml.io.table import Table
 
 MOST_CODES = 12
@@ -66,8 +66,7 @@ def identifier(table: Table) -> Column | None:
 
 def _numeric_kind(column: Column, as_given: bool) -> Kind:
     values = column.numbers[~np.isnan(column.numbers)]
-    low, high = values.min(), values.max()
-    if high - low <= 1e-13 * max(abs(low), abs(high)) and not len(column.strays):
+    if not varies(values) and not len(column.strays):
         return Kind.CONSTANT
     few = len(np.unique(values[:_GLANCE])) <= MOST_CODES and column.distinct <= MOST_CODES
     if not as_given and (values[:_GLANCE] % 1 == 0).all():

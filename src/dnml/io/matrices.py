@@ -13,7 +13,7 @@ from scipy import sparse
 from dnml.arrays import Flags, Floats
 from dnml.errors import InputError, counted, listing, no_effect
 from dnml.io.choosing import Choice, Objection, choose_columns, id_column, judge_measurement, matching_columns
-from dnml.io.columns import Column
+from dnml.io.columns import Column, varies
 from dnml.io.files import read_table
 from dnml.io.frames import table_from
 from dnml.io.kinds import Kind
@@ -44,8 +44,7 @@ class Matrix:
         """By column."""
         if sparse.issparse(self.values):
             return (self.values.max(axis=0).toarray() > self.values.min(axis=0).toarray()).ravel()
-        low, high = np.fmin.reduce(self.values), np.fmax.reduce(self.values)
-        return high - low > 1e-13 * np.maximum(np.abs(low), np.abs(high))
+        return varies(self.values)
 
     def dense(self) -> "Matrix":
         if not sparse.issparse(self.values):

@@ -64,13 +64,6 @@ class Table:
     def take(self, rows: Ints) -> "Table":
         return replace(self, columns=[replace(column, cells=column.cells.gather(rows)) for column in self.columns])
 
-    def require_rows(self, least: int = 2) -> None:
-        if self.rows < least:
-            raise InputError(
-                f"{self.name} has {counted(self.rows, 'row')} of data ({counted(self.rows, 'sample')}), "
-                f"and at least {least} are needed. If the samples are in columns, add --transpose."
-            )
-
     @cached_property
     def _by_name(self) -> dict[str, Column]:
         return {column.name: column for column in self.columns}

@@ -15,6 +15,7 @@ from dnml.analyses.result import Result, selection_of
 from dnml.arrays import Floats, Ints
 from dnml.errors import InputError, counted, listing, unknown
 from dnml.io.matrices import Matrix
+from dnml.limits import require_rows
 from dnml.models.copies import combinations, copies
 from dnml.models.criteria import classical_scores
 from dnml.models.dependencies import gradient, paths
@@ -84,8 +85,7 @@ def analyse(matrix: Matrix, method: str, settings: Settings) -> Result[FittedGra
 
 def _find(matrix: Matrix, method: str, settings: Settings) -> Found:
     seen = ~np.isnan(matrix.values)
-    if (n := int(seen.any(axis=1).sum())) < 4:
-        raise InputError(f"{matrix.name} has {counted(n, 'row')} ({counted(n, 'sample')}), and at least 4 are needed.")
+    require_rows(matrix.name, n := int(seen.any(axis=1).sum()), 4)
     varies, values, seen = matrix.varies(), matrix.values[seen.any(axis=1)], seen[seen.any(axis=1)]
     counts = np.maximum(seen.sum(axis=0), 1)
     mean = np.nansum(values, axis=0) / counts

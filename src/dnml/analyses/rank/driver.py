@@ -16,6 +16,7 @@ from dnml.errors import InputError, counted, listing, unknown
 from dnml.io.choosing import Choice, named_columns
 from dnml.io.matrices import Matrix, as_table, chosen_matrix, matching_matrix
 from dnml.io.table import Table
+from dnml.limits import require_rows
 from dnml.models.rank.principal import EQUAL, UNEQUAL
 from dnml.report.selection import Noun
 from dnml.search.settings import Settings
@@ -77,11 +78,8 @@ def _views(source: Table | Matrix, request: Request, model: str) -> tuple[Matrix
 
 def _find(matrix: Matrix, model: str, request: Request, settings: Settings) -> Finding:
     n, d, notes = matrix.values.shape[0], len(matrix.columns), []
-    if n < 3 and model != "tensor":
-        raise InputError(
-            f"{matrix.name} has {counted(n, 'row')} ({counted(n, 'sample')}), and at least 3 are needed. "
-            "If the samples are in columns, add --transpose."
-        )
+    if model != "tensor":
+        require_rows(matrix.name, n, 3)
     used = np.arange(d) if model == "tensor" else np.flatnonzero(matrix.varies())
     if len(used) < 2 and model != "tensor":
         raise InputError(

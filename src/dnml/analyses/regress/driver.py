@@ -16,6 +16,7 @@ from dnml.arrays import Ints
 from dnml.errors import InputError, counted, unknown
 from dnml.io.choosing import Choice
 from dnml.io.table import Table
+from dnml.limits import require_rows
 from dnml.report.references import LNML_GRADIENT, ULNML_BOUND
 from dnml.report.selection import Noun
 from dnml.search.path import with_resampled_rows
@@ -42,7 +43,7 @@ def analyse_table(
 ) -> Result[FittedRegression]:
     if target is None:
         raise InputError(f"Name the column to predict with --target, such as --target {table.columns[-1].name!r}.")
-    table.require_rows()
+    require_rows(table.name, table.rows, 2)
     column = table.column(target)
     inputs = inputs_of(table, replace(choice, reserved={column.name: "the target"}), categories)
     inputs = replace(inputs, ids=None) if inputs.ids is column else inputs
@@ -53,10 +54,7 @@ def analyse(inputs: Inputs, target: Target, method: str, settings: Settings) -> 
     if (method := MIXTURE if method == "auto" else method) not in METHODS:
         raise unknown("method", method, METHODS)
     rows = np.flatnonzero(~np.isnan(target.values))
-    if len(rows) < 3:
-        raise InputError(
-            f"Only {counted(len(rows), 'row')} ({counted(len(rows), 'sample')}) with a target; 3 are needed."
-        )
+    require_rows(f"The target {target.name!r}", len(rows), 3, "Use more data.")
     y, centre, unit = target.values[rows], 0.0, 1.0
     if not target.classes:
         centre, unit = float(y.mean()), float(np.ptp(y) * (y / np.ptp(y)).std())

@@ -8,6 +8,7 @@ import numpy as np
 from dnml.analyses.regress.inputs import Inputs
 from dnml.arrays import Floats, Ints
 from dnml.errors import counted, listing
+from dnml.io.columns import varies
 from dnml.limits import require_memory
 from dnml.models.copies import copies
 from dnml.models.regress.fit import Design
@@ -61,18 +62,17 @@ class Encoding:
 
 def encoded(inputs: Inputs, values: Floats) -> tuple[Encoding, Design, list[str]]:
     """`values` are the rows of `inputs` that are used. Also returns notes on what was set aside or filled."""
-    low, high = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
-    varies = high - low > 1e-13 * np.maximum(np.abs(low), np.abs(high))
+    varied, ranges = varies(values, axis=1), np.fmax.reduce(values, axis=1) - np.fmin.reduce(values, axis=1)
     counts = np.zeros(len(values), np.int64)
     counts[list(inputs.categories)] = [len(own.keys) for own in inputs.categories.values()]
-    widths = np.where(counts > 2, counts, 1) * varies
+    widths = np.where(counts > 2, counts, 1) * varied
     require_memory(40 * widths.sum() * values.shape[1], "The regression", "Use fewer columns, or merge categories.")
     owners = np.repeat(np.arange(len(values)), widths)
     within = np.arange(len(owners)) - (widths.cumsum() - widths)[owners]
     codes = np.select([counts[owners] > 2, counts[owners] == 2], [within, 1], -1)
     keys, levels = ({j: own[part] for j, own in inputs.categories.items()} for part in (1, 2))
     # Dividing by the range first keeps the squares of huge and tiny values finite.
-    centres, scales = np.zeros(len(owners)), np.where(codes < 0, (high - low)[owners], 1.0)
+    centres, scales = np.zeros(len(owners)), np.where(codes < 0, ranges[owners], 1.0)
     encoding = Encoding(list(inputs.names), keys, levels, owners, codes, centres, scales)  # type: ignore[arg-type]
     x, seen = encoding.encode(values, np.arange(len(owners))), ~np.isnan(values)
     means = x.sum(axis=1) / seen.sum(axis=1)[owners]
@@ -86,9 +86,9 @@ def encoded(inputs: Inputs, values: Floats) -> tuple[Encoding, Design, list[str]
     parts = owners[kept], codes[kept], (means * scales)[kept], (spreads * scales)[kept]
     encoding = Encoding(encoding.names, encoding.keys, encoding.levels, *parts)
     starts = np.append(np.unique(encoding.owners, return_index=True)[1], kept.sum())
-    names, blanks = inputs.names, int((~seen[varies]).sum())
+    names, blanks = inputs.names, int((~seen[varied]).sum())
     notes = {
-        f"Set aside as constant: {listing(names[j] for j in np.flatnonzero(~varies).tolist())}.": not varies.all(),
+        f"Set aside as constant: {listing(names[j] for j in np.flatnonzero(~varied).tolist())}.": not varied.all(),
         f"Set aside as duplicates: {listing(f'{names[j]} (of {names[i]})' for j, i in repeated.items())}.": repeated,
         f"A blank predictor takes the mean effect of its column: {counted(blanks, 'cell')}.": blanks,
     }
