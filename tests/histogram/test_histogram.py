@@ -11,7 +11,7 @@ from support import answer, refusal, write_csv
 import dnml
 from dnml.datasets.histogram import make_histogram
 from dnml.models.histogram.partition import partitions
-from dnml.models.histogram.sample import sample_of
+from dnml.models.sample import sample_of
 
 RNG = np.random.default_rng
 

@@ -106,3 +106,16 @@ def assignment_of(
     rows: int, ids: Column | None, values: Mapping[str, Floats], bins: Ints | None = None, notes: Sequence[str] = ()
 ) -> Assignment:
     return Assignment.of(rows, ids, values, labels=bins, label_name="bin", notes=notes)
+
+
+def bulk_of(ordered: Floats) -> tuple[float, float]:
+    """Limits for a picture: the whole range, unless a few far values would squeeze the rest into a line."""
+    trimmed = -(-len(ordered) // 100) if len(ordered) >= 10 else 0
+    low, high = ordered[trimmed], ordered[-1 - trimmed]
+    if low == high:
+        return -np.inf, np.inf
+    reach = 2 * (high - low)
+    near = ordered[np.searchsorted(ordered, low - reach) : np.searchsorted(ordered, high + reach, side="right")]
+    margin = (near[-1] - near[0]) / 20
+    first = near[0] - margin if near[0] > ordered[0] else -np.inf
+    return first, near[-1] + margin if near[-1] < ordered[-1] else np.inf

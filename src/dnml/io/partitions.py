@@ -41,7 +41,7 @@ class Partitions:
         )
 
     def table_or_sample(self) -> Table:
-        """All of it if it is small. Otherwise a fixed random sample, with every category, that knows its `whole`."""
+        """All of it if it is small. Otherwise a fixed random sample, with every category, as a `Sampled`."""
         size = f"{counted(self.rows, 'row')} and {counted(self.width, 'column')} from {self.name}"
         if self.rows * self.width <= MOST_CELLS_IN_MEMORY:
             return replace(self.table(), account=[f"Read {size}."])
@@ -59,7 +59,16 @@ class Partitions:
                     kept[np.array(new if len(known) <= MOST_CATEGORIES else [], int)] = True
             samples.append(frame.filter(kept))
         sample = table_from(pl.concat(samples, how="vertical_relaxed"), self.name, self.spelling)
-        return replace(sample, account=[f"Read {size}, in {counted(len(self.loaders), 'part')}."], whole=self)
+        return Sampled(
+            self.name, sample.columns, [f"Read {size}, in {counted(len(self.loaders), 'part')}."], whole=self
+        )
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Sampled(Table):
+    """Some rows of a table that is too large to hold."""
+
+    whole: Partitions
 
 
 def parquet_partitions(path: Path, spelling: Spelling) -> Partitions:

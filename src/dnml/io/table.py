@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,9 +10,6 @@ from dnml.arrays import Floats, Ints
 from dnml.errors import InputError, counted, unknown
 from dnml.io.columns import Column
 from dnml.io.spelling import fold
-
-if TYPE_CHECKING:
-    from dnml.io.partitions import Partitions
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,8 +23,6 @@ class Table:
     """A bare array: its columns were chosen by whoever built it, and their names mean nothing."""
     separator: str = ""
     """Between the cells of a text file."""
-    whole: "Partitions | None" = None
-    """If set, these rows are only a sample of it."""
 
     @property
     def rows(self) -> int:

@@ -16,7 +16,7 @@ from dnml.models.criteria import classical_scores
 from dnml.models.distribution.fitting import FittedLaw, fit_law
 from dnml.models.distribution.laws import LAWS
 from dnml.models.family import Unfit
-from dnml.models.histogram.sample import sample_of
+from dnml.models.sample import sample_of
 from dnml.records import stored
 from dnml.report import references
 from dnml.report.assignment import Assignment

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from dnml.analyses.histogram.exhibits import bulk_of
+from dnml.analyses.one_column import bulk_of
 from dnml.models.distribution.fitting import FittedLaw
-from dnml.models.histogram.sample import Sample
+from dnml.models.sample import Sample
 from dnml.report.exhibits import Cell, Chart, Exhibit, Series, Sheet
 
 _CURVES, _POINTS = 4, 200

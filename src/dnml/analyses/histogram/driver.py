@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dnml.analyses.histogram.exhibits import bulk_of, histogram_exhibits
-from dnml.analyses.one_column import ColumnModel, assignment_of, measure
+from dnml.analyses.histogram.exhibits import histogram_exhibits
+from dnml.analyses.one_column import ColumnModel, assignment_of, bulk_of, measure
 from dnml.analyses.result import Result, selection_of
 from dnml.arrays import Floats
 from dnml.errors import counted
@@ -15,8 +15,8 @@ from dnml.models.histogram.candidate import Candidate
 from dnml.models.histogram.equal import equal_width_candidates
 from dnml.models.histogram.grids import axis_of, grids
 from dnml.models.histogram.model import Bins
-from dnml.models.histogram.sample import sample_of
 from dnml.models.histogram.variable import variable_width_candidates
+from dnml.models.sample import sample_of
 from dnml.records import stored
 from dnml.report import references
 from dnml.report.assignment import Assignment

@@ -2,24 +2,11 @@
 
 import numpy as np
 
+from dnml.analyses.one_column import bulk_of
 from dnml.arrays import Floats
 from dnml.errors import counted
 from dnml.models.histogram.model import Bins
 from dnml.report.exhibits import Chart, Exhibit, Series, Sheet
-
-
-def bulk_of(ordered: Floats) -> tuple[float, float]:
-    """Limits for a picture: the whole range, unless a few far values would squeeze the rest into a line."""
-    trimmed = -(-len(ordered) // 100) if len(ordered) >= 10 else 0
-    low, high = ordered[trimmed], ordered[-1 - trimmed]
-    if low == high:
-        return -np.inf, np.inf
-    reach = 2 * (high - low)
-    near = ordered[np.searchsorted(ordered, low - reach) : np.searchsorted(ordered, high + reach, side="right")]
-    margin = (near[-1] - near[0]) / 20
-    return near[0] - margin if near[0] > ordered[0] else -np.inf, near[-1] + margin if near[-1] < ordered[
-        -1
-    ] else np.inf
 
 
 def stairs_of(bins: Bins, ordered: Floats, colour: int = 0) -> tuple[Series, str]:

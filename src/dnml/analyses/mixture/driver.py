@@ -16,6 +16,7 @@ from dnml.analyses.result import Result, selection_of
 from dnml.arrays import Floats, Ints
 from dnml.errors import InputError, counted, listing
 from dnml.io.choosing import Choice, Chosen, named_columns
+from dnml.io.partitions import Sampled
 from dnml.io.table import Table
 from dnml.report.exhibits import Cell, Sheet
 from dnml.search.settings import Settings
@@ -26,17 +27,18 @@ def analyse_mixture(
     approach: Approach, table: Table, choice: Choice, settings: Settings, study: Study
 ) -> Result[TableMixture]:
     approach, weights = approach.suited_to(table, choice), weights_of(table, study)
-    if table.whole:
-        require_plain(table.whole, approach, settings, study)
+    whole = table.whole if isinstance(table, Sampled) else None
+    if whole:
+        require_plain(whole, approach, settings, study)
     offered, rows = _offered(approach, table, choice, study, weights)
     chosen, positive = offered, weights.values[rows]
     with one_blas_thread():
         if study.select_variables:
             chosen, selecting = select_columns(approach, offered, positive, settings)
         fitted = approach.tested(approach.fit(chosen, positive, settings), weights, settings)
-        if table.whole:
-            fitted = on_all_rows(approach, fitted, chosen, table.whole, settings)
-            weights = Weights(weights.values * table.whole.rows / table.rows)
+        if whole:
+            fitted = on_all_rows(approach, fitted, chosen, whole, settings)
+            weights = Weights(weights.values * whole.rows / table.rows)
         model = fitted.model
         encoded = model.encode(table)
         memberships = model.memberships(encoded)
@@ -45,7 +47,7 @@ def analyse_mixture(
             Description(
                 notes=[
                     *fitted.notes,
-                    *(() if table.whole else assignment.notes),
+                    *(() if whole else assignment.notes),
                     *_overlap(approach, fitted, settings),
                 ],
                 keys={"selected": chosen.names},
@@ -61,19 +63,19 @@ def analyse_mixture(
                 for column in named_columns(chosen.table, study.compare)
             ),
         ]
-    whole, weighting = sum(parts, Description()), f"{weights.account} {weights.advice}".strip()
+    description, weighting = sum(parts, Description()), f"{weights.account} {weights.advice}".strip()
     selection = selection_of(
         fitted.outcome, approach.family, model.noun, settings.seed,
         variant_name=approach.variant_name,
         qualifier=approach.qualifier(fitted),
         reach=approach.reach,
         source=table.name,
-        reading=[*chosen.account(), *filter(None, [weighting, "" if table.whole else _blanks(approach, chosen)])],
-        assignment=None if table.whole else assignment,
-        **vars(whole),
+        reading=[*chosen.account(), *filter(None, [weighting, "" if whole else _blanks(approach, chosen)])],
+        assignment=None if whole else assignment,
+        **vars(description),
     )  # fmt: skip
     parameters = {**approach.parameters(), "select_variables": study.select_variables}
-    by_part = partial(assignments_by_part, model, table.whole, chosen.id) if table.whole else None
+    by_part = partial(assignments_by_part, model, whole, chosen.id) if whole else None
     return Result(selection, model, approach.estimator, parameters, by_part)
 
 

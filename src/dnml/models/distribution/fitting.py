@@ -9,7 +9,7 @@ from scipy import optimize
 from dnml.arrays import Floats
 from dnml.models.distribution.laws import LAWS, Law, Point
 from dnml.models.family import Unfit
-from dnml.models.histogram.sample import Sample
+from dnml.models.sample import Sample
 from dnml.records import stored
 
 _MOST_CELLS = 5_000

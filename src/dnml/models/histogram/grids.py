@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dnml.arrays import Floats
-from dnml.models.histogram.sample import Sample
+from dnml.models.sample import Sample
 
 MOST_CELLS = 1_024
 _NEIGHBOURS, _MOST_VOIDS = 10, 32
