@@ -89,7 +89,7 @@ def test_a_failed_write_leaves_the_earlier_result_whole(run, tmp_path, monkeypat
     def fail(*arguments):
         raise failure
 
-    monkeypatch.setattr("dnml.analyses.result.save_result", fail)
+    monkeypatch.setattr("dnml.analyses.folder.save_result", fail)
     assert dnml_command("classes", run[0], "--k", 3, "--out", out).status in (2, 130)
     assert contents(out) == contents(run[1])
 

@@ -27,7 +27,7 @@ def deliver(
     """`columns` are the estimator's arguments that name columns, for the saved model."""
     from rich.console import Console
 
-    from dnml.analyses.result import write_folder
+    from dnml.analyses.folder import write_folder
     from dnml.io.progress import ProgressFolder
     from dnml.report.terminal import say, show
 
@@ -59,7 +59,7 @@ def deliver(
 
 def check_folder(folder: Path | None, file: Path) -> None:
     """Before the work, not after it."""
-    from dnml.analyses.result import OUTPUT_FILES
+    from dnml.analyses.folder import OUTPUT_FILES
     from dnml.io.atomic import staged
 
     if folder is None:

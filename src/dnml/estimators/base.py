@@ -12,7 +12,8 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 import dnml
-from dnml.analyses.result import Result, load_result, save_result, write_folder
+from dnml.analyses.folder import write_folder
+from dnml.analyses.result import Result, load_result, save_result
 from dnml.errors import InputError
 from dnml.families import FAMILIES
 from dnml.io.choosing import Choice, Recalled

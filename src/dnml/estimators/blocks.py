@@ -1,8 +1,6 @@
 """`dnml.BlockModel`."""
 
 from dataclasses import replace
-from os import PathLike
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -15,12 +13,8 @@ from dnml.analyses.blocks.fitted import FittedBlocks
 from dnml.arrays import Ints
 from dnml.errors import InputError
 from dnml.estimators.base import Estimator, Seed, Sizes
-from dnml.io.edge_tables import graph_from_grid, grid_of
-from dnml.io.frames import is_frame, table_from
 from dnml.io.graph import Graph, GraphOptions
-from dnml.io.graph_files import read_graph
-from dnml.io.graph_objects import graph_from_matrix, graph_from_object, is_graph_object
-from dnml.io.reading import Reading
+from dnml.io.graph_inputs import graph_from
 
 
 class BlockModel(Estimator):
@@ -133,32 +127,11 @@ class BlockModel(Estimator):
         is_listed = self.kinds is not None and not isinstance(self.kinds, str)
         weights = "weight" if self.weights is True else self.weights or None
         options = GraphOptions(self.directed, self.bipartite, "kind" if is_listed else self.kinds, weights, self.cells)
-        graph = self._read(X, options)
+        checks = {"ensure_all_finite": "allow-nan" if self.bipartite else True, "ensure_min_samples": 2}
+        graph = graph_from(X, options, lambda X: validate_data(self, X, accept_sparse="csr", **checks))
         if is_listed and len(self.kinds) != len(graph.nodes):
             raise InputError(f"kinds must have one entry for each of the {len(graph.nodes):,} nodes.")
         return replace(graph, attributes={"kind": list(map(str, self.kinds))}) if is_listed else graph, options
-
-    def _read(self, X: Any, options: GraphOptions) -> Graph:
-        if isinstance(X, str | PathLike):
-            return read_graph(Path(X), Reading(), options)
-        if is_graph_object(X):
-            return graph_from_object(X, options)
-        rows, columns = [], []
-        if is_frame(X):
-            table = table_from(X)
-            is_square = table.rows == len(table.columns) and all(column.is_numeric for column in table.columns)
-            if not is_square and not (self.bipartite and len(table.columns) > 3 and not self.cells):
-                return graph_from_grid("X", grid_of(table, is_typed=True), options)
-            rows, columns = (
-                list(map(str, getattr(X, "index", X.columns if is_square else ()))),
-                list(map(str, X.columns)),
-            )
-        if self.bipartite and np.asarray(X).dtype.kind in "UO" and np.asarray(X).ndim == 2:
-            words = np.array([column.texts() for column in table_from(X).columns]).T
-            return graph_from_matrix("X", words, options, rows, columns)
-        finite = "allow-nan" if self.bipartite else True
-        matrix = validate_data(self, X, accept_sparse="csr", ensure_all_finite=finite, ensure_min_samples=2)
-        return graph_from_matrix("X", matrix, options, rows, columns)
 
     def _expose(self, model: FittedBlocks) -> None:
         self.model_, self.nodes_ = model.model, list(model.nodes)

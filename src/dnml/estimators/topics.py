@@ -5,8 +5,6 @@ from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
-import polars as pl
-from scipy import sparse
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin, clone
 from sklearn.utils import Tags
 from sklearn.utils.validation import validate_data
@@ -17,9 +15,9 @@ from dnml.analyses.topics.scoring import code_length
 from dnml.arrays import Floats, Ints
 from dnml.errors import InputError
 from dnml.estimators.base import Estimator, Seed, Sizes
-from dnml.io.corpora import Corpus, checked_counts, corpus_in
+from dnml.io.corpora import Corpus
+from dnml.io.corpus_inputs import corpus_from
 from dnml.io.corpus_pruning import Pruning
-from dnml.io.frames import is_frame, table_from
 
 
 class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
@@ -153,37 +151,7 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
         return model.encode(replace(corpus, words=None) if is_by_position else corpus)[0]
 
     def _corpus(self, X: Any, *, reset: bool) -> Corpus:
-        if isinstance(X, str | bytes):
-            raise InputError("X is one string. Give a list of texts, or a matrix of counts.")
-        corpus = None
-        if is_frame(X):
-            table = table_from(X)
-            corpus = None if all(column.is_numeric for column in table.columns) else corpus_in(table)
-        elif not sparse.issparse(X) and isinstance(X, Iterable) and getattr(X, "ndim", 1) == 1:
-            X = X if isinstance(X, np.ndarray) else list(X)
-            corpus = _texts(X)
-        if corpus:
-            for name in ("n_features_in_", "feature_names_in_") if reset else ():
-                self.__dict__.pop(name, None)
-            return corpus
-        matrix = validate_data(self, X, reset=reset, accept_sparse="csr")
-        words = [str(word) for word in X.columns] if is_frame(X) else None
-        return Corpus("X", counts=checked_counts(matrix, "X", words), words=words)
-
-
-def _texts(documents: Any) -> Corpus | None:
-    """None if they are numbers. A blank, such as None or NaN, is an empty document."""
-
-    def text_of(document: Any) -> str | None:
-        if isinstance(document, list | tuple) and document and all(isinstance(token, str) for token in document):
-            return " ".join(document)
-        return document if isinstance(document, str) else None
-
-    texts = [text_of(document) for document in documents]
-    if all(text is None for text in texts):
-        return None
-    blanks = (document for document, text in zip(documents, texts, strict=True) if text is None)
-    others = [str(blank) for blank in blanks if str(blank) not in ("None", "nan", "<NA>", "[]", "()")]
-    if others:
-        raise InputError(f"X holds {others[0][:40]} among its texts. Make every document a string.")
-    return Corpus("X", pl.Series(texts, dtype=pl.String))
+        # Only a matrix sets these anew.
+        for name in ("n_features_in_", "feature_names_in_") if reset else ():
+            self.__dict__.pop(name, None)
+        return corpus_from(X, lambda X: validate_data(self, X, reset=reset, accept_sparse="csr"))

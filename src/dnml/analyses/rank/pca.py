@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dnml.analyses.rank.exhibits import pattern_exhibits, scree_chart, varimax
+from dnml.analyses.rank.exhibits import pattern_exhibits, scree_chart
 from dnml.analyses.rank.fitted import Finding, fitted_to
 from dnml.arrays import Floats, Ints
 from dnml.errors import counted, listing
@@ -17,6 +17,7 @@ from dnml.models.rank import principal
 from dnml.models.rank.filling import filled_ranks
 from dnml.models.rank.fit import SPECTRAL
 from dnml.models.rank.principal import EQUAL, UNEQUAL, Rank
+from dnml.models.rank.rotation import varimax
 from dnml.models.rank.scatter import Scatter
 from dnml.report.exhibits import Cell, Sheet
 from dnml.search.outcome import Outcome, Row
