@@ -62,7 +62,7 @@ TEXTS = {
 
 def assert_is_frame(table, ids=FRAME.id):
     chosen = choose_columns(table, Choice(), judge_measurement)
-    assert (chosen.names, chosen.ids()) == (["größe", "depth"], list(ids))
+    assert (chosen.names, chosen.id.texts()) == (["größe", "depth"], list(ids))
     np.testing.assert_allclose(table.measurements(chosen.columns).T, FRAME[["größe", "depth"]])
     items = choose_columns(table, Choice(), judge_category).columns
     assert [[c.categories.names[code] for code in c.categories.codes] for c in items] == FRAME.iloc[

@@ -48,7 +48,7 @@ def run(arguments: Sequence[str]) -> int:
 
 def main() -> None:
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    # Imports make a million objects and no garbage. Collecting among them took a fifth of a short run.
+    # Imports make a million objects and no garbage. Collecting among them takes a fifth of a short run.
     gc.set_threshold(200_000)
     try:
         status = run(sys.argv[1:])

@@ -52,9 +52,6 @@ class Chosen:
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
 
-    def ids(self) -> list[str] | None:
-        return self.id.texts() if self.id else None
-
     def without(self, reasons: Mapping[str, str]) -> Self:
         kept = [column for column in self.columns if column.name not in reasons]
         return replace(self, columns=kept, set_aside={**self.set_aside, **reasons})

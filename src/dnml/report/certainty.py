@@ -6,8 +6,7 @@ from typing import NamedTuple
 from dnml.search.outcome import Row
 
 PLAUSIBLE_NATS = 5.0
-_ON_DEVIANCE_SCALE = {"aic", "aicc", "bic", "ebic", "icl", "sabic", "caic", "hqic"}
-_NOT_LENGTHS = {"perplexity"}
+_ON_DEVIANCE_SCALE = {"aic", "bic", "ebic", "icl", "sabic", "caic"}
 
 
 class Certainty(NamedTuple):
@@ -15,10 +14,6 @@ class Certainty(NamedTuple):
     margin: float
     """In nats."""
     plausible: tuple[int, int]
-
-
-def is_length(criterion: str) -> bool:
-    return criterion not in _NOT_LENGTHS
 
 
 def nats_of(row: Row, criterion: str) -> float:
@@ -34,7 +29,7 @@ def in_nats(table: Sequence[Row], criterion: str) -> dict[int, float]:
 def certainty_of(table: Sequence[Row], criterion: str, k: int, reach: float) -> Certainty | None:
     whole = [row for row in table if row.occupied in (None, row.k)]
     lengths = in_nats(whole, criterion)
-    if k not in lengths or len(lengths) < 2 or not is_length(criterion):
+    if k not in lengths or len(lengths) < 2:
         return None
     runner_up = min((size for size in lengths if size != k), key=lengths.__getitem__)
     near = [size for size, length in lengths.items() if length <= lengths[k] + (reach if size > k else PLAUSIBLE_NATS)]

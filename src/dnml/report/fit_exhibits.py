@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from dnml.report.certainty import in_nats, is_length
+from dnml.report.certainty import in_nats
 from dnml.report.exhibits import Cell, Chart, Series, Sheet
 from dnml.search.outcome import Row
 from dnml.search.resampling import Resampling
@@ -43,7 +43,7 @@ def resampling_sheets(resampling: Resampling | None, thing: str, things: str) ->
 
 
 def criteria_chart(table: Sequence[Row], criterion: str, k: int, things: str) -> Chart | None:
-    names = [name for name in _names([{criterion: 0}, *(row.scores for row in table)]) if is_length(name)]
+    names = _names([{criterion: 0}, *(row.scores for row in table)])
     curves = {name: in_nats(table, name) for name in names}
     series = [
         _series(name, curve, min(curve.values()), dashed=name != criterion) for name, curve in curves.items() if curve

@@ -9,14 +9,14 @@ from dnml.models.histogram.model import Bins
 from dnml.report.exhibits import Chart, Exhibit, Series, Sheet
 
 
-def stairs_of(bins: Bins, ordered: Floats, colour: int = 0) -> tuple[Series, str]:
+def stairs_of(bins: Bins, ordered: Floats) -> tuple[Series, str]:
     """With a sentence on the values that lie outside the picture, or ""."""
     low, high = bulk_of(ordered)
     edges = np.clip(bins.edges, low, high)
     shown = np.diff(edges) > 0
     hidden = np.count_nonzero((ordered < low) | (ordered > high))
     outside = f" Outside the picture: {counted(int(hidden), 'far value')}, in {ordered[0]:.4g} to {ordered[-1]:.4g}."
-    return Series("data", np.unique(edges), bins.density[shown], "stairs", colour), outside if hidden else ""
+    return Series("data", np.unique(edges), bins.density[shown], "stairs", 0), outside if hidden else ""
 
 
 def histogram_exhibits(name: str, bins: Bins, ordered: Floats) -> list[Exhibit]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,7 +11,6 @@ from dnml.errors import InputError, unknown
 from dnml.io.choosing import Choice, named_columns
 from dnml.io.table import Table
 
-WeightKind = Literal["auto", "counts", "sampling"]
 MOST_COUNTED_ROWS = 1e10
 
 
