@@ -186,17 +186,8 @@ def _read_folder(folder: Path, reading: Reading) -> Corpus:
         account.append(f"Skipped {counted(len(skipped), 'file')}, hidden or not named as text: {listing(skipped, 5)}.")
     if binary:
         account.append(f"Skipped as not text, unless --encoding is given: {listing(binary, 5)}.")
-    return Corpus(
-        title,
-        pl.Series(list(texts.values()), dtype=pl.String),
-        None,
-        None,
-        list(texts),
-        "file",
-        None,
-        account,
-        account[1:],
-    )
+    documents = pl.Series(list(texts.values()), dtype=pl.String)
+    return Corpus(title, documents, ids=list(texts), id_name="file", account=account, remarks=account[1:])
 
 
 def _read_matrix(path: Path, reading: Reading, vocabulary: Path | None) -> Corpus:

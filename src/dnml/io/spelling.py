@@ -86,9 +86,8 @@ class Spelling:
             if plain.null_count() == words.null_count():
                 return plain
         grouping = "," if self.decimal == "." else "."
-        word = (pl.first().str.normalize("NFKC").str.strip_chars().str.replace_all("\u2212", "-")).str.replace_all(
-            _DRESSING, ""
-        )
+        word = pl.first().str.normalize("NFKC").str.strip_chars()
+        word = word.str.replace_all("\u2212", "-").str.replace_all(_DRESSING, "")
         grouped = word.str.contains(_GROUPED.format(grouping, self.decimal))
         bare = pl.when(grouped).then(word.str.replace_all(rf"[{grouping}'\u2019\s]", "")).otherwise(word)
         number = bare.str.replace(self.decimal, ".", literal=True).cast(pl.Float64, strict=False)
