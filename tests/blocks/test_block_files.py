@@ -5,14 +5,18 @@ from pathlib import Path
 
 import networkx as nx
 import numpy as np
+import pandas as pd
+import polars as pl
 import pytest
 from scipy.io import mmwrite
 from support import answer, real_data, refusal
 
+import dnml
 from dnml.analyses.blocks.input import network_of, places_of
 from dnml.datasets.blocks import make_blocks
 from dnml.io.graph import GraphOptions
 from dnml.io.graph_files import read_graph
+from dnml.io.graph_objects import graph_from_object
 from dnml.io.reading import Reading
 
 ADJACENCY = make_blocks(40, 2, degree=10, mixing=0.05)[0]
@@ -141,3 +145,45 @@ def test_two_sides_may_share_ids_and_cells_may_be_categories(tmp_path):
 def test_bad_input_names_its_cause(name, text, options, cause, tmp_path):
     (tmp_path / name).write_text(text)
     assert cause in refusal("blocks", tmp_path / name, *options)
+
+
+PAIRS = [(0, 1), (1, 2), (2, 3), (3, 0), (0, 2)]
+
+
+@pytest.mark.parametrize("names", [[0, 1], ["column 1", "column 2"]])
+def test_a_frame_keeps_every_edge_whatever_its_columns_are_called(names):
+    model = dnml.BlockModel(1, model="plain", n_init=1).fit(pd.DataFrame(PAIRS, columns=names))
+    assert "4 nodes and 5 undirected edges" in model.selection_.reading[0]
+
+
+def test_repeats_of_a_header_are_reported(tmp_path):
+    (file := tmp_path / "g.csv").write_text("from,to\na,b\nfrom,to\nb,c\n")
+    pd.read_csv(file).to_excel(book := tmp_path / "g.xlsx", index=False)
+    for path in (file, book):
+        network, account = network_in(path)
+        assert (network.edges, "Skipped 1 repeat of the header." in account) == (2, True)
+
+
+@pytest.mark.parametrize("names", [["0", "1"], ["node1", "node2"]])
+@pytest.mark.parametrize("suffix", [".parquet", ".jsonl"])
+def test_the_names_of_a_typed_table_are_neither_an_edge_nor_a_node(names, suffix, tmp_path):
+    write = pl.DataFrame.write_parquet if suffix == ".parquet" else pl.DataFrame.write_ndjson
+    stem = names[0][:-1]
+    edges = [(f"{stem}{a}", f"{stem}{b}") for a, b in [(0, 2), (2, 3), (3, 1), (3, 0)]]
+    write(pl.DataFrame(edges, names, orient="row"), file := tmp_path / f"g{suffix}")
+    assert network_in(file)[0].edges == 4
+    ids = [f"{stem}{node}" for node in range(4)]
+    write(pl.DataFrame({names[0]: ids, names[1]: list("xxyy")}), nodes := tmp_path / f"nodes{suffix}")
+    assert answer("blocks", file, *QUICK, "--nodes", nodes)["ids"] == ids
+
+
+def test_assigning_notes_the_options_that_a_graph_does_not_take(tmp_path):
+    (file := tmp_path / "g.txt").write_text(TEXTS["spaces"])
+    answer("blocks", file, *QUICK, "--out", tmp_path / "out")
+    notes = answer("assign", tmp_path / "out", file, "--id", "name", "--missing", 9, "--transpose")["notes"]
+    assert notes == ["--id, --missing and --transpose have no effect on a graph."]
+
+
+def test_nodes_that_print_alike_get_different_names():
+    graph = graph_from_object(nx.path_graph([1, "1", "1 (2)", "a  b", "a b"]), GraphOptions())
+    assert graph.nodes == ["1", "1 (2)", "1 (2) (2)", "a  b", "a b"]

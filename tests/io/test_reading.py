@@ -62,7 +62,7 @@ TEXTS = {
 
 def assert_is_frame(table, ids=FRAME.id):
     chosen = choose_columns(table, Choice(), judge_measurement)
-    assert (chosen.names, chosen.ids()) == (["größe", "depth"], list(ids))
+    assert (chosen.names, chosen.id.texts()) == (["größe", "depth"], list(ids))
     np.testing.assert_allclose(table.measurements(chosen.columns).T, FRAME[["größe", "depth"]])
     items = choose_columns(table, Choice(), judge_category).columns
     assert [[c.categories.names[code] for code in c.categories.codes] for c in items] == FRAME.iloc[
@@ -189,3 +189,59 @@ def test_limits_are_refused_with_the_remedy(tmp_path, monkeypatch):
     np.savetxt(tmp_path / "wide.csv", RNG.normal(size=(5, 200)), "%.3f", ",")
     monkeypatch.setattr("psutil.virtual_memory", lambda: type("Memory", (), {"total": 1e6}))
     assert "GB of memory" in refusal("clusters", tmp_path / "wide.csv", "--covariance", "full")
+
+
+@pytest.mark.parametrize(
+    ("cell", "value"),
+    [("1.5e-3", 0.0015), ("1.5E3", 1500), ("-1.5e+2", -150), ("1,5e2", 150), ("1.5e\u22123", 0.0015), ("1.5m2", 1.5)],
+)
+def test_an_exponent_in_every_cell_is_no_unit(tmp_path, cell, value):
+    table = table_of(tmp_path, f"a;b\n{cell};1\n{cell};2\n")
+    assert table.column("a").numbers.tolist() == [value, value]
+
+
+@pytest.mark.parametrize("form", ["plain", "quoted", "workbook"])
+@pytest.mark.parametrize(
+    ("first", "last", "is_data"),
+    [
+        ("Average", ["average", "", 7], True),
+        ("AL", ["SD", "Pierre", 7], True),
+        ("AL", ["Mean", "", 7], False),
+        ("AL", ["Mean", "NA", "7 (2)"], False),
+        ("AL", ["Total", "all", 7], False),
+    ],
+)
+def test_a_last_row_named_like_a_summary(tmp_path, form, first, last, is_data):
+    town = "Lee, MA" if form == "quoted" else "Lee"
+    rows = [[first, town, 1], *([f"r{i}", town, i] for i in range(50)), last]
+    frame, path = pd.DataFrame(rows, columns=["a", "b", "c"]), tmp_path / ("x.xlsx" if form == "workbook" else "x.csv")
+    (frame.to_excel if form == "workbook" else frame.to_csv)(path, index=False)
+    assert read_table(path).rows == 51 + is_data
+
+
+@pytest.mark.parametrize("command", ["rank", "topics", "blocks"])
+def test_a_matrix_that_announces_more_than_it_holds_is_refused_unread(tmp_path, command):
+    (file := tmp_path / "x.mtx").write_text("%%MatrixMarket matrix coordinate pattern general\n2 2 9999999999\n1 2\n")
+    assert "holds fewer" in refusal(command, file)
+
+
+@pytest.mark.parametrize("rows", [3, 400])
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        ("cp1250", ["Łódź", "Kraków", "Gdańsk"]),
+        ("cp1250", ["muž", "žena", "věk"]),
+        ("cp1252", ["Zürich", "São Paulo", "größe"]),
+        ("cp1252", ["Müller", "Köln", "café"]),
+        ("cp1251", ["Москва", "да", "нет"]),
+        ("utf-8", ["é", "a", "b"]),
+    ],
+)
+def test_code_pages_in_short_and_long_files(tmp_path, encoding, words, rows):
+    cells = [words[i % 3] for i in range(rows)]
+    text = "id;town;x\n" + "".join(f"{i};{cell};0.5\n" for i, cell in enumerate(cells))
+    assert table_of(tmp_path, text.encode(encoding)).column("town").texts() == cells
+
+
+def test_one_accent_far_down_a_file_decides_its_encoding(tmp_path):
+    assert table_of(tmp_path, "a,b\n" + "1,plain\n" * 40_000 + "2,café\n").column("b").text(-1) == "café"

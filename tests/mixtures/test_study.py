@@ -168,3 +168,35 @@ def test_columns_that_separate_together_draw_in_no_noise(noise_is_correlated):
     X[:200, [2, 7]] += 4
     model = dnml.GaussianMixture(select_variables=True).fit(X)
     assert (model.n_components_, model.columns_) == (2, ["x2", "x7"])
+
+
+@pytest.mark.parametrize("criterion", ["lsc", "dnml-published"])
+def test_a_criterion_without_a_background_does_not_claim_to_have_tried_one(criterion):
+    selection = (
+        dnml.GaussianMixture([1, 2], outliers=True, criterion=criterion).fit(make_clusters(80, 2, 2)[0]).selection_
+    )
+    assert f"--outliers has no effect with the criterion {criterion}." in selection.notes
+    assert "background" not in " ".join([*selection.notes, selection.methods])
+    assert selection.keys["background"] == 0
+
+
+def test_the_bootstrap_test_says_that_it_skips_mixed_columns():
+    result = answer("classes", penguins_path(), "--columns", "island,body_mass_g", "--k", "1-2", "--blrt", 5)
+    assert "--blrt has no effect when measurements are among the columns." in result["notes"]
+
+
+def test_categories_and_counts_join_the_named_columns():
+    options = "--columns", "bill_length_mm", "--categories", "island", "--counts", "flipper_length_mm", "--k", 2
+    assert answer("clusters", penguins_path(), *options)["selected"] == [
+        "bill_length_mm",
+        "island",
+        "flipper_length_mm",
+    ]
+
+
+@pytest.mark.parametrize("criterion", ["auto", "dnml-soft"])
+def test_overlap_is_noted_once(criterion):
+    X = default_rng(0).normal(size=(3000, 1)) + np.repeat([0, 2.4], 1500)[:, None]
+    selection = dnml.GaussianMixture(range(1, 4), criterion=criterion).fit(X).selection_
+    assert (selection.k, selection.choices["dnml"]) == (2, 1)
+    assert sum("overlap" in note for note in selection.notes) == 1

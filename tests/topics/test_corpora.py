@@ -1,5 +1,6 @@
 """One corpus, saved in the ways that people save one."""
 
+import io
 import json
 
 import numpy as np
@@ -10,9 +11,10 @@ from scipy.io import mmwrite
 from support import answer, refusal, write_csv
 
 from dnml.datasets.topics import make_texts
-from dnml.io.corpora import Corpus
+from dnml.io.corpora import Corpus, read_corpus
 from dnml.io.corpus_pruning import Pruning, prune
 from dnml.io.corpus_words import count_words
+from dnml.io.reading import Reading
 
 TEXTS = make_texts(40, 2, length=40)[0]
 COUNTS, WORDS = count_words(pl.Series(TEXTS), "")
@@ -130,3 +132,44 @@ def test_bad_files_are_named(tmp_path):
     for name in ("b.npz", "b.mtx", "b.npy"):
         (tmp_path / name).write_text("not a matrix")
         assert f"{name} is not a valid" in refusal("topics", tmp_path / name)
+
+
+def test_a_missing_code_counts_as_0_in_a_matrix_as_in_a_table(tmp_path):
+    coded = np.array([[1, 99, 2], [-1, 3, 4]])
+    np.save(tmp_path / "a.npy", coded)
+    mmwrite(tmp_path / "a.mtx", sparse.coo_array(coded))
+    for file in (tmp_path / "a.npy", tmp_path / "a.mtx", write_csv(tmp_path / "a.csv", "abc", coded)):
+        assert read_corpus(file, Reading(missing=("99", "-1"))).counts.toarray().tolist() == [[1, 0, 2], [0, 3, 4]]
+
+
+def test_each_file_of_a_folder_has_its_own_encoding_and_one_that_is_no_text_is_named(tmp_path):
+    texts = {"cp1250": "Zażółć gęślą jaźń, proszę pana.", "cp1252": "Der Bär läuft über die Straße.", "utf-8": "é"}
+    for encoding, text in texts.items():
+        (tmp_path / f"{encoding}.txt").write_text(text, encoding)
+    (tmp_path / "void.txt").touch()
+    (tmp_path / "z.txt").write_bytes(bytes(range(32)))
+    corpus = read_corpus(tmp_path, Reading())
+    assert corpus.texts.to_list() == [*texts.values(), ""]
+    assert "z.txt" in corpus.account[-1]
+
+
+def test_stop_words_are_read_in_the_named_encoding(tmp_path):
+    (tmp_path / "a.txt").write_text("čaj voda mléko\n" * 3 + "čaj pivo voda\n", "cp852")
+    (tmp_path / "stop").write_text("čaj", "cp852")
+    options = "--stop-words", tmp_path / "stop", "--encoding", "cp852", "--min-df", 1, "--max-df", "1.0", "--k", 1
+    assert "čaj" not in str(answer("topics", tmp_path / "a.txt", *options)["topics"])
+
+
+@pytest.mark.parametrize("header", ["text", "story", None])
+def test_texts_from_standard_input_are_read_once(header, clean, tmp_path, monkeypatch):
+    answer("topics", *table(tmp_path), *OPTIONS, "--out", tmp_path / "out")
+    text = "\n".join(filter(None, [header, *TEXTS]))
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(text.encode())))
+    assert answer("assign", tmp_path / "out", "-")["labels"] == clean["labels"]
+
+
+def test_a_model_of_a_table_assigns_every_form(clean, tmp_path):
+    answer("topics", file := table(tmp_path)[0], *OPTIONS, "--out", tmp_path / "out")
+    (tmp_path / "folder").mkdir()
+    for other in (file.rename(tmp_path / "table.txt"), *lines(tmp_path), *files(tmp_path / "folder")):
+        assert answer("assign", tmp_path / "out", other)["labels"] == clean["labels"]

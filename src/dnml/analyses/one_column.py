@@ -2,19 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from dnml.analyses.assigning import TableModel
 from dnml.arrays import Floats, Ints
 from dnml.errors import InputError, counted, listing
 from dnml.io.choosing import Choice, Chosen, Objection, choose_columns, id_column, judge_measurement, matching_columns
-from dnml.io.columns import Column
-from dnml.io.files import read_table
+from dnml.io.columns import Column, varies
 from dnml.io.kinds import Kind, words_of
-from dnml.io.reading import Reading
 from dnml.io.table import Table
+from dnml.limits import require_rows
 from dnml.report.assignment import Assignment
 
 _CLOCKS = {"t", "time", "step", "period", "day", "week", "month", "quarter", "year"}
@@ -41,12 +40,9 @@ class Measured(NamedTuple):
 
     def require(self, least: int) -> None:
         """At least this many values, not all the same."""
-        if (n := len(self.present)) < least:
-            raise InputError(
-                f"{self.place} has only {counted(n, 'value')} ({counted(n, 'sample')}), and at least {least} are "
-                "needed. Use more data."
-            )
-        if np.ptp(self.present) <= 1e-14 * np.abs(self.present).max():
+        require_rows(self.place, len(self.present), least, "Use more data.")
+        # A column by itself may be fine timestamps.
+        if not varies(self.present, noise=1e-14):
             raise InputError(f"{self.place} is constant: every value is {self.present[0]:g}. Choose another column.")
 
 
@@ -93,15 +89,13 @@ def _numbers(table: Table, column: Column) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class ColumnModel:
+class ColumnModel(TableModel):
     columns: Sequence[str]
 
     def values_in(self, table: Table) -> Floats:
         return _numbers(table, matching_columns(table, self.columns)[0])
 
-    def assign(self, file: Path, reading: Reading, id_name: str | None) -> Assignment:
-        table = read_table(file, reading)
-        ids = id_column(table, id_name)
+    def assign_table(self, table: Table, ids: Column | None) -> Assignment:
         return self.assignment(self.values_in(table), None if ids is table.find(self.columns[0]) else ids)
 
     def assignment(self, values: Floats, ids: Column | None) -> Assignment:
@@ -112,3 +106,16 @@ def assignment_of(
     rows: int, ids: Column | None, values: Mapping[str, Floats], bins: Ints | None = None, notes: Sequence[str] = ()
 ) -> Assignment:
     return Assignment.of(rows, ids, values, labels=bins, label_name="bin", notes=notes)
+
+
+def bulk_of(ordered: Floats) -> tuple[float, float]:
+    """Limits for a picture: the whole range, unless a few far values would squeeze the rest into a line."""
+    trimmed = -(-len(ordered) // 100) if len(ordered) >= 10 else 0
+    low, high = ordered[trimmed], ordered[-1 - trimmed]
+    if low == high:
+        return -np.inf, np.inf
+    reach = 2 * (high - low)
+    near = ordered[np.searchsorted(ordered, low - reach) : np.searchsorted(ordered, high + reach, side="right")]
+    margin = (near[-1] - near[0]) / 20
+    first = near[0] - margin if near[0] > ordered[0] else -np.inf
+    return first, near[-1] + margin if near[-1] < ordered[-1] else np.inf

@@ -43,8 +43,11 @@ def regress(
 
     choice, method = picked.choice(), method.lower()
     deliver(
+        "regress",
         lambda settings: analyse_table(read.table(file), target, choice, categories, method, settings),
         file,
         output,
         search,
+        categories=categories,
+        **picked.arguments(),
     )

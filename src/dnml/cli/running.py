@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -17,29 +17,33 @@ if TYPE_CHECKING:
 
 
 def deliver(
+    family: str,
     analyse: "Callable[[Settings], Result[Any]]",
     file: Path,
     output: OutputOptions,
     search: SearchOptions = SEARCH,
+    **columns: Sequence[str],
 ) -> None:
+    """`columns` are the estimator's arguments that name columns, for the saved model."""
     from rich.console import Console
 
-    from dnml.analyses.result import write_folder
+    from dnml.analyses.folder import write_folder
     from dnml.io.progress import ProgressFolder
     from dnml.report.terminal import say, show
 
     settings = search.settings()
     check_folder(output.out, file)
-    # The command's module is named after its family.
-    store = ProgressFolder(output.out, analyse.__module__.rpartition(".")[2], _tell) if output.out else None
+    store = ProgressFolder(output.out, family, _tell) if output.out else None
     with announcing_compilation(), _progress_bar() as progress:
         result = analyse(replace(settings, progress=progress, store=store))
     arguments = {
         "n_components": settings.sizes,
         "criterion": settings.criterion,
         "random_state": settings.seed,
+        "n_init": settings.starts,
+        **{name: list(names) for name, names in columns.items() if names},
     }
-    result = replace(result, parameters={**arguments, "n_init": settings.starts, **result.parameters})
+    result = replace(result, parameters={**arguments, **result.parameters})
     console = Console(width=None if sys.stdout.isatty() else 160)
     folder = output.out and write_folder(result, output.out)
     if store and not result.selection.is_partial:
@@ -55,7 +59,7 @@ def deliver(
 
 def check_folder(folder: Path | None, file: Path) -> None:
     """Before the work, not after it."""
-    from dnml.analyses.result import OUTPUT_FILES
+    from dnml.analyses.folder import OUTPUT_FILES
     from dnml.io.atomic import staged
 
     if folder is None:

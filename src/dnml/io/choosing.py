@@ -8,6 +8,7 @@ from dnml.errors import InputError, counted, listing
 from dnml.io.columns import Column
 from dnml.io.kinds import Kind, identifier, kind_of, words_of
 from dnml.io.table import Table
+from dnml.limits import require_rows
 
 _LABEL_NAMES = {"label", "labels", "class", "cluster", "group", "target", "truth", "true class"}
 _WEIGHT_NAMES = {"count", "counts", "freq", "frequency", "n", "weight", "weights", "wt", "wgt"}
@@ -22,6 +23,12 @@ class Choice:
     id: str | None = None
     reserved: Mapping[str, str] = field(default_factory=dict)
     """Columns with another job, such as weights or a target, and the name of that job."""
+    also: Sequence[str] = ()
+    """Columns whose kind the user gave. They join `columns`, if that names any."""
+
+
+class Recalled(str):
+    """Columns that were named for another table, and that this one need not have."""
 
 
 class Objection(NamedTuple):
@@ -44,9 +51,6 @@ class Chosen:
     @property
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
-
-    def ids(self) -> list[str] | None:
-        return self.id.texts() if self.id else None
 
     def without(self, reasons: Mapping[str, str]) -> Self:
         kept = [column for column in self.columns if column.name not in reasons]
@@ -88,9 +92,9 @@ class Chosen:
 
 def choose_columns(table: Table, choice: Choice, judge: Judge) -> Chosen:
     """`judge` sees each column that the user did not name, unless it is an ID, dates, free text or constant."""
-    table.require_rows()
+    require_rows(table.name, table.rows, 2)
     ids = id_column(table, choice.id)
-    named = named_columns(table, choice.columns)
+    named = named_columns(table, choice.columns) and named_columns(table, [*choice.columns, *choice.also])
     if not choice.id and ids in named:
         ids = None
     jobs = {table.column(name).name: job for name, job in choice.reserved.items()}
@@ -159,6 +163,6 @@ def named_columns(table: Table, names: Iterable[str]) -> list[Column]:
             if not table.find(name) and len(ends) == 2 and all(ends):
                 first, last = sorted(table.columns.index(end) for end in ends)
                 found += table.columns[first : last + 1]
-            else:
+            elif table.find(name) or not isinstance(entry, Recalled):
                 found.append(table.column(name))
     return list(dict.fromkeys(found))

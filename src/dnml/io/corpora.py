@@ -1,6 +1,7 @@
 """Documents from a table, a folder, a text file or a count matrix."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -12,11 +13,11 @@ from scipy import sparse
 from dnml.errors import InputError, counted, listing
 from dnml.io.choosing import id_column
 from dnml.io.columns import Column
-from dnml.io.files import read_table
+from dnml.io.files import content_of, parse_table
 from dnml.io.kinds import words_of
-from dnml.io.matrix_files import MATRIX_FORMATS, load_matrix
+from dnml.io.matrix_files import MATRIX_FORMATS, load_matrix, with_missing_as
 from dnml.io.reading import Reading
-from dnml.io.sources import STANDARD_INPUT, format_of, name_of, read_text
+from dnml.io.sources import NotText, format_of, name_of, read_text
 from dnml.io.table import Table
 from dnml.limits import require_memory
 
@@ -42,11 +43,19 @@ class Corpus:
     id_name: str = "id"
     text_column: str | None = None
     account: Sequence[str] = ()
+    remarks: Sequence[str] = ()
+    """The part of `account` on what was guessed or skipped in reading."""
 
 
 def read_corpus(
-    path: Path, reading: Reading, text: str | None = None, id_name: str | None = None, vocabulary: Path | None = None
+    path: Path,
+    reading: Reading,
+    text: str | None = None,
+    id_name: str | None = None,
+    vocabulary: Path | None = None,
+    usual: str | None = None,
 ) -> Corpus:
+    """`usual` names a column that holds the text if it is there."""
     suffix = format_of(path)
     is_matrix = suffix in MATRIX_FORMATS and not path.is_dir()
     if vocabulary and not is_matrix:
@@ -57,12 +66,17 @@ def read_corpus(
         return _read_folder(path, reading)
     if is_matrix:
         return _read_matrix(path, reading, vocabulary)
-    if suffix in (".txt", ".text") and not (text or id_name or reading.sep):
-        lines = read_text(path, reading.encoding).removesuffix("\n").split("\n")[reading.skip_rows or 0 :]
+    content = content_of(path, reading.encoding)
+    if isinstance(content, str) and suffix in (".txt", ".text") and not (text or id_name or reading.sep):
+        with suppress(InputError):
+            if usual and (table := _parse_texts(path, content, reading)).find(usual):
+                return corpus_in(table, usual)
+        lines = content.removesuffix("\n").split("\n")[reading.skip_rows or 0 :]
         told = f"Read {counted(len(lines), 'line')} from {name_of(path)}, each as a document."
         if not all("\t" in line for line in lines[:200]):
             return Corpus(name_of(path), pl.Series(lines, dtype=pl.String), account=[told])
-    return corpus_in(_read_texts(path, reading), text, id_name)
+    table = _parse_texts(path, content, reading)
+    return corpus_in(table, text or (usual if usual and table.find(usual) else None), id_name)
 
 
 def corpus_in(table: Table, text: str | None = None, id_name: str | None = None) -> Corpus:
@@ -75,7 +89,9 @@ def corpus_in(table: Table, text: str | None = None, id_name: str | None = None)
         found = id_column(replace(table, columns=[*others.columns, column] if column else table.columns), None)
         ids = None if found is column else found
     account = [*table.account, *([f"Documents are named by {ids.name}."] if ids else [])]
-    named = Corpus(table.name, ids=ids.texts() if ids else None, id_name=ids.name if ids else "id")
+    named = Corpus(
+        table.name, ids=ids.texts() if ids else None, id_name=ids.name if ids else "id", remarks=table.remarks
+    )
     unused = [other for other in others.columns if other is not ids and (column or not other.is_numeric)]
     account += [f"Set aside: {listing((other.name for other in unused), 12)}."] if unused else []
     if column:
@@ -122,16 +138,14 @@ def checked_counts(matrix: Any, name: str, words: Sequence[str] | None = None) -
     return counts.astype(np.int32)
 
 
-def _read_texts(path: Path, reading: Reading) -> Table:
+def _parse_texts(path: Path, content: str | bytes, reading: Reading) -> Table:
     """Prose can fool the guesses at a layout: its spaces look like separators, and any first line like a header."""
-    table = read_table(path, reading)
-    if path == STANDARD_INPUT:
-        return table
-    is_cut_at_spaces = any("spaces between cells" in line for line in table.account)
-    if is_cut_at_spaces and not reading.sep and 2 * sum(c.is_numeric for c in table.columns) < len(table.columns):
-        table = read_table(path, reading := replace(reading, sep="tab" if format_of(path) == ".tsv" else ","))
+    table = parse_table(path, content, reading)
+    if table.separator == " " and not reading.sep and 2 * sum(c.is_numeric for c in table.columns) < len(table.columns):
+        reading = replace(reading, sep="tab" if format_of(path) == ".tsv" else ",")
+        table = parse_table(path, content, reading)
     if reading.header is None and len(table.columns) == 1 and len(table.columns[0].name.split()) > _LONGEST_NAME:
-        table = read_table(path, replace(reading, header=False))
+        table = parse_table(path, content, replace(reading, header=False))
     return table
 
 
@@ -150,40 +164,38 @@ def _text_column(table: Table, id_name: str | None) -> Column | None:
 
 def _read_folder(folder: Path, reading: Reading) -> Corpus:
     names = sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
-    texts, skipped = {}, []
+    texts, skipped, binary = {}, [], []
     for name in names:
         is_hidden = any(part.startswith((".", "__MACOSX")) for part in name.parts)
         if is_hidden or not (format_of(name) in _TEXT_SUFFIXES or format_of(name)[1:].isdecimal()):
             skipped.append(name.as_posix())
-        else:
-            texts[name.as_posix()] = _file_text(folder / name, reading.encoding)
+            continue
+        try:
+            texts[name.as_posix()] = (
+                read_text(folder / name, reading.encoding) if (folder / name).stat().st_size else ""
+            )
+        except NotText:
+            binary.append(name.as_posix())
     if not texts:
-        found = f" It holds {listing(skipped, 5)}: if one of those is the corpus, name it." if skipped else ""
+        others = skipped + binary
+        found = f" It holds {listing(others, 5)}: if one of those is the corpus, name it." if others else ""
         raise InputError(f"The folder {folder} holds no text files (.txt, .md, .rst or no suffix).{found}")
     title = folder.resolve().name
     account = [f"Read {counted(len(texts), 'text file')} from the folder {title}."]
     if skipped:
         account.append(f"Skipped {counted(len(skipped), 'file')}, hidden or not named as text: {listing(skipped, 5)}.")
-    return Corpus(
-        title, pl.Series(list(texts.values()), dtype=pl.String), None, None, list(texts), "file", None, account
-    )
-
-
-def _file_text(path: Path, encoding: str | None) -> str:
-    if not path.stat().st_size:
-        return ""
-    if not encoding:
-        # Detection is slow, and unsure on a short file.
-        try:
-            if "\0" not in (text := read_text(path, "utf-8")):
-                return text
-        except InputError:
-            pass
-    return read_text(path, encoding)
+    if binary:
+        account.append(f"Skipped as not text, unless --encoding is given: {listing(binary, 5)}.")
+    documents = pl.Series(list(texts.values()), dtype=pl.String)
+    return Corpus(title, documents, ids=list(texts), id_name="file", account=account, remarks=account[1:])
 
 
 def _read_matrix(path: Path, reading: Reading, vocabulary: Path | None) -> Corpus:
     name, matrix = name_of(path), load_matrix(path)
+    if not sparse.issparse(matrix):
+        matrix = with_missing_as(0, matrix, reading)
+    elif reading.missing:
+        matrix.data = with_missing_as(0, matrix.data, reading)
     counts = checked_counts(matrix.T if reading.transpose else matrix, name)
     rows, columns = counts.shape
     words = None

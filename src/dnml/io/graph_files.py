@@ -2,28 +2,23 @@
 
 import io
 import re
-import zipfile
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import polars as pl
-from scipy import sparse
-from scipy.io import mminfo, mmread
 
 from dnml.errors import InputError
 from dnml.io.edge_lists import parse_grid
 from dnml.io.edge_tables import graph_from_grid, grid_of
-from dnml.io.files import read_table
+from dnml.io.files import TABLE_FORMATS, WORKBOOKS, read_table
 from dnml.io.graph import Graph, GraphOptions, require_nodes
 from dnml.io.graph_objects import graph_from_matrix, graph_from_object, with_sides
+from dnml.io.matrix_files import load_matrix, parse_matrix
 from dnml.io.reading import Reading
-from dnml.io.sources import format_of, name_of, read_bytes, read_text
+from dnml.io.sources import format_of, name_of, read_text
 
-_TABLES = (
-    ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".sav", ".zsav", ".dta", ".parquet", ".pq", ".jsonl", ".ndjson", ".json",
-)  # fmt: skip
 _SIGNATURES = {
     ".mtx": r"\A\s*%+MatrixMarket",
     ".graphml": r"<graphml",
@@ -35,12 +30,18 @@ _SIGNATURES = {
 
 def read_graph(path: Path, reading: Reading, options: GraphOptions) -> Graph:
     name, suffix = name_of(path), format_of(path)
-    if suffix in _TABLES:
-        return graph_from_grid(name, grid_of(read_table(path, reading)), options, reading.header)
-    text = "" if suffix in (".npy", ".npz") else read_text(path, reading.encoding)
+    if suffix in TABLE_FORMATS:
+        return graph_from_grid(
+            name, grid_of(read_table(path, reading), suffix not in WORKBOOKS), options, reading.header
+        )
+    if suffix in (".npy", ".npz"):
+        return graph_from_matrix(name, load_matrix(path), options, first=1)
+    text = read_text(path, reading.encoding)
     flags = re.IGNORECASE | re.MULTILINE
     suffix = next((known for known, sign in _SIGNATURES.items() if re.search(sign, text[:20_000], flags)), suffix)
-    if suffix not in (*_SIGNATURES, ".npy", ".npz"):
+    if suffix == ".mtx":
+        return graph_from_matrix(name, parse_matrix(name, text.encode(), suffix), options, first=1)
+    if suffix not in _SIGNATURES:
         return graph_from_grid(name, parse_grid(name, text, reading), options, reading.header)
     import networkx as nx
 
@@ -48,14 +49,12 @@ def read_graph(path: Path, reading: Reading, options: GraphOptions) -> Graph:
         if suffix == ".net":
             graph = _pajek(name, text)
             return with_sides(graph) if options.bipartite and options.kinds is None else graph
-        if suffix in (".npy", ".npz", ".mtx"):
-            return graph_from_matrix(name, _matrix(path, suffix, text), options, first=1)
         return graph_from_object(_marked_up(suffix, text), options, name)
     except InputError:
         raise
     except (
         nx.NetworkXError, SyntaxError, ValueError, LookupError, TypeError, AttributeError, OverflowError,
-        RecursionError, OSError, EOFError, zipfile.BadZipFile,
+        RecursionError, OSError, EOFError,
     ) as error:  # fmt: skip
         raise InputError(f"{name} is not a valid {suffix} file ({error}). Save it again, or as an edge list.") from None
 
@@ -63,40 +62,24 @@ def read_graph(path: Path, reading: Reading, options: GraphOptions) -> Graph:
 def with_nodes(graph: Graph, path: Path, id_name: str | None, encoding: str | None) -> Graph:
     """A node table's IDs are in the column `id_name`, or else in the one that names most of the graph's nodes."""
     name, known = name_of(path), set(graph.nodes)
-    if format_of(path) in _TABLES:
-        cells = grid_of(read_table(path)).cells
+    if format_of(path) in TABLE_FORMATS:
+        grid = grid_of(read_table(path), format_of(path) not in WORKBOOKS)
     else:
         text = read_text(path, encoding)
         is_one_column = sum(line.strip() in known for line in text.split("\n", 50)[:50]) > 1
-        cells = parse_grid(name, text, Reading(sep="\x1f" if is_one_column else None)).cells
-    top = list(cells.row(0))
+        grid = parse_grid(name, text, Reading(sep="\x1f" if is_one_column else None))
+    cells, top = grid.cells, list(grid.cells.row(0))
     if id_name is not None and id_name not in top:
         raise InputError(f"{name} has no column {id_name!r}. Its first line has: {', '.join(top[:20])}.")
     place = top.index(id_name) if id_name else int(np.argmax([len(known & set(column)) for column in cells]))
     ids = cells[:, place]
     is_like_ids = ids[1:].str.replace(r"\d+$", "").is_in([top[place].rstrip("0123456789")]).any()
-    if has_header := id_name is not None or not (top[place] in known or (top[place][-1:].isdecimal() and is_like_ids)):
+    is_node = top[place] in known or (top[place][-1:].isdecimal() and is_like_ids)
+    if has_header := (id_name is not None or not is_node) if grid.has_header is None else grid.has_header:
         cells = cells[1:]
     titles = [title if has_header and title else f"column {j + 1}" for j, title in enumerate(top)]
     attributes = {title: cells[:, j].to_list() for j, title in enumerate(titles) if j != place and any(cells[:, j])}
     return graph.with_node_table(name, cells[:, place].to_list(), attributes)
-
-
-def _matrix(path: Path, suffix: str, text: str) -> Any:
-    if suffix != ".mtx":
-        content = io.BytesIO(read_bytes(path))
-        if suffix == ".npy":
-            return np.load(content, allow_pickle=False)
-        matrix = sparse.load_npz(content)
-        if hasattr(matrix, "check_format"):
-            matrix.check_format()
-        return matrix
-    packed = re.sub(r"\A\s*%+", "%%", text).encode() + b"\n"
-    rows, columns, entries, *_ = mminfo(io.BytesIO(packed))
-    require_nodes(name_of(path), max(rows, columns))
-    if entries > len(packed):
-        raise ValueError(f"it announces {entries:,} entries and holds fewer")
-    return mmread(io.BytesIO(packed))
 
 
 def _marked_up(suffix: str, text: str) -> Any:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,9 +11,6 @@ from dnml.errors import InputError, counted, unknown
 from dnml.io.columns import Column
 from dnml.io.spelling import fold
 
-if TYPE_CHECKING:
-    from dnml.io.partitions import Partitions
-
 
 @dataclass(frozen=True, eq=False)
 class Table:
@@ -22,15 +18,20 @@ class Table:
     """For messages: the file's name, or "X"."""
     columns: Sequence[Column]
     account: Sequence[str] = field(default_factory=list)
-    """Sentences that say what was read, and what was skipped."""
+    """A sentence on how much was read, and then the `remarks`."""
     is_array: bool = False
     """A bare array: its columns were chosen by whoever built it, and their names mean nothing."""
-    whole: "Partitions | None" = None
-    """If set, these rows are only a sample of it."""
+    separator: str = ""
+    """Between the cells of a text file."""
 
     @property
     def rows(self) -> int:
         return len(self.columns[0].cells)
+
+    @property
+    def remarks(self) -> Sequence[str]:
+        """What was guessed or skipped in reading."""
+        return self.account[1:]
 
     def find(self, name: str) -> Column | None:
         """By its exact name or, failing that, whatever its letter case and spacing."""
@@ -57,13 +58,6 @@ class Table:
     def take(self, rows: Ints) -> "Table":
         return replace(self, columns=[replace(column, cells=column.cells.gather(rows)) for column in self.columns])
 
-    def require_rows(self, least: int = 2) -> None:
-        if self.rows < least:
-            raise InputError(
-                f"{self.name} has {counted(self.rows, 'row')} of data ({counted(self.rows, 'sample')}), "
-                f"and at least {least} are needed. If the samples are in columns, add --transpose."
-            )
-
     @cached_property
     def _by_name(self) -> dict[str, Column]:
         return {column.name: column for column in self.columns}
@@ -74,12 +68,17 @@ class Table:
 
 
 def unique_names(names: Sequence[str]) -> list[str]:
-    """A blank name becomes "column 3", and a second "age" becomes "age (2)"."""
-    taken: dict[str, None] = {}
-    for position, given in enumerate(names, start=1):
-        name = base = " ".join(given.split()) or f"column {position}"
-        copy = 1
-        while name in taken:
-            name = f"{base} ({(copy := copy + 1)})"
-        taken[name] = None
-    return list(taken)
+    """Distinct, with single spaces, and with "column 3" for a blank."""
+    return distinct([" ".join(name.split()) or f"column {place}" for place, name in enumerate(names, start=1)])
+
+
+def distinct(names: Sequence[str]) -> list[str]:
+    """A second "age" becomes "age (2)"."""
+    copies: dict[str, int] = {}
+    for base in names:
+        name = base
+        while name in copies:
+            copies[base] += 1
+            name = f"{base} ({copies[base]})"
+        copies[name] = 1
+    return list(copies)

@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from dnml.arrays import Ints
-from dnml.errors import InputError
+from dnml.errors import InputError, no_effect
 from dnml.models.family import four_fifths
 from dnml.search.outcome import Outcome, Row, tabulate, with_resampling
 from dnml.search.resampling import closest_groups, summarise
@@ -31,14 +31,26 @@ def along_path(rows: Sequence[Row], settings: Settings, fit_at: Callable[[Row], 
         sizes, notes = possible_sizes(settings.sizes, [row.k for row in rows])
         shown = [row for row in rows if row.k in sizes]
     outcome = tabulate(shown, settings.criterion, fit_at, rows[-1].k)
-    return replace(outcome, notes=[*notes, *outcome.notes])
+    return replace(outcome, notes=[*notes, *outcome.notes, *idle_options(settings)])
+
+
+def idle_options(settings: Settings) -> list[str]:
+    """A note on the options that only the search engine follows. A time limit does end resampling."""
+    limit = None if settings.resamples else settings.time_limit
+    given = {
+        "--starts": settings.starts,
+        "--cv": settings.folds,
+        "--scheduler": settings.scheduler,
+        "--time-limit": limit,
+    }
+    return no_effect(given, "on this model")
 
 
 def with_resampled_rows(
     outcome: Outcome[T], rows: int, settings: Settings, choose: Callable[[Ints], int]
 ) -> Outcome[T]:
     """`choose` gives the size that some of the rows support."""
-    chosen = [choose(kept) for kept in _samples(rows, settings)]
+    chosen = [k for _, k in _resampled(rows, settings, choose)]
     return with_resampling(outcome, settings.resamples, summarise(chosen, []))
 
 
@@ -47,8 +59,8 @@ def with_resampled_groups(
 ) -> Outcome[T]:
     """`labels` are the outcome's, numbered as reported. `group` gives those that some of the rows get by themselves."""
     chosen, closest, k = [], [], int(labels.max()) + 1
-    for kept in _samples(len(labels), settings):
-        found, own = np.unique(group(kept), return_inverse=True)
+    for kept, groups in _resampled(len(labels), settings, group):
+        found, own = np.unique(groups, return_inverse=True)
         table = np.bincount(labels[kept] * len(found) + own, minlength=k * len(found)).reshape(k, -1)
         chosen.append(len(found))
         closest.append(closest_groups(table.astype(float)))
@@ -56,7 +68,10 @@ def with_resampled_groups(
     return with_resampling(outcome, settings.resamples, replace(summarise(chosen, []), stability=stability))
 
 
-def _samples(rows: int, settings: Settings) -> Iterator[Ints]:
+def _resampled(rows: int, settings: Settings, work: Callable[[Ints], T]) -> Iterator[tuple[Ints, T]]:
     for number in range(settings.resamples or 0):
         if monotonic() < settings.deadline:
-            yield four_fifths(rows, task_rng(settings.seed, number))
+            found = work(kept := four_fifths(rows, task_rng(settings.seed, number)))
+            # Work that ends late may have been cut short.
+            if monotonic() < settings.deadline:
+                yield kept, found

@@ -16,6 +16,7 @@ from dnml.analyses.result import Result, selection_of
 from dnml.arrays import Floats, Ints
 from dnml.errors import InputError, counted, listing
 from dnml.io.choosing import Choice, Chosen, named_columns
+from dnml.io.partitions import Sampled
 from dnml.io.table import Table
 from dnml.report.exhibits import Cell, Sheet
 from dnml.search.settings import Settings
@@ -26,50 +27,55 @@ def analyse_mixture(
     approach: Approach, table: Table, choice: Choice, settings: Settings, study: Study
 ) -> Result[TableMixture]:
     approach, weights = approach.suited_to(table, choice), weights_of(table, study)
-    if table.whole:
-        require_plain(table.whole, approach, settings, study)
+    whole = table.whole if isinstance(table, Sampled) else None
+    if whole:
+        require_plain(whole, approach, settings, study)
     offered, rows = _offered(approach, table, choice, study, weights)
     chosen, positive = offered, weights.values[rows]
     with one_blas_thread():
         if study.select_variables:
             chosen, selecting = select_columns(approach, offered, positive, settings)
         fitted = approach.tested(approach.fit(chosen, positive, settings), weights, settings)
-        if table.whole:
-            fitted = on_all_rows(approach, fitted, chosen, table.whole, settings)
-            weights = Weights(weights.values * table.whole.rows / table.rows)
+        if whole:
+            fitted = on_all_rows(approach, fitted, chosen, whole, settings)
+            weights = Weights(weights.values * whole.rows / table.rows)
         model = fitted.model
         encoded = model.encode(table)
         memberships = model.memberships(encoded)
         assignment = model.assignment(encoded, memberships, chosen.id and table.column(chosen.id.name))
         parts = [
             Description(
-                notes=[*fitted.notes, *(() if table.whole else assignment.notes), *_overlap(fitted)],
+                notes=[
+                    *fitted.notes,
+                    *(() if whole else assignment.notes),
+                    *_overlap(approach, fitted, settings),
+                ],
                 keys={"selected": chosen.names},
             ),
             _sizes(model, memberships, weights.values),
             approach.describe(fitted, encoded, memberships),
             ranking(approach, offered, chosen, positive, memberships.labels[rows]),
             *([selecting] if study.select_variables else []),
-            Description(methods=weights.account.partition(" If they")[0]),
+            Description(methods=weights.account),
             relate(table, study, model.noun, memberships, weights.values),
             *(
                 compare(approach, chosen, positive, model.noun, memberships.labels[rows], column)
                 for column in named_columns(chosen.table, study.compare)
             ),
         ]
-    whole = sum(parts, Description())
+    description, weighting = sum(parts, Description()), f"{weights.account} {weights.advice}".strip()
     selection = selection_of(
         fitted.outcome, approach.family, model.noun, settings.seed,
         variant_name=approach.variant_name,
         qualifier=approach.qualifier(fitted),
         reach=approach.reach,
         source=table.name,
-        reading=[*chosen.account(), *filter(None, [weights.account, "" if table.whole else _blanks(approach, chosen)])],
-        assignment=None if table.whole else assignment,
-        **vars(whole),
+        reading=[*chosen.account(), *filter(None, [weighting, "" if whole else _blanks(approach, chosen)])],
+        assignment=None if whole else assignment,
+        **vars(description),
     )  # fmt: skip
     parameters = {**approach.parameters(), "select_variables": study.select_variables}
-    by_part = partial(assignments_by_part, model, table.whole, chosen.id) if table.whole else None
+    by_part = partial(assignments_by_part, model, whole, chosen.id) if whole else None
     return Result(selection, model, approach.estimator, parameters, by_part)
 
 
@@ -99,11 +105,12 @@ def _blanks(approach: Approach, chosen: Chosen) -> str:
     return f"{counted(int(counts.sum()), 'cell is', 'cells are')} blank, and handled by the model: {listing(worst, 5)}."
 
 
-def _overlap(fitted: Fitted) -> list[str]:
+def _overlap(approach: Approach, fitted: Fitted, settings: Settings) -> list[str]:
     outcome, many = fitted.outcome, fitted.model.noun.many
     entropy = next(row.details["entropy"] for row in outcome.table if row.k == outcome.fit.size.k)
     fewer = [name for name in ("dnml", "icl") if outcome.choices.get(name, outcome.k) < outcome.k]
-    if entropy > 0.8 or any("overlap" in note for note in outcome.notes):
+    is_noted = settings.criterion == "auto" and outcome.criterion == "dnml-soft" and "dnml" in fewer
+    if entropy > 0.8 or (is_noted and approach.auto_notes_overlap):
         return []
     why = (
         f" That is why {' and '.join(fewer)} found fewer: a criterion of that kind counts only distinct groups."

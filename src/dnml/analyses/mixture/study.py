@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,7 +11,6 @@ from dnml.errors import InputError, unknown
 from dnml.io.choosing import Choice, named_columns
 from dnml.io.table import Table
 
-WeightKind = Literal["auto", "counts", "sampling"]
 MOST_COUNTED_ROWS = 1e10
 
 
@@ -40,6 +39,8 @@ class Weights(NamedTuple):
     values: Floats
     account: str = ""
     are_counts: bool = True
+    advice: str = ""
+    """For the user, and not for the methods paragraph."""
 
 
 def weights_of(table: Table, study: Study) -> Weights:
@@ -66,8 +67,8 @@ def weights_of(table: Table, study: Study) -> Weights:
             )
         return Weights(
             values,
-            f"The weights in {name} are taken as counts, for {values.sum():,.0f} rows in all. "
-            "If they are sampling weights, add --weight-kind sampling.",
+            f"The weights in {name} are taken as counts, for {values.sum():,.0f} rows in all.",
+            advice="If they are sampling weights, add --weight-kind sampling.",
         )
     shares = values / values.max()
     shares /= shares.sum()

@@ -1,4 +1,4 @@
-"""How many clusters are in a table of measurements?"""
+"""The steps of the analysis that are particular to Gaussian clusters."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -6,20 +6,21 @@ from typing import Any
 
 import numpy as np
 
+from dnml.analyses.clusters.exhibits import cluster_exhibits
+from dnml.analyses.clusters.fitted import FittedClusters, counts_of
+from dnml.analyses.clusters.fitting import Attempt, Rows
 from dnml.analyses.mixture.approach import Approach, Description, Fitted
-from dnml.analyses.mixture.cluster_exhibits import cluster_exhibits
-from dnml.analyses.mixture.cluster_fitting import Attempt, Rows
-from dnml.analyses.mixture.cluster_model import FittedClusters, counts_of
 from dnml.analyses.mixture.fitted import Encoded, Items, Memberships, TableMixture, in_order_of_size
 from dnml.analyses.mixture.redundancy import redundant_columns
 from dnml.arrays import Flags, Floats, Ints
-from dnml.errors import InputError, counted, listing, unknown
+from dnml.errors import InputError, counted, listing, no_effect, unknown
 from dnml.io.choosing import Choice, Chosen, choose_columns, judge_measurement, named_columns
 from dnml.io.columns import Column
 from dnml.io.kinds import kind_of
 from dnml.io.table import Table
 from dnml.limits import require_categories, require_memory
 from dnml.models.family import Size
+from dnml.models.gaussian.family import PUBLISHED
 from dnml.models.gaussian.forms import CORRELATED, FORMS
 from dnml.models.gaussian.streamed import StreamedClusters
 from dnml.models.gaussian.transform import POWERS
@@ -47,10 +48,13 @@ class Clusters(Approach):
     outliers: bool = False
     categories: Sequence[str] = ()
     counts: Sequence[str] = ()
+    notes: Sequence[str] = ()
+    """From the approach that handed over to this one."""
     family = "clusters"
     estimator = "GaussianMixture"
     reach = 7.0
     variant_name = "covariance"
+    auto_notes_overlap = True
 
     def suited_to(self, table: Table, choice: Choice) -> Approach:
         """Among named columns, words are categories. Beside them so are codes, and whole numbers from 0 are counts."""
@@ -71,7 +75,9 @@ class Clusters(Approach):
     def choose(self, table: Table, choice: Choice) -> Chosen:
         discrete = [*self.categories, *self.counts]
         chosen = choose_columns(
-            table, choice, lambda c, kind: None if c.name in discrete else judge_measurement(c, kind)
+            table,
+            replace(choice, also=discrete),
+            lambda c, kind: None if c.name in discrete else judge_measurement(c, kind),
         )
         measured = replace(chosen, columns=[column for column in chosen.columns if column.name not in discrete])
         measured.require(1, "measurements", "For categories use `dnml classes`, or name the columns with --columns.")
@@ -99,7 +105,7 @@ class Clusters(Approach):
             f"Fitting up to {most} clusters to {chosen.table.name}",
             "Use fewer columns, rows or clusters, or --covariance diagonal.",
         )
-        best, plain = rows.best_attempt(settings, self.transform, self.outliers)
+        best, plain = rows.best_attempt(settings, self.transform, self._tries_background(settings.criterion))
         components = in_order_of_size(best.components, rows.transformed(best.transform), rows.weights)
         form = best.outcome.fit.size.variant
         model = FittedClusters(chosen.names, components, form, best.transform, items.keys, items.names)
@@ -128,8 +134,9 @@ class Clusters(Approach):
             keys["powers"] = dict(
                 zip(model.columns, model.transform.powers if model.transform else [1.0] * m, strict=False)
             )
-        if self.outliers:
+        if self._tries_background(fitted.outcome.criterion):
             methods += " The code length chose whether to add a uniform background of outliers."
+        if self.outliers:
             keys["background"] = max(0.0, round(1 - float(model.components.shares.sum()), 12))
         exhibits = cluster_exhibits(model, encoded.values[:m], memberships)
         return Description(exhibits, [], keys, methods, [references.DNML, references.MULTINOMIAL])
@@ -151,7 +158,11 @@ class Clusters(Approach):
         return f"with {fitted.outcome.fit.size.variant} covariances" if fitted.outcome.k > 1 else ""
 
     def parameters(self) -> dict[str, Any]:
-        return {"covariance": self.covariance, "transforms": self.transform, "outliers": self.outliers}
+        discrete = {"categories": list(self.categories) or None, "counts": list(self.counts) or None}
+        return {"covariance": self.covariance, "transforms": self.transform, "outliers": self.outliers, **discrete}
+
+    def _tries_background(self, criterion: str) -> bool:
+        return self.outliers and criterion not in ("lsc", PUBLISHED)
 
     def _rows(self, chosen: Chosen, weights: Floats, wanted: Flags) -> tuple[Rows, Items, Flags]:
         categories = [column for column in chosen.columns if self.is_category(column)]
@@ -183,7 +194,7 @@ class Clusters(Approach):
         ]
 
     def _cautions(self, chosen: Chosen, rows: Rows) -> list[str]:
-        notes, glance = [], rows.values[: rows.measured, :2000]
+        notes, glance = list(self.notes), rows.values[: rows.measured, :2000]
         if self.covariance == "auto" and MOST_CORRELATED_COLUMNS < rows.measured < len(rows.weights):
             notes.append("With so many columns, only covariances without correlations were tried; see --covariance.")
         few = [
@@ -205,11 +216,14 @@ class Clusters(Approach):
             f"the {POWERS[power]} of {name}" for name, power in zip(chosen.names, powers, strict=False) if power != 1
         ]
         choices = [listing(taken, 12)] * bool(taken) + ["a background of outliers"] * best.has_background
+        is_tried = self._tries_background(criterion := best.outcome.criterion)
+        notes = no_effect({"--outliers": self.outliers and not is_tried}, f"with the criterion {criterion}")
         if choices:
             saved = f"{plain.length - best.length:,.1f} nats against plain Gaussian clusters (K = {plain.outcome.k})"
-            return [f"The code length chose {', and '.join(choices)}. That saves {saved}."]
-        offered = ["a transform"] * self.transform + ["a background of outliers"] * self.outliers
-        return [f"The code is shortest without {' or '.join(offered)}."] if offered else []
+            notes.append(f"The code length chose {', and '.join(choices)}. That saves {saved}.")
+        elif offered := ["a transform"] * self.transform + ["a background of outliers"] * is_tried:
+            notes.append(f"The code is shortest without {' or '.join(offered)}.")
+        return notes
 
 
 def _is_count(column: Column) -> bool:
