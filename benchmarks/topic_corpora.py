@@ -33,8 +33,8 @@ class Labelled(NamedTuple):
 
 
 @cache
-def counted(path: Path) -> tuple[Any, np.ndarray]:
-    frame = pd.read_csv(path, sep="\t", keep_default_na=False, quoting=3)
+def counted(*paths: Path) -> tuple[Any, np.ndarray]:
+    frame = pd.concat([pd.read_csv(path, sep="\t", keep_default_na=False, quoting=3) for path in paths])
     return CountVectorizer(stop_words="english").fit_transform(frame.text), frame.label.to_numpy()
 
 
@@ -46,7 +46,7 @@ def suite(data: Path) -> Iterator[Labelled]:
 
 def subset(data: Path, source: str, per_label: int, k: int, rng: np.random.Generator) -> Labelled:
     """Pruned as the suite is: words in 5 documents up to half of them, and at most 5,000."""
-    counts, labels = counted(data / f"text/{source}.tsv.gz")
+    counts, labels = counted(*(data / f"text/{name}.tsv.gz" for name in source.split("+")))
     names, sizes = np.unique(labels, return_counts=True)
     chosen = rng.choice(names[sizes >= per_label], k, replace=False)
     counts = counts[np.concatenate([rng.choice(np.flatnonzero(labels == c), per_label, replace=False) for c in chosen])]
@@ -59,6 +59,11 @@ def subset(data: Path, source: str, per_label: int, k: int, rng: np.random.Gener
 def drawn_afresh(data: Path, seed: int) -> list[Labelled]:
     rng = np.random.default_rng(seed)
     return [subset(data, source, per_label, k, rng) for source, per_label, sizes in DESIGN for k in sizes]
+
+
+def many_labels(data: Path) -> list[Labelled]:
+    rng = np.random.default_rng(1)
+    return [subset(data, "20ng+bbc+r8", 200, k, rng) for k in range(7, 15)]
 
 
 def maptpx(bench: Bench, counts: Any, seconds: float = 120) -> tuple[int, float] | None:

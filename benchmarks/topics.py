@@ -10,7 +10,7 @@ from scipy import sparse
 from sklearn.decomposition import LatentDirichletAllocation
 
 from benchmarks.harness import Bench, benefit, in_fresh_process, markdown_table, targets, timed
-from benchmarks.topic_corpora import counted, drawn_afresh, maptpx, subset, suite, tomotopy_trained
+from benchmarks.topic_corpora import counted, drawn_afresh, many_labels, maptpx, subset, suite, tomotopy_trained
 from dnml import TopicModel
 from dnml.datasets.topics import make_topics
 
@@ -36,7 +36,7 @@ def choices(counts, sizes=None, **options) -> dict[str, int]:
 
 
 def labelled(bench: Bench) -> str:
-    sets = {"the fixed suite": list(suite(bench.data)), "drawn afresh": drawn_afresh(bench.data, 1)}
+    sets = {"the fixed suite": list(suite(bench.data)), "drawn afresh": drawn_afresh(bench.data, 30)}
     rows, scores, goals, late = [], [], [], 0
     for title, corpora in sets.items():
         true, ours = [corpus.k for corpus in corpora], [choices(corpus.counts) for corpus in corpora]
@@ -54,14 +54,18 @@ def labelled(bench: Bench) -> str:
         scores.append([title, mine, theirs, *(benefit([own[name] for own in ours], true) for name in SHOWN)])
         goals.append((f"benefit, {title}", "0.75", f"{mine:.2f}", mine >= 0.75))
         goals.append((f"against maptpx, {title}", "above it", f"{mine:.2f} against {theirs:.2f}", mine > theirs))
-    more = [corpus for seed in (2, 3) for corpus in drawn_afresh(bench.data, seed)]
+    more = [corpus for seed in (31, 32, 33) for corpus in drawn_afresh(bench.data, seed)]
     further = benefit([choices(corpus.counts)["default"] for corpus in more], [corpus.k for corpus in more])
+    wide = many_labels(bench.data)
+    true, default = [corpus.k for corpus in wide], [choices(corpus.counts)["default"] for corpus in wide]
+    rows += [["many labels", name, " ".join(map(str, ks))] for name, ks in [("labels", true), ("dnml", default)]]
     return "\n\n".join([
         "## Topics: labelled corpora",
         "Subsets of 2 to 6 labels from 20 Newsgroups, BBC and Reuters R8. The toll of `dnml-coarse` was calibrated on "
-        "the fixed suite and on 72 other subsets of these sources and WebKB, so the suite's figure is optimistic. The "
-        "fresh subsets played no part, but share their sources. With 18 corpora, a benefit has a standard error of "
-        f"about 0.07. On {len(more)} further fresh subsets the default scored {further:.2f}. maptpx starts at "
+        "the fixed suite and some 200 other subsets of these sources and WebKB, with up to 14 labels, so the suite's "
+        "figure is optimistic. The fresh subsets played no part, but share their sources. With 18 corpora, a benefit "
+        f"has a standard error of about 0.08. On {len(more)} further fresh subsets the default scored {further:.2f}, and on "
+        f"{len(wide)} that mix 7 to 14 labels of all three sources {benefit(default, true):.2f}. maptpx starts at "
         f"K = 2, and counts as right where it passed its limit of 90 s ({late} corpora).",
         targets(*goals),
         markdown_table(["benefit", "default", "maptpx", *SHOWN], scores),

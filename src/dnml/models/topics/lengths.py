@@ -4,16 +4,14 @@ import math
 
 import numpy as np
 from numpy.random import default_rng
+from scipy.special import entr
 
-from dnml.arrays import Codes, Floats
+from dnml.arrays import Codes, Floats, Singles
 from dnml.codes.multinomial import log_complexity, log_complexity_between
 from dnml.models.family import Stop
 from dnml.models.topics.data import Counts
 from dnml.models.topics.labels import Tally, drawn_labels, likeliest_labels
 from dnml.models.topics.posterior import Posterior
-
-COARSE_TOLL = 0.26
-"""What `dnml-coarse` charges per cell, in units of ln((K + 1) / 2). Calibrated on labelled corpora."""
 
 _TOKENS_DRAWN = 200_000
 _MOST_DRAWS = 20
@@ -49,7 +47,7 @@ class Coder:
         bound = k * log_complexity_between(counts.tokens / k, float(counts.vocabulary))
         lengths = {
             "dnml-soft": sum(soft.values()),
-            "dnml-coarse": sum(soft.values()) + COARSE_TOLL * len(counts.values) * math.log((k + 1) / 2),
+            "dnml-coarse": sum(soft.values()) + counts.tokens * coarse_toll(posterior.by_document()),
             "dnml": sum(hard.values()),
             "dnml-sampled": sum(draws[0].values()) - draws[0]["refund"],
             "lsc": sum(hard.values()) - hard["complexity of topics"] + bound,
@@ -66,6 +64,17 @@ class Coder:
             if stop[0]:
                 break
         return draws
+
+
+def coarse_toll(by_document: Singles) -> float:
+    """Nats per token, from the documents' expected topic counts. The constants were calibrated on labelled corpora.
+
+    It rises with K, ever more slowly, and falls as the topics tell the documents apart.
+    """
+    shares = by_document.astype(float) + 1e-12
+    shares /= shares.sum(axis=1, keepdims=True)
+    information = float(entr(shares.mean(axis=0)).sum() - entr(shares).sum(axis=1).mean())
+    return max(0.0, 1.5 - 1.6 * float(shares.shape[1] ** -0.25) - information / 4)
 
 
 def draws_for(counts: Counts) -> int:
