@@ -64,8 +64,8 @@ def labelled(bench: Bench) -> str:
         "Subsets of 2 to 6 labels from 20 Newsgroups, BBC and Reuters R8. The toll of `dnml-coarse` was calibrated on "
         "the fixed suite and some 200 other subsets of these sources and WebKB, with up to 14 labels, so the suite's "
         "figure is optimistic. The fresh subsets played no part, but share their sources. With 18 corpora, a benefit "
-        f"has a standard error of about 0.08. On {len(more)} further fresh subsets the default scored {further:.2f}, and on "
-        f"{len(wide)} that mix 7 to 14 labels of all three sources {benefit(default, true):.2f}. maptpx starts at "
+        f"has a standard error of about 0.08. On {len(more)} further fresh subsets it scored {further:.2f}, "
+        f"and on {len(wide)} that mix 7 to 14 labels of all sources {benefit(default, true):.2f}. maptpx starts at "
         f"K = 2, and counts as right where it passed its limit of 90 s ({late} corpora).",
         targets(*goals),
         markdown_table(["benefit", "default", "maptpx", *SHOWN], scores),

@@ -153,11 +153,11 @@ def test_each_file_of_a_folder_has_its_own_encoding_and_one_that_is_no_text_is_n
     assert "z.txt" in corpus.account[-1]
 
 
-def test_stop_words_are_read_in_the_named_encoding(tmp_path):
+def test_stop_words_need_not_share_the_encoding_of_the_corpus(tmp_path):
     (tmp_path / "a.txt").write_text("čaj voda mléko\n" * 3 + "čaj pivo voda\n", "cp852")
-    (tmp_path / "stop").write_text("čaj", "cp852")
+    (tmp_path / "stop").write_text("čaj", "utf-8")
     options = "--stop-words", tmp_path / "stop", "--encoding", "cp852", "--min-df", 1, "--max-df", "1.0", "--k", 1
-    assert "čaj" not in str(answer("topics", tmp_path / "a.txt", *options)["topics"])
+    assert answer("topics", tmp_path / "a.txt", *options)["topics"] == [["voda", "mléko", "pivo"]]
 
 
 @pytest.mark.parametrize("header", ["text", "story", None])

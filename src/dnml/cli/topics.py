@@ -64,7 +64,7 @@ def topics(
         from dnml.io.sources import read_text
 
         stop_file = Path(words.stop_words)
-        stop_words = read_text(stop_file, read.encoding).split() if stop_file.is_file() else words.stop_words
+        stop_words = read_text(stop_file).split() if stop_file.is_file() else words.stop_words
         limits = _frequency("--min-df", words.min_df), _frequency("--max-df", words.max_df)
         pruning = Pruning(stop_words, *limits, words.max_words, words.keep_duplicates)
         result = analyse(read_corpus(file, read.reading(), words.text, words.id, words.vocabulary), pruning, settings)

@@ -19,6 +19,11 @@ from dnml.limits import MOST_BYTES
 STANDARD_INPUT = Path("-")
 
 _UNPACKERS: dict[str, Callable[[Path], Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+# A table has too few letters to tell other code pages from these: with cp1250, French and Spanish pass for Czech.
+_ENCODINGS = (
+    "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32",
+    "cp1252", "cp1251", "cp932", "gb18030", "cp949",
+)  # fmt: skip
 
 
 class NotText(InputError):
@@ -63,9 +68,7 @@ def read_bytes(path: Path) -> bytes:
 def read_text(path: Path, encoding: str | None = None) -> str:
     """Every line ends in a plain newline."""
     raw = read_bytes(path)
-    encoding = (
-        encoding or chardet.detect(raw, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(raw))["encoding"]
-    )
+    encoding = encoding or chardet.detect(raw, max_bytes=len(raw), include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
         raise NotText(f"{name_of(path)} is not a text file. Give it its usual suffix, or save it as CSV.")
     try:

@@ -33,7 +33,7 @@ _METHODS = (
     "{words:,} words, by collapsed variational inference with priors alpha = {alpha} and beta = {beta}, {starts}. "
     "The criterion dnml is the decomposed normalized maximum likelihood code length (Yamanishi et al. 2019) with exact "
     "multinomial complexities. Two extensions in the dnml software build on it: dnml-soft averages it over uncertain "
-    "topic labels, and dnml-coarse adds a calibrated toll per token that grows with K, for text whose words come in bursts."
+    "topic labels, and dnml-coarse adds a calibrated toll that grows with K, for text whose words come in bursts."
 )
 _LDA = (
     "Blei, D. M., Ng, A. Y. and Jordan, M. I. (2003). Latent Dirichlet allocation. "
