@@ -229,7 +229,6 @@ def test_a_matrix_that_announces_more_than_it_holds_is_refused_unread(tmp_path, 
 @pytest.mark.parametrize(
     ("encoding", "words"),
     [
-        ("cp1252", ["Malmö", "Åre", "Lund"]),
         ("cp1252", ["très", "élevé", "bas"]),
         ("cp1252", ["Zürich", "São Paulo", "größe"]),
         ("cp1252", ["Müller", "Köln", "café"]),

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from dnml.analyses.rank.exhibits import pattern_exhibits, profile_chart
-from dnml.analyses.rank.fitted import SPECTRAL_REACH, Finding, fitted_to
+from dnml.analyses.rank.fitted import Finding, fitted_to
 from dnml.arrays import Floats, Ints
 from dnml.errors import counted
 from dnml.io.matrices import Matrix
@@ -39,6 +39,8 @@ _FU = (
     "Fu, Y., Matsushima, S. and Yamanishi, K. (2019). Model selection for non-negative tensor factorization with "
     "minimum description length. Entropy 21, 632."
 )
+_SPECTRAL_REACH = 11.0
+"""Further than for PCA: parts overlap, so more of them can hide under the noise."""
 
 
 def find_parts(matrix: Matrix, used: Ints, noise: str, settings: Settings) -> Finding:
@@ -65,7 +67,7 @@ def find_parts(matrix: Matrix, used: Ints, noise: str, settings: Settings) -> Fi
     )  # fmt: skip
     if outcome.criterion == SPECTRAL:
         methods += " The criterion spectral, also derived there, is a code for the singular values."
-    reach = _reach(outcome.table, outcome.k, values.shape) if outcome.criterion == BITS_BACK else SPECTRAL_REACH
+    reach = _reach(outcome.table, outcome.k, values.shape) if outcome.criterion == BITS_BACK else _SPECTRAL_REACH
     return Finding(
         outcome, fitted_to(matrix, "tensor" if is_tensor else "nmf", used, parts),
         f"by {'tensor factorisation' if is_tensor else 'NMF'} with {noise.title()} noise", methods,
@@ -77,7 +79,7 @@ def _reach(table: Sequence[Row], k: int, shape: Sequence[int]) -> float:
     """As far as the singular values leave room for more factors. Without them, by what a weak part costs."""
     if not (spectral := in_nats(table, SPECTRAL)):
         return 0.4 * sum(shape)
-    lengths, limit = in_nats(table, BITS_BACK), min(spectral.values()) + SPECTRAL_REACH
+    lengths, limit = in_nats(table, BITS_BACK), min(spectral.values()) + _SPECTRAL_REACH
     open_sizes = [size for size, length in spectral.items() if size > k and length <= limit]
     return PLAUSIBLE_NATS + max((lengths[size] - lengths[k] for size in open_sizes), default=0)
 
