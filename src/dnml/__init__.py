@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from dnml.estimators.topics import TopicModel as TopicModel
     from dnml.report.selection import Selection as Selection
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Loaded on first use, so that `dnml --help` waits for neither numba nor scikit-learn.
 _HOMES = {

@@ -5,9 +5,12 @@ import logging
 import os
 import signal
 import threading
+import time
 from dataclasses import replace
 from itertools import count
+from types import SimpleNamespace
 
+import dask
 import numpy as np
 import pytest
 from distributed import Client, LocalCluster
@@ -143,3 +146,48 @@ def test_killing_a_worker_changes_nothing(cluster):
     spread = search(family(), replace(settings, scheduler=cluster.scheduler_address, progress=progress))
     assert next(calls)
     assert spread.table == search(family(), settings).table
+
+
+def test_resamples_give_one_answer_on_any_workers(cluster, file):
+    command = ["classes", file, "--k", "2-4", "--starts", 2, "--resamples", 5]
+    alone = answer(*command, "--jobs", 1)
+    assert answer(*command, "--jobs", 3) == answer(*command, "--scheduler", cluster.scheduler_address) == alone
+
+
+def test_a_search_leaves_the_settings_of_dask_alone(cluster):
+    before = dask.config.get("scheduler", None)
+    search(family(), Settings(tuple(range(1, 7)), scheduler=cluster.scheduler_address))
+    assert dask.config.get("scheduler", None) == before
+
+
+def test_a_time_limit_keeps_the_resamples_that_ended(monkeypatch):
+    now, subsample = [time.monotonic()], LatentClasses.subsample
+
+    def slowly(self, rng):
+        now[0] += 10
+        if now[0] > settings.deadline:
+            time.sleep(0.5)
+        return subsample(self, rng)
+
+    settings = Settings((2, 3), starts=2, jobs=1, resamples=9, time_limit=35)
+    monkeypatch.setattr("dnml.search.workers.time", SimpleNamespace(monotonic=lambda: now[0]))
+    monkeypatch.setattr(LatentClasses, "subsample", slowly)
+    outcome = search(family(), settings)
+    assert (outcome.k, outcome.is_partial, outcome.resampling.resamples) == (3, True, 3)
+
+
+def test_a_size_is_scored_while_the_next_is_fitted(monkeypatch):
+    began, start, assess = threading.Event(), LatentClasses.start, LatentClasses.assess
+
+    def announcing(self, size, number, rng):
+        if size.k == 4:
+            began.set()
+        return start(self, size, number, rng)
+
+    def waiting(self, fit, stop):
+        assert fit.size.k != 2 or began.wait(30)
+        return assess(self, fit, stop)
+
+    monkeypatch.setattr(LatentClasses, "start", announcing)
+    monkeypatch.setattr(LatentClasses, "assess", waiting)
+    assert search(family(), Settings((1, 2, 3), jobs=4)).k == 3

@@ -143,7 +143,7 @@ def test_a_missing_code_counts_as_0_in_a_matrix_as_in_a_table(tmp_path):
 
 
 def test_each_file_of_a_folder_has_its_own_encoding_and_one_that_is_no_text_is_named(tmp_path):
-    texts = {"cp1250": "Zażółć gęślą jaźń, proszę pana.", "cp1252": "Der Bär läuft über die Straße.", "utf-8": "é"}
+    texts = {"cp1251": "Медведь идёт через улицу.", "cp1252": "Der Bär läuft über die Straße.", "utf-8": "é"}
     for encoding, text in texts.items():
         (tmp_path / f"{encoding}.txt").write_text(text, encoding)
     (tmp_path / "void.txt").touch()

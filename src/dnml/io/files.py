@@ -12,7 +12,7 @@ from dnml.io.delimited import parse_delimited
 from dnml.io.frames import plain_cells
 from dnml.io.partitions import parquet_partitions
 from dnml.io.reading import Reading
-from dnml.io.sources import format_of, name_of, read_bytes, read_text
+from dnml.io.sources import format_of, name_of, read_bytes, read_text, text_and_encoding
 from dnml.io.spelling import Spelling
 from dnml.io.statistical import parse_statistical
 from dnml.io.table import Table, unique_names
@@ -21,20 +21,27 @@ from dnml.limits import require_cells
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _STATISTICAL, _PARQUET, _JSON = (".sav", ".zsav", ".dta"), (".parquet", ".pq"), (".jsonl", ".ndjson", ".json")
+_BINARY = (*WORKBOOKS, *_STATISTICAL)
 TABLE_FORMATS = (*WORKBOOKS, *_STATISTICAL, *_PARQUET, *_JSON)
 """Any other file is taken as delimited text."""
 
 
 def read_table(path: Path, reading: Reading | None = None) -> Table:
     reading = reading or Reading()
-    return parse_table(path, content_of(path, reading.encoding), reading)
+    if format_of(path) in _BINARY or _is_parquet(path):
+        return parse_table(path, content_of(path, None), reading)
+    text, encoding = text_and_encoding(path, reading.encoding)
+    table = parse_table(path, text, reading)
+    if reading.encoding or encoding.lower().startswith(("ascii", "utf")):
+        return table
+    return replace(table, account=[*table.account, f"The encoding looks like {encoding}; --encoding overrides this."])
 
 
 def content_of(path: Path, encoding: str | None) -> str | bytes:
     """What `parse_table` takes. Parquet is not read ahead."""
     if _is_parquet(path):
         return b""
-    return read_bytes(path) if format_of(path) in (*WORKBOOKS, *_STATISTICAL) else read_text(path, encoding)
+    return read_bytes(path) if format_of(path) in _BINARY else read_text(path, encoding)
 
 
 def parse_table(path: Path, content: str | bytes, reading: Reading) -> Table:

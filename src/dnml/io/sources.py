@@ -66,12 +66,16 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_text(path: Path, encoding: str | None = None) -> str:
+    return text_and_encoding(path, encoding)[0]
+
+
+def text_and_encoding(path: Path, encoding: str | None) -> tuple[str, str]:
     """Every line ends in a plain newline."""
     raw = read_bytes(path)
     encoding = encoding or chardet.detect(raw, max_bytes=len(raw), include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
         raise NotText(f"{name_of(path)} is not a text file. Give it its usual suffix, or save it as CSV.")
     try:
-        return io.TextIOWrapper(io.BytesIO(raw), encoding).read().removeprefix("\ufeff")
+        return io.TextIOWrapper(io.BytesIO(raw), encoding).read().removeprefix("\ufeff"), encoding
     except (UnicodeError, LookupError):
         raise InputError(f"{name_of(path)} is not {encoding} text. Name its encoding with --encoding.") from None

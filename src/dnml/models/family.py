@@ -88,6 +88,8 @@ class Family(ABC, Generic[F]):
     """The largest size that the data allow."""
     ceiling: int = 100
     """Where a range that was not given stops widening."""
+    least_top: int = 0
+    """And how far it goes at least, if something other than the search says that larger sizes are plausible."""
     survivors: tuple[int, ...] = ()
     """How many runs go on after each round of the race but the last."""
     tie: float = 0.01

@@ -65,14 +65,13 @@ class _Cluster(Workers):
                 self._shared[id(data)] = data, self._client.submit(_Parcel, cloudpickle.dumps(data), pure=False)
 
     def map(self, function: Callable[[T], R], items: Sequence[T]) -> list[R]:
-        from distributed import wait
-
         count = min(len(items), _BATCHES_PER_THREAD * self.threads)
         futures = [self._submit(function, items[batch::count]) for batch in range(count)]
-        while not all(future.done() for future in futures):
+        # Dask's own `wait` needs a current client, and setting one is not safe from several threads.
+        while running := [future for future in futures if not future.done()]:
             self._check_clock()
-            with suppress(TimeoutError), self._client.as_current():
-                wait(futures, timeout=PATIENCE_SECONDS)
+            with suppress(TimeoutError):
+                running[0].exception(timeout=PATIENCE_SECONDS)
         batches = [pickle.loads(packed) for packed in self._client.gather(futures)]
         return [batches[index % count][index // count] for index in range(len(items))]
 

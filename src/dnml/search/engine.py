@@ -7,7 +7,7 @@ from functools import partial
 from dnml.arrays import Floats
 from dnml.errors import InputError, unknown
 from dnml.models.family import CROSS_VALIDATION, F, Family, Stop
-from dnml.search.outcome import Outcome, conclude, with_resampling
+from dnml.search.outcome import Outcome, conclude, cut_short, with_resampling
 from dnml.search.resampling import summarise
 from dnml.search.settings import Progress, Settings, possible_sizes
 from dnml.search.sweep import Sweep
@@ -43,13 +43,10 @@ def _search(family: Family[F], settings: Settings, workers: Workers) -> Outcome[
         if not sweep.levels:
             raise
         is_partial = True
-        notes.append(
-            f"The time limit ended the search after K = {max(sweep.levels)}, so this answer is partial: "
-            "it is the best so far."
-        )
     criteria = [*family.criteria, CROSS_VALIDATION] if settings.folds and not is_partial else list(family.criteria)
     outcome = conclude(family, sweep.levels, criteria, settings.criterion if settings.criterion in criteria else "auto")
-    return replace(outcome, notes=[*notes, *outcome.notes], is_partial=is_partial)
+    outcome = replace(outcome, notes=[*notes, *outcome.notes])
+    return cut_short(outcome) if is_partial else outcome
 
 
 def _require_support(family: Family[F], folds: int, resamples: int | None) -> None:

@@ -110,7 +110,7 @@ class Sweep(Generic[F]):
             # The other curves only matter as a sign that the main one may dip again.
             others = [min(k, 2 * main + 5) for k in others]
         k = max([main, *others])
-        return k + max(PATIENCE, k // 4)
+        return max(k + max(PATIENCE, k // 4), self._family.least_top)
 
     def _gaps_beside(self, k: int) -> list[int]:
         below = max((size for size in self.levels if size < k), default=k)

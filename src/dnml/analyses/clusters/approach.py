@@ -25,6 +25,7 @@ from dnml.models.gaussian.forms import CORRELATED, FORMS
 from dnml.models.gaussian.streamed import StreamedClusters
 from dnml.models.gaussian.transform import POWERS
 from dnml.report import references
+from dnml.report.certainty import PLAUSIBLE_NATS
 from dnml.search.settings import Settings
 
 MOST_CORRELATED_COLUMNS = 150
@@ -222,7 +223,7 @@ class Clusters(Approach):
             saved = f"{plain.length - best.length:,.1f} nats against plain Gaussian clusters (K = {plain.outcome.k})"
             notes.append(f"The code length chose {', and '.join(choices)}. That saves {saved}.")
         elif offered := ["a transform"] * self.transform + ["a background of outliers"] * is_tried:
-            notes.append(f"The code is shortest without {' or '.join(offered)}.")
+            notes.append(f"Plain clusters stay: {' or '.join(offered)} saves {PLAUSIBLE_NATS:g} nats at most.")
         return notes
 
 

@@ -23,6 +23,7 @@ from dnml.models.gaussian.model import GaussianModel
 from dnml.models.gaussian.transform import POWERS, Transform
 from dnml.models.mixture.family import MixtureFit
 from dnml.models.mixture.rows import distinct_rows
+from dnml.report.certainty import PLAUSIBLE_NATS
 from dnml.search.engine import search
 from dnml.search.outcome import Outcome
 from dnml.search.settings import Settings
@@ -80,6 +81,8 @@ class Rows:
         if outliers:
             rivals = [self._attempt(quick, own, True) for own in dict.fromkeys([None, best.transform])]
             best = min([best, *rivals], key=lambda attempt: attempt.length)
+        # While plain clusters stay plausible, they are the easier answer to read and to defend.
+        best = best if best.length < plain.length - PLAUSIBLE_NATS else plain
         return best if quick == settings else self._attempt(settings, best.transform, best.has_background), plain
 
     def code_length(self, labels: Ints, transform: Transform | None = None) -> float:

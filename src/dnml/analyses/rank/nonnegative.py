@@ -14,7 +14,7 @@ from dnml.errors import counted
 from dnml.io.matrices import Matrix
 from dnml.models.rank.fit import BITS_BACK, SPECTRAL
 from dnml.models.rank.mixing import FittedParts
-from dnml.models.rank.parts import CountParts, Parts
+from dnml.models.rank.parts import REACH_OF_PARTS, CountParts, Parts
 from dnml.report.certainty import PLAUSIBLE_NATS, in_nats
 from dnml.search.engine import search
 from dnml.search.outcome import Row
@@ -39,8 +39,6 @@ _FU = (
     "Fu, Y., Matsushima, S. and Yamanishi, K. (2019). Model selection for non-negative tensor factorization with "
     "minimum description length. Entropy 21, 632."
 )
-_SPECTRAL_REACH = 11.0
-"""Further than for PCA: parts overlap, so more of them can hide under the noise."""
 
 
 def find_parts(matrix: Matrix, used: Ints, noise: str, settings: Settings) -> Finding:
@@ -67,7 +65,7 @@ def find_parts(matrix: Matrix, used: Ints, noise: str, settings: Settings) -> Fi
     )  # fmt: skip
     if outcome.criterion == SPECTRAL:
         methods += " The criterion spectral, also derived there, is a code for the singular values."
-    reach = _reach(outcome.table, outcome.k, values.shape) if outcome.criterion == BITS_BACK else _SPECTRAL_REACH
+    reach = _reach(outcome.table, outcome.k, values.shape) if outcome.criterion == BITS_BACK else REACH_OF_PARTS
     return Finding(
         outcome, fitted_to(matrix, "tensor" if is_tensor else "nmf", used, parts),
         f"by {'tensor factorisation' if is_tensor else 'NMF'} with {noise.title()} noise", methods,
@@ -79,7 +77,7 @@ def _reach(table: Sequence[Row], k: int, shape: Sequence[int]) -> float:
     """As far as the singular values leave room for more factors. Without them, by what a weak part costs."""
     if not (spectral := in_nats(table, SPECTRAL)):
         return 0.4 * sum(shape)
-    lengths, limit = in_nats(table, BITS_BACK), min(spectral.values()) + _SPECTRAL_REACH
+    lengths, limit = in_nats(table, BITS_BACK), min(spectral.values()) + REACH_OF_PARTS
     open_sizes = [size for size, length in spectral.items() if size > k and length <= limit]
     return PLAUSIBLE_NATS + max((lengths[size] - lengths[k] for size in open_sizes), default=0)
 

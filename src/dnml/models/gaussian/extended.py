@@ -13,7 +13,7 @@ import numpy as np
 
 from dnml.arrays import Codes, Floats, Ints
 from dnml.codes.multinomial import code_length
-from dnml.models.family import Assessment, Size, Stop, Unfit
+from dnml.models.family import Assessment, Size, Stop, Unfit, never_stop
 from dnml.models.gaussian import em
 from dnml.models.gaussian.data import SAMPLE_ROWS, Points
 from dnml.models.gaussian.discrete import Discrete
@@ -105,7 +105,7 @@ class ExtendedClusters(GaussianClusters):
         return self.discrete if points is self.data else self._sample_discrete
 
     def _full_log_joint(self, fit: MixtureFit) -> Floats:
-        return self._log_joint(self.sample, fit, np.zeros(1, np.uint8))
+        return self._log_joint(self.sample, fit, never_stop())
 
     def _log_joint(self, points: Points, fit: MixtureFit, stop: Stop) -> Floats:
         joint, state = np.zeros((points.blocks.rows, fit.size.k)), self._gaussian(fit)

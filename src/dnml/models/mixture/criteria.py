@@ -2,6 +2,8 @@
 
 import math
 
+from dnml.models.criteria import classical_scores
+
 LIKELIHOOD_CRITERIA = ("aic", "bic", "icl", "sabic", "caic")
 
 
@@ -9,9 +11,8 @@ def likelihood_scores(log_likelihood: float, complete: float, parameters: int, n
     """`complete` is the log-likelihood of the rows together with their most probable labels."""
     deviance = -2 * log_likelihood
     return {
-        "aic": deviance + 2 * parameters,
-        "bic": deviance + parameters * math.log(n),
-        "icl": -2 * complete + parameters * math.log(n),
+        **classical_scores(log_likelihood, parameters, n),
+        "icl": classical_scores(complete, parameters, n)["bic"],
         "sabic": deviance + parameters * math.log((n + 2) / 24),
         "caic": deviance + parameters * (math.log(n) + 1),
     }

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import reduce
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
@@ -22,7 +22,20 @@ from dnml.models.rank.squares import descend
 
 SMALL = 100_000
 """Stored cells up to which more starts cost little."""
+REACH_OF_PARTS = 11.0
+"""Nats of `spectral` within which a rank is plausible. Parts overlap, so more hide under the noise than for PCA."""
 _LEAST_SKETCH = 32
+
+
+class Effort(NamedTuple):
+    starts: int
+    first_sweeps: int
+    fitting_slack: float
+    coding_slack: float
+    """Multiples of the tolerance."""
+
+
+_THOROUGH, _USUAL, _HASTY = Effort(3, 20, 1, 1), Effort(1, 12, 1, 10), Effort(0, 6, 50, 50)
 
 
 class Parts(Family[FactorFit]):
@@ -30,6 +43,8 @@ class Parts(Family[FactorFit]):
 
     smallest = 0
     ceiling = 50
+    has_even_noise = True
+    """Only then do the singular values say how many parts there are."""
 
     def __init__(self, values: Any) -> None:
         self.values = values
@@ -46,7 +61,10 @@ class Parts(Family[FactorFit]):
         self._sketches = {_LEAST_SKETCH: replace(self.cells, sketch=first.sketch)}
         # A clear gap needs no second opinion, which is slow for a large matrix.
         side = 500 if len(_gaps(spectrum)) else 2_000
-        self.spectral = [] if isinstance(self, CountParts) else plain_noise_lengths(values, side)
+        self.spectral = plain_noise_lengths(values, side) if self.has_even_noise else []
+        limit = min(self.spectral, default=0) + REACH_OF_PARTS
+        plausible = (k for k, length in enumerate(self.spectral) if length <= limit)
+        self.least_top = max(plausible, default=0)
         self.watched = (SPECTRAL, BITS_BACK) if self.spectral else (BITS_BACK,)
         self.criteria = (*self.watched[::-1], "bic", "aic")
 
@@ -56,7 +74,7 @@ class Parts(Family[FactorFit]):
         return cells_of(values / self.unit), [np.ones(size) for size in values.shape]
 
     def starts(self, size: Size) -> int:
-        return 3 if self.is_small else int(not self._is_hasty(size.k))
+        return self._effort(size.k).starts
 
     def start(self, size: Size, number: int, rng: Generator) -> FactorFit:
         height = (math.sqrt(self.cells.squares / self.cells.observed) / (size.k + 1)) ** (1 / len(self.backgrounds))
@@ -78,9 +96,8 @@ class Parts(Family[FactorFit]):
         return [FactorFit(size, factors) for factors in grown]
 
     def improve(self, fit: FactorFit, round_: int, stop: Stop) -> FactorFit:
-        is_hasty = self._is_hasty(fit.size.k)
-        sweeps = 1000 if round_ else 20 if self.is_small else 6 if is_hasty else 12
-        tolerance = self.tolerance * (50 if is_hasty else 1)
+        effort = self._effort(fit.size.k)
+        sweeps, tolerance = 1000 if round_ else effort.first_sweeps, self.tolerance * effort.fitting_slack
         found = descend(self._quick(fit.size.k), fit.factors, self.backgrounds[-1], sweeps, tolerance, stop)
         return FactorFit(fit.size, found.factors, (found.loss,), found.converged)
 
@@ -89,8 +106,8 @@ class Parts(Family[FactorFit]):
         if quick.sketch:
             factors, loss, _ = descend(cells, factors, self.backgrounds[-1], 1, self.tolerance, stop)
         error = cells.observed * max(0.0, math.exp(2 * loss / cells.observed) - cells.least_variance)
-        haste = 1 if self.is_small else 50 if self._is_hasty(fit.size.k) else 10
-        length = gaussian_length(cells, quick, factors, error, self.tolerance * haste, stop)
+        tolerance = self.tolerance * self._effort(fit.size.k).coding_slack
+        length = gaussian_length(cells, quick, factors, error, tolerance, stop)
         units = cells.observed * math.log(self.unit)
         likelihood, length = -noise_length(cells, error).data - units, length._replace(data=length.data + units)
         details = {"residual_sd": self.unit * math.sqrt(error / cells.observed)}
@@ -119,13 +136,15 @@ class Parts(Family[FactorFit]):
         terms = {"data": length.data, "factors": length.factors + header_length(fit.size.k, self.cells.shape)}
         return replace(fit, factors=factors, log_likelihood=likelihood, terms=terms, details=details)
 
-    def _is_hasty(self, k: int) -> bool:
+    def _effort(self, k: int) -> Effort:
         """In a large matrix whose spectrum has a clear gap, only the sizes beside the gap need a close fit."""
-        if self.is_small or len(self.cells.shape) > 2 or len(spectrum := self._quick(k).spectrum()) < k + 3:
-            return False
+        if self.is_small:
+            return _THOROUGH
+        if not self.has_even_noise or len(self.cells.shape) > 2 or len(spectrum := self._quick(k).spectrum()) < k + 3:
+            return _USUAL
         # The background may add one to the rank, and an exact rank says too little of the non-negative one.
         gaps = _gaps(spectrum)
-        return len(gaps) > 0 and spectrum[-1] > 1e-12 * spectrum[0] and abs(k - gaps[-1]) > 1
+        return _HASTY if len(gaps) and spectrum[-1] > 1e-12 * spectrum[0] and abs(k - gaps[-1]) > 1 else _USUAL
 
     def _quick(self, k: int) -> Cells:
         """A sketch whose rank depends on k alone, so the range of the search never matters."""
@@ -137,6 +156,8 @@ class Parts(Family[FactorFit]):
 
 class CountParts(Parts):
     """Poisson noise. The search runs by least squares on counts scaled to about equal variance."""
+
+    has_even_noise = False
 
     def _prepare(self, values: Any) -> tuple[Cells, list[Floats]]:
         raw = cells_of(values)
@@ -156,9 +177,6 @@ class CountParts(Parts):
             self.counts, rough, self.tolerance * (0.25 if self.is_small else 2), stop
         )
         return self._finished(fit, factors, likelihood, length, {"dispersion": length.noise})
-
-    def _is_hasty(self, k: int) -> bool:
-        return False
 
 
 def _gaps(spectrum: Floats) -> Ints:

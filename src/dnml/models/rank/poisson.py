@@ -54,7 +54,8 @@ class Counts:
     def allocate(self, factors: Factors) -> tuple[list[Floats], float]:
         """Share each count among the components. Returns the totals by mode, and the sum of count x ln rate."""
         left, right = padded(leading(factors).T, float), padded(factors[-1].T, float)
-        by_row, by_column, parts = zeros(*left.shape, float), zeros(*right.shape, float), len(factors[0])
+        parts = len(factors[0])
+        by_row, by_column = zeros(len(left), parts, float), zeros(len(right), parts, float)
         fit = share_counts(self.starts, self.columns, self.values, left, right, by_row, by_column)
         grid, modes = (by_row * left).T[:parts].reshape(-1, *self.shape[:-1]), range(1, len(self.shape))
         totals = [grid.sum(axis=tuple(other for other in modes if other != mode)) for mode in modes]

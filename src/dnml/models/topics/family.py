@@ -8,7 +8,8 @@ import numpy as np
 from numpy.random import Generator
 
 from dnml.arrays import Floats
-from dnml.models.family import Assessment, Family, Size, Stop, never_stop
+from dnml.models.criteria import classical_scores
+from dnml.models.family import Assessment, Family, Size, Stop, four_fifths, never_stop
 from dnml.models.topics import evidence
 from dnml.models.topics.data import Counts, prepare
 from dnml.models.topics.diagnostics import coherence, dispersion
@@ -64,8 +65,7 @@ class Topics(Family[TopicFit]):
         scores, terms, occupied = Coder(counts, k).lengths(posterior, stop)
         expected, parameters = posterior.expected(), evidence.parameters(counts, k)
         log_likelihood = evidence.log_likelihood(counts, expected)
-        scores["aic"] = 2 * (parameters - log_likelihood)
-        scores["bic"] = parameters * math.log(counts.tokens) - 2 * log_likelihood
+        scores |= classical_scores(log_likelihood, parameters, counts.tokens)
         scores["laplace"] = evidence.laplace(counts, expected)
         scores["elbo"] = evidence.negative_elbo(counts, expected)
         details = {"coherence": float(coherence(counts, fit.by_word).mean()), "dispersion": dispersion(posterior)}
@@ -113,7 +113,7 @@ class Topics(Family[TopicFit]):
 
     def subsample(self, rng: Generator) -> "Topics":
         """Four fifths of the documents."""
-        kept = np.sort(rng.permutation(self.counts.documents)[: math.ceil(0.8 * self.counts.documents)])
+        kept = four_fifths(self.counts.documents, rng)
         return Topics(prepare(self.counts.matrix()[kept]), self._only)
 
     def overlap(self, fit: TopicFit, other: Family[TopicFit], other_fit: TopicFit) -> Floats:
