@@ -179,7 +179,7 @@ def skew_and_outliers(bench):
     return "\n\n".join([
         "## Skew and outliers",
         "Runs of 10 that find the planted 3 clusters, when these are log-normal or have 6% uniform outliers; and the "
-        "benefit on the real tables above.",
+        "benefit on the real tables above. The rule that they must save 5 nats was added with these tables in view.",
         markdown_table(["", "skewed", "contaminated", *sets], rows),
         targets(
             ("planted, with both options", "8 of 10", f"{both[1]} and {both[2]}", min(both[1:3]) >= 8),

@@ -10,6 +10,7 @@ import polars as pl
 
 import dnml
 from benchmarks.harness import in_fresh_process, markdown_table, targets, timed
+from benchmarks.workloads import WORKLOADS
 from dnml.datasets import make_classes, make_clusters, penguins_path
 from dnml.search.workers import Threads, open_workers
 
@@ -76,17 +77,22 @@ def speed(bench):
         X = make(20_000, 20, 5)[0]
         model = estimator(range(1, 9))
         estimator(2).fit(X[:200])
-        one, rounds = _task_costs(lambda: model.set_params(n_jobs=1).fit(X))  # noqa: B023
-        _, two = timed(lambda: model.set_params(n_jobs=2).fit(X), 2)  # noqa: B023
+        total, rounds = _task_costs(lambda: model.set_params(n_jobs=1).fit(X))  # noqa: B023
+        one, two = (timed(lambda n=n: model.set_params(n_jobs=n).fit(X), 3)[1] for n in (1, 2))  # noqa: B023
         rows.append(
             (f"two threads, {name}, 20,000 x 20", "1.7x one", f"{one / two:.2f}x ({two:.1f} s)", one >= 1.7 * two)
         )
-        serial, tasks = one - sum(map(sum, rounds)), sum(map(len, rounds))
+        serial, tasks = total - sum(map(sum, rounds)), sum(map(len, rounds))
         spread = sum(max(max(costs), sum(costs) / 100) for costs in rounds)
         overhead = latency * len(rounds) + per_task * tasks
         projections.append(
-            [name, one, len(rounds), tasks, serial, spread, overhead, one / (serial + spread + overhead)]
+            [name, total, len(rounds), tasks, serial, spread, overhead, total / (serial + spread + overhead)]
         )
+    model, X = dnml.LatentClassModel(n_resamples=8), make_classes(2000, 15, 5)[0]
+    one, two = (timed(lambda n=n: model.set_params(n_jobs=n).fit(X), 2)[1] for n in (1, 2))
+    rows.append(
+        ("two threads, 8 resamples of 2,000 x 15", "1.7x one", f"{one / two:.2f}x ({two:.1f} s)", one >= 1.7 * two)
+    )
     commands = [[sys.executable, "-m", "dnml", "classes", penguins_path()], [sys.executable, "-c", ONE_KERNEL]]
     ours, floor = (timed(lambda c=c: subprocess.run(c, capture_output=True, check=True), 5)[1] for c in commands)
     measured = f"{ours / floor:.2f}x ({ours:.2f} s, {floor:.2f} s)"
@@ -102,4 +108,23 @@ def speed(bench):
     ])  # fmt: skip
 
 
-SECTIONS = [larger_than_memory, speed]
+def ten_times(bench):
+    rows = []
+    for name, (size, estimator, make) in WORKLOADS.items():
+        usual, large = make(1), make(10)
+        first = timed(lambda: estimator().fit(*usual), 2)[1]  # noqa: B023
+        one, two = (timed(lambda n=n: _on_threads(estimator, n).fit(*large), 2)[1] for n in (1, 2))  # noqa: B023
+        rows.append([name, size, first, two, f"{one / two:.1f}x" if two > 0.5 else ""])
+    return "\n\n".join([
+        "## Each family at a usual size, and at ten times that",
+        "Seconds for a whole fit at default settings on planted data, with ten times the rows, documents or nodes. The "
+        "last column compares two threads with one, where the larger fit takes over half a second.",
+        markdown_table(["", "usual size", "seconds", "at ten times", "two threads"], rows),
+    ])  # fmt: skip
+
+
+def _on_threads(estimator, threads):
+    return estimator(n_jobs=threads) if "n_jobs" in estimator().get_params() else estimator()
+
+
+SECTIONS = [larger_than_memory, speed, ten_times]

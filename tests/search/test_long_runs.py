@@ -22,6 +22,7 @@ from dnml.models.classes.data import prepare
 from dnml.models.classes.family import LatentClasses
 from dnml.search.engine import search
 from dnml.search.settings import Settings
+from dnml.search.workers import Threads
 
 X, _ = make_classes(300, 10, 3)
 
@@ -67,6 +68,27 @@ def test_an_interrupted_run_resumes_and_ends_with_the_same_answer(file, tmp_path
     assert answer("classes", file, "--out", tmp_path / "out") == expected
     assert min(started) == 5
     assert not (tmp_path / "out/.progress").exists()
+
+
+@pytest.mark.parametrize("options", [[], ["--bipartite"]])
+def test_a_search_for_blocks_resumes_too(tmp_path, monkeypatch, options):
+    rows, columns = np.nonzero(make_tiles(30, 30, 2, density=0.4))
+    file = write_csv(tmp_path / "edges.csv", ["source", "target"], np.column_stack([rows, columns + 30]))
+    plain, calls, ends_after = Threads.map, [], [np.inf]
+
+    def counting(self, function, items):
+        if len(calls) >= ends_after[0]:
+            raise KeyboardInterrupt
+        calls.append(len(items))
+        return plain(self, function, items)
+
+    monkeypatch.setattr(Threads, "map", counting)
+    expected, whole = answer("blocks", file, *options), list(calls)
+    calls[:], ends_after[0] = [], 2
+    assert dnml_command("blocks", file, *options, "--out", tmp_path / "out").status == 130
+    ends_after[0] = np.inf
+    assert answer("blocks", file, *options, "--out", tmp_path / "out") == expected
+    assert calls == whole
 
 
 @pytest.mark.parametrize("change", ["seed", "data"])

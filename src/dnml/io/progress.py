@@ -24,7 +24,7 @@ class ProgressFolder:
         except InputError:
             state = None
         if state:
-            self._tell("Resuming from the sizes that an earlier run finished.")
+            self._tell("Resuming from the work that an earlier run finished.")
         elif self._is_news:
             self._tell("The data or settings have changed since the unfinished run in this folder. Starting afresh.")
         self._is_news = False

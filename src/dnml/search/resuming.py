@@ -1,4 +1,4 @@
-"""Finished sizes, kept so that a run that was cut short can go on from them."""
+"""Finished work, kept so that a run that was cut short can go on from them."""
 
 import hashlib
 import time
@@ -16,11 +16,12 @@ _LEAST_SECONDS_BETWEEN_SAVES = 1.0
 class Keeper:
     """Saves now and then, so that saving never takes more than a twentieth of the run."""
 
-    def __init__(self, family: object, settings: Settings) -> None:
+    def __init__(self, job: object, settings: Settings, first_after: float = _LEAST_SECONDS_BETWEEN_SAVES) -> None:
+        """`job` holds the data, and whatever else the state depends on besides the seed and the starts."""
         self._store = settings.store
-        self._key = fingerprint([__version__, settings.seed, settings.starts, family]) if self._store else ""
+        self._key = fingerprint([__version__, settings.seed, settings.starts, job]) if self._store else ""
         self._unsaved: Any = None
-        self._due = time.monotonic() + _LEAST_SECONDS_BETWEEN_SAVES
+        self._due = time.monotonic() + first_after
 
     def recall(self) -> Any:
         return self._store.load(self._key) if self._store else None

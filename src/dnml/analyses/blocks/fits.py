@@ -61,7 +61,7 @@ def fit_partition(network: Network, name: str | None, settings: Settings) -> Out
         workers.share(network)
         workers.share(points)
         makers = {key: partial(_learner, network, key, points, workers.stop) for key in range(2 * len(MODELS))}
-        explorer = Explorer(makers, network.edges + network.nodes, settings, workers)
+        explorer = Explorer(makers, network.edges + network.nodes, settings, workers, [network.lists, name])
         key, notes = _decide(network, explorer, name, settings.criterion)
         frontier, left_out = explorer.table(key, 1, largest)
     model, is_partial = key % len(MODELS), explorer.is_late
@@ -87,7 +87,7 @@ def fit_relations(relations: Relations, settings: Settings) -> Outcome[Grouping]
         workers.share(points)
         maker = partial(_coclusterer, relations, points, workers.stop)
         work = 10 * len(points) + sum(layer.nnz for layer in relations.layers)
-        explorer = Explorer({0: maker}, work, settings, workers)
+        explorer = Explorer({0: maker}, work, settings, workers, relations)
         explorer.explore([0])
         frontier, notes = explorer.table(0, smallest, largest)
     rows = [_row(relations.assess(found.labels), "") for found in frontier.values()]

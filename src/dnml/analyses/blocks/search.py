@@ -10,6 +10,7 @@ from numpy.random import Generator
 
 from dnml.arrays import Codes
 from dnml.models.blocks.learner import TIE, Partition, shortest
+from dnml.search.resuming import Keeper
 from dnml.search.settings import Progress, Settings, possible_sizes
 from dnml.search.workers import Workers, task_rng
 
@@ -17,6 +18,8 @@ Frontier = dict[int, Partition]
 """The shortest partition known at each number of blocks."""
 
 _NEAR = 3
+_FIRST_SAVE_SECONDS = 30.0
+"""A save holds many partitions, which is too slow for a short run."""
 _DESCEND, _POLISH, _WALK, _FILL = range(4)
 
 
@@ -39,7 +42,13 @@ Maker = Callable[[Generator, float], Walker]
 class Explorer:
     """Keeps a frontier for each of several models. `work` is the size of the data, which sets the effort."""
 
-    def __init__(self, makers: Mapping[int, Maker], work: int, settings: Settings, workers: Workers) -> None:
+    def __init__(
+        self, makers: Mapping[int, Maker], work: int, settings: Settings, workers: Workers, job: object
+    ) -> None:
+        """The same `job` and settings give the same rounds of tasks, so a later run can take up their results."""
+        self._keeper = Keeper([job, settings.criterion, settings.sizes], settings, _FIRST_SAVE_SECONDS)
+        self._finished: list[list[Frontier]] = self._keeper.recall() or []
+        self._recalled = iter(list(self._finished))
         self._makers, self._settings, self._workers = makers, settings, workers
         self._until = time.time() + settings.deadline - time.monotonic()
         self.is_small, self.is_large = work < 10_000, work >= 60_000
@@ -102,13 +111,27 @@ class Explorer:
         self, stage: int, tasks: Sequence[tuple[int, int]], step: Callable[[Walker, tuple[int, int]], None]
     ) -> list[Frontier]:
         run = partial(_task, self._makers, self._settings.seed, self._until, stage, step)
-        found = self._workers.map(run, tasks)
+        found = next(self._recalled, None)
+        found = self._kept(run, tasks) if found is None else found
         for (model, _), seen in zip(tasks, found, strict=True):
             frontier = self.frontiers[model]
             frontier |= {k: shortest([frontier.get(k, new), new]) for k, new in seen.items()}
         if self._settings.progress and tasks:
             k = self.best(tasks[0][0]).k
             self._settings.progress(Progress(k, k * (_FILL + 1) // (stage + 1)))
+        return found
+
+    def _kept(self, run: Callable[[tuple[int, int]], Frontier], tasks: Sequence[tuple[int, int]]) -> list[Frontier]:
+        try:
+            found = self._workers.map(run, tasks)
+        except BaseException:
+            self._keeper.flush()
+            raise
+        if self.is_late:
+            self._keeper.flush()
+        elif self._settings.store:
+            self._finished.append(found)
+            self._keeper.keep(list(self._finished))
         return found
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from dnml.analyses.mixture.approach import Approach, Fitted
 from dnml.analyses.mixture.fitted import TableMixture, in_order_of_size
+from dnml.analyses.mixture.partitioned import over_all_parts
 from dnml.analyses.mixture.study import Study
 from dnml.errors import InputError
 from dnml.io.choosing import Chosen
@@ -16,7 +17,6 @@ from dnml.io.columns import Column
 from dnml.io.partitions import Partitions
 from dnml.models.family import CROSS_VALIDATION
 from dnml.report.assignment import Assignment
-from dnml.search.partitioned import over_all_parts
 from dnml.search.settings import Settings
 
 

@@ -17,6 +17,7 @@ from dnml.models.blocks.moves import EVERYWHERE, NEARBY, SIBLING, STAY, sweep
 from dnml.models.blocks.network import Blocks, Network, compact
 from dnml.models.blocks.simple import simple_length
 from dnml.models.family import Stop
+from dnml.records import stored
 
 MOST_BLOCKS = 1_000
 TIE = 0.01
@@ -26,6 +27,7 @@ _GREEDY_SWEEPS = 8
 _COOLING = (1.0, 1.0, 0.8, 0.6, 0.4, 0.2)
 
 
+@stored("partition")
 class Partition(NamedTuple):
     length: float
     k: int
