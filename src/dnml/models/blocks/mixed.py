@@ -84,12 +84,21 @@ class MixedBlocks(Family[MixedFit]):
         return MixedFit((1 - blur) * shares + blur / shares.shape[1], rates.clip(LEAST, 1 - LEAST))
 
     def improve(self, fit: MixedFit, round_: int, stop: Stop) -> MixedFit:
+        """All nodes move at once, which can overshoot. A step that loses is tried again at half its length."""
+        here, pace = expect(self._sides, fit.shares, fit.rates, self._partners, stop), 1.0
         for _ in range(_STEPS[round_]):
-            loss, shares, rates, _ = expect(self._sides, fit.shares, fit.rates, self._partners, stop)
-            fit = MixedFit(shares, rates, loss, abs(fit.loss - loss) < 1e-3 * self.network.nodes)
-            if fit.converged or stop[0]:
+            shares, rates = (
+                old + pace * (new - old) for old, new in ((fit.shares, here.shares), (fit.rates, here.rates))
+            )
+            there = expect(self._sides, shares, rates, self._partners, stop)
+            is_settled = abs(here.loss - there.loss) < 1e-3 * self.network.nodes * pace or pace < 0.01
+            if there.loss <= here.loss:
+                fit, here, pace = MixedFit(shares, rates), there, min(1.0, 1.25 * pace)
+            else:
+                pace /= 2
+            if is_settled or stop[0]:
                 break
-        return fit
+        return MixedFit(fit.shares, fit.rates, here.loss, is_settled)
 
     def assess(self, fit: MixedFit, stop: Stop) -> Assessment:
         n, k, directed = self.network.nodes, fit.size.k, self.network.directed
