@@ -88,7 +88,7 @@ def speed(bench):
         projections.append(
             [name, total, len(rounds), tasks, serial, spread, overhead, total / (serial + spread + overhead)]
         )
-    model, X = dnml.LatentClassModel(n_resamples=8), make_classes(2000, 15, 5)[0]
+    model, X = dnml.LatentClassModel(resamples=8), make_classes(2000, 15, 5)[0]
     one, two = (timed(lambda n=n: model.set_params(n_jobs=n).fit(X), 2)[1] for n in (1, 2))
     rows.append(
         ("two threads, 8 resamples of 2,000 x 15", "1.7x one", f"{one / two:.2f}x ({two:.1f} s)", one >= 1.7 * two)

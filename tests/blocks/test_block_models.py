@@ -8,6 +8,7 @@ from numpy.random import default_rng
 from scipy import sparse
 from sklearn.metrics import adjusted_rand_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
+from support import real_data
 
 import dnml
 from dnml import BlockModel, InputError
@@ -151,3 +152,17 @@ def test_clear_blocks_come_back_in_every_resample(options):
     assert selection.resampling.shares == {selection.k: 1.0}
     assert len(selection.resampling.stability) == selection.k
     assert min(selection.resampling.stability) > 0.9
+
+
+def test_the_mixed_learner_does_not_swing_on_the_political_blogs():
+    table = BlockModel(range(1, 4), model="mixed").fit(real_data("graphs/polblogs.edges.csv")).selection_.table
+    assert table[2].converged
+    assert table[2].log_likelihood > table[1].log_likelihood + 5_000
+
+
+def test_blocks_are_tabulated_against_a_known_grouping():
+    graph = nx.ring_of_cliques(3, 10)
+    nx.set_node_attributes(graph, {node: "abc"[node // 10] for node in graph}, "team")
+    table = BlockModel().fit(graph).selection_.tables["comparison-1"]
+    assert table.pop("team") == [*"abc"]
+    assert [sorted(column) for column in table.values()] == [[0, 0, 10]] * 3

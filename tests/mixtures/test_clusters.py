@@ -128,3 +128,9 @@ def test_text_among_numbers_and_binary_tables_are_refused_with_the_remedy(tmp_pa
     assert all(part in message for part in ("'b'", "'<0.05'", "row 5", "--missing"))
     assert answer("clusters", tmp_path / "x.csv", "--missing", "<0.05")["k"] == 3
     assert "dnml classes" in refusal("clusters", write_csv(tmp_path / "x.csv", "abc", (X > 0).astype(int)))
+
+
+@pytest.mark.parametrize("criterion", ["dnml", "dnml-robust", "lsc"])
+def test_the_forms_are_drawn_whichever_criterion_decides(criterion):
+    selection = dnml.GaussianMixture(range(1, 4), criterion=criterion).fit(make_clusters(100, 2, 2)[0]).selection_
+    assert len(selection.plot(figure="variants").get_legend().get_texts()) == 8

@@ -57,6 +57,8 @@ def test_a_time_limit_gives_the_best_so_far_and_spares_a_complete_result(file, t
     assert partial["table"] == complete["table"][:1]
     assert json.loads((tmp_path / "out/result.json").read_text()) == complete
     assert json.loads((tmp_path / "out/partial/result.json").read_text()) == partial
+    answer("classes", file, "--out", tmp_path / "out")
+    assert not (tmp_path / "out/partial").exists()
 
 
 def test_an_interrupted_run_resumes_and_ends_with_the_same_answer(file, tmp_path, monkeypatch):

@@ -1,6 +1,7 @@
 """The folder that `--out` writes."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -50,7 +51,19 @@ def write_folder(result: Result[Any], folder: Path) -> Path:
         _files_of(earlier or selection) - _files_of(selection) - ({"assignments.csv"} if result.by_part else set())
     ):
         (folder / name).unlink(missing_ok=True)
+    if not selection.is_partial:
+        _remove_partial(folder / "partial")
     return folder
+
+
+def _remove_partial(folder: Path) -> None:
+    """Only the files that a partial run wrote, and then the folders that this leaves empty."""
+    if (stale := _earlier_selection(folder)) and stale.is_partial:
+        for name in {*_files_of(stale), *OUTPUT_FILES}:
+            (folder / name).unlink(missing_ok=True)
+        for emptied in (folder / "figures", folder / "tables", folder):
+            with suppress(OSError):
+                emptied.rmdir()
 
 
 def _earlier_selection(folder: Path) -> Selection | None:

@@ -50,7 +50,8 @@ def save_result(result: Result[Any], path: Path) -> None:
 
 
 def load_result(path: Path) -> Result[Any]:
-    result = read_archive(path)
+    """From the file, or the folder that holds it."""
+    result = read_archive(path / "model.dnml" if path.is_dir() else path)
     if not isinstance(result, Result):
         raise InputError(f"{path} is not a saved dnml model. Name a model.dnml file.")
     return result

@@ -37,7 +37,7 @@ def assign(
     check_folder(output.out, file)
     if output.out and (output.out / "result.json").exists():
         raise InputError(f"{output.out} holds a fit, whose assignments.csv would be replaced. Choose another folder.")
-    fitted = load_result(model / "model.dnml" if model.is_dir() else model).model
+    fitted = load_result(model).model
     with announcing_compilation():
         assignment = fitted.assign(file, read.reading(), id)
     if output.out:

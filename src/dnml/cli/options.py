@@ -80,7 +80,7 @@ class SearchOptions:
 @dataclass(frozen=True, kw_only=True)
 class OutputOptions:
     out: Path | None = None
-    """Write the report, tables, figures and model into this folder."""
+    """Write the report, tables, figures and model into this folder. For assign, only assignments.csv."""
     json: bool = False
     """Print one JSON object and nothing else."""
 
@@ -101,12 +101,13 @@ class ReadOptions:
     header: Annotated[bool | None, Parameter(negative="--no-header")] = None
     """Whether the first row names the columns."""
     missing: Annotated[tuple[str, ...], Parameter(allow_leading_hyphen=True)] = ()
-    """Further codes for a missing value, such as 9,99."""
+    """Further codes for a missing value, such as 9,99; or for some columns only, q1:q8=8,9."""
     transpose: bool = False
     """The file has its samples in columns."""
 
     def reading(self) -> Reading:
-        missing = tuple(code.strip() for entry in self.missing for code in entry.split(","))
+        from dnml.io.missing_codes import codes_from
+
         return Reading(
             self.sep,
             self.decimal,
@@ -114,7 +115,7 @@ class ReadOptions:
             self.sheet,
             self.skip_rows,
             self.header,
-            missing,
+            codes_from(self.missing),
             self.transpose,
         )
 

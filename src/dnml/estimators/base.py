@@ -16,9 +16,9 @@ from dnml.analyses.folder import write_folder
 from dnml.analyses.result import Result, load_result, save_result
 from dnml.errors import InputError
 from dnml.families import FAMILIES
-from dnml.io.choosing import Choice, Recalled
+from dnml.io.choosing import Choice
 from dnml.io.frames import is_frame, table_from
-from dnml.io.table import Table, unique_names
+from dnml.io.table import Recalled, Table, unique_names
 from dnml.search.settings import Settings, sizes_from
 
 Sizes = int | Iterable[int] | None
@@ -103,7 +103,7 @@ class Estimator(BaseEstimator):
 
 
 def load(path: str | PathLike[str]) -> Any:
-    """Open a model.dnml file as a fitted estimator. No code in the file is run."""
+    """Open a model.dnml file, or the folder that holds one, as a fitted estimator. No code in the file is run."""
     result = load_result(Path(path))
     if result.estimator not in FAMILIES[result.selection.family].estimators:
         raise InputError(f"{path} holds a model that this version of dnml does not know. Upgrade dnml.")

@@ -1,5 +1,6 @@
 """What the latent class and cluster estimators share."""
 
+import warnings
 from typing import Any, Self
 
 import numpy as np
@@ -94,4 +95,7 @@ class MixtureEstimator(DensityMixin, Estimator):
 
     def _memberships(self, X: Any) -> Memberships:
         model = self._model
-        return model.memberships(model.encode(self._table(X, reset=False, dtype=self._dtype)))
+        encoded = model.encode(self._table(X, reset=False, dtype=self._dtype))
+        if encoded.notes and not encoded.usable.all():
+            warnings.warn(f"{' '.join(encoded.notes)} Rows with no other value get the label -1.", stacklevel=3)
+        return model.memberships(encoded)

@@ -1,16 +1,18 @@
 """Which columns of a table go into a model. Every other one is named, with the reason."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
 from dnml.errors import InputError, counted, listing
 from dnml.io.columns import Column
 from dnml.io.kinds import Kind, identifier, kind_of, words_of
-from dnml.io.table import Table
+from dnml.io.missing_codes import undeclared_codes
+from dnml.io.table import Table, named_columns
 from dnml.limits import require_rows
 
 _LABEL_NAMES = {"label", "labels", "class", "cluster", "group", "target", "truth", "true class"}
+_DESIGN_NAMES = {"batch", "plate", "site", "lane", "donor", "replicate", "stratum", "psu"}
 _WEIGHT_NAMES = {"count", "counts", "freq", "frequency", "n", "weight", "weights", "wt", "wgt"}
 
 
@@ -25,10 +27,6 @@ class Choice:
     """Columns with another job, such as weights or a target, and the name of that job."""
     also: Sequence[str] = ()
     """Columns whose kind the user gave. They join `columns`, if that names any."""
-
-
-class Recalled(str):
-    """Columns that were named for another table, and that this one need not have."""
 
 
 class Objection(NamedTuple):
@@ -72,7 +70,7 @@ class Chosen:
             lines.append(f"Set aside: {self.reasons()}.")
         if self.id:
             lines.append(f"Rows are named by {self.id.name}.")
-        return lines
+        return lines if self.table.is_array else [*lines, *undeclared_codes(self.columns)]
 
     def reasons(self) -> str:
         by_reason: dict[str, list[str]] = {}
@@ -126,11 +124,13 @@ def judge_measurement(column: Column, kind: Kind) -> Objection | None:
     name = words_of(column.name)
     if name in _LABEL_NAMES and column.distinct <= 100 and not (column.numbers % 1 > 0).any():
         return Objection("looks like known labels")
+    if name in _DESIGN_NAMES and column.distinct <= 100 and not (column.numbers % 1 > 0).any():
+        return Objection(f"looks like the number of a {name}", is_final=False)
     if {"year", "yr"} & set(name.split()) and (column.numbers > 1000).any():
         return Objection("a year")
     if kind is Kind.CODES and len(column.cells) > 2 * column.distinct:
         is_code = column.distinct <= 5 and not (column.numbers % 1 > 0).any()
-        if column.distinct == 2 or is_code or column.labels:
+        if column.distinct == 2 or is_code or column.is_labelled:
             return Objection(kind.value, is_final=False)
     return None
 
@@ -139,7 +139,7 @@ def judge_category(column: Column, kind: Kind) -> Objection | None:
     name = words_of(column.name)
     if name in _WEIGHT_NAMES and column.is_numeric and (name != "n" or kind is Kind.MEASUREMENT):
         return Objection("perhaps weights: see --weights")
-    if kind is Kind.MEASUREMENT and not (column.labels and column.distinct <= len(column.labels)):
+    if kind is Kind.MEASUREMENT and not column.is_labelled:
         return Objection(kind.value)
     return Objection("looks like known labels", is_final=False) if name in _LABEL_NAMES else None
 
@@ -147,22 +147,10 @@ def judge_category(column: Column, kind: Kind) -> Objection | None:
 def matching_columns(table: Table, names: Sequence[str]) -> list[Column]:
     """A fitted model's columns in new data, by name."""
     if absent := [name for name in names if not table.find(name)]:
+        is_turned = set(absent) <= set(table.columns[0].texts())
+        remedy = "They are among its rows, so add --transpose." if is_turned else "Rename or add them."
         raise InputError(
             f"{table.name} lacks {counted(len(absent), 'column')} that the model uses: {listing(absent)}. "
-            f"Its own are: {listing(column.name for column in table.columns)}. Rename or add them."
+            f"Its own are: {listing(column.name for column in table.columns)}. {remedy}"
         )
     return [table.column(name) for name in names]
-
-
-def named_columns(table: Table, names: Iterable[str]) -> list[Column]:
-    """Each entry is a name, a run of columns such as q1:q9, or several of these with commas between."""
-    found: list[Column] = []
-    for entry in names:
-        for name in [entry] if table.find(entry) else filter(str.strip, entry.split(",")):
-            ends = [table.find(end) for end in name.split(":")]
-            if not table.find(name) and len(ends) == 2 and all(ends):
-                first, last = sorted(table.columns.index(end) for end in ends)
-                found += table.columns[first : last + 1]
-            elif table.find(name) or not isinstance(entry, Recalled):
-                found.append(table.column(name))
-    return list(dict.fromkeys(found))

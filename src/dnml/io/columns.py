@@ -32,6 +32,8 @@ class Column:
     spelling: Spelling = field(default_factory=Spelling)
     labels: Mapping[float, str] = field(default_factory=dict)
     """Value labels, from SPSS or Stata."""
+    description: str = ""
+    """Its variable label there, such as the wording of a question."""
 
     @cached_property
     def numbers(self) -> Floats:
@@ -63,6 +65,19 @@ class Column:
         if self.is_numeric:
             return len(np.unique(self.numbers[~np.isnan(self.numbers)]))
         return self.cells.drop_nulls().n_unique()
+
+    @cached_property
+    def is_labelled(self) -> bool:
+        """Its numbers stand for answers. A label on a missing code or on a top value alone does not make them so."""
+        if not self.labels:
+            return False
+        present = np.unique(self.numbers[~np.isnan(self.numbers)]).tolist()
+        named = sum(value in self.labels for value in present)
+        return 2 * named > len(present) or (named > 1 and len(present) <= 12)
+
+    @property
+    def has_missing_codes(self) -> bool:
+        return bool(np.isin(self._parsed, self.spelling.missing_numbers).any())
 
     @cached_property
     def categories(self) -> Categories:

@@ -10,6 +10,8 @@ from dnml.errors import InputError, counted
 from dnml.io.columns import Column
 from dnml.io.delimited import parse_delimited
 from dnml.io.frames import plain_cells
+from dnml.io.matrix_files import MATRIX_FORMATS
+from dnml.io.missing_codes import with_own_codes
 from dnml.io.partitions import parquet_partitions
 from dnml.io.reading import Reading
 from dnml.io.sources import format_of, name_of, read_bytes, read_text, text_and_encoding
@@ -50,14 +52,20 @@ def parse_table(path: Path, content: str | bytes, reading: Reading) -> Table:
         raise InputError(f"{table.name} has no columns.")
     if reading.transpose:
         table = _transposed(table)
+    table = with_own_codes(table)
     size = f"Read {counted(table.rows, 'row')} and {counted(len(table.columns), 'column')} from {table.name}."
     return replace(table, account=[size, *table.account])
 
 
 def read_table_or_sample(path: Path, reading: Reading) -> Table:
     """For models that can read a large Parquet table a part at a time."""
+    if format_of(path) in MATRIX_FORMATS and not path.is_dir():
+        raise InputError(
+            f"{name_of(path)} is a matrix, and this command takes a table. Reduce it with `dnml rank --out DIR`, and "
+            "give the scores in DIR/assignments.csv to `dnml clusters`."
+        )
     if _is_parquet(path) and not reading.transpose:
-        return parquet_partitions(path, _spelling(reading)).table_or_sample()
+        return with_own_codes(parquet_partitions(path, _spelling(reading)).table_or_sample())
     return read_table(path, reading)
 
 

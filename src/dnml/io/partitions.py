@@ -12,6 +12,7 @@ from numpy.random import default_rng
 
 from dnml.errors import InputError, counted
 from dnml.io.frames import plain_cells, table_from
+from dnml.io.missing_codes import with_own_codes
 from dnml.io.spelling import Spelling
 from dnml.io.table import Table
 from dnml.limits import MOST_CATEGORIES
@@ -33,7 +34,7 @@ class Partitions:
     spelling: Spelling
 
     def part(self, number: int) -> Table:
-        return table_from(self.loaders[number](), f"part {number + 1} of {self.name}", self.spelling)
+        return with_own_codes(table_from(self.loaders[number](), f"part {number + 1} of {self.name}", self.spelling))
 
     def table(self) -> Table:
         return table_from(

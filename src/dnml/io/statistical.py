@@ -21,5 +21,9 @@ def parse_statistical(name: str, content: bytes, suffix: str, reading: Reading) 
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
         raise InputError(f"{name} cannot be read ({error}). Save it again, or as CSV.") from None
     spelling, labels = Spelling(missing=reading.missing), about.variable_value_labels
-    columns = [Column(cells.name, plain_cells(cells), spelling, labels.get(cells.name, {})) for cells in frame]
+    described = about.column_names_to_labels
+    columns = [
+        Column(cells.name, plain_cells(cells), spelling, labels.get(cells.name, {}), described.get(cells.name) or "")
+        for cells in frame
+    ]
     return Table(name, columns, ["Took the file's value labels, and its declared missing codes as blanks."])

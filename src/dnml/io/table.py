@@ -1,6 +1,6 @@
 """Named columns of equal length, with an account of where they came from."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -65,6 +65,24 @@ class Table:
     @cached_property
     def _by_folded_name(self) -> dict[str, Column]:
         return {fold(column.name): column for column in reversed(self.columns)}
+
+
+class Recalled(str):
+    """Columns that were named for another table, and that this one need not have."""
+
+
+def named_columns(table: Table, names: Iterable[str]) -> list[Column]:
+    """Each entry is a name, a run of columns such as q1:q9, or several of these with commas between."""
+    found: list[Column] = []
+    for entry in names:
+        for name in [entry] if table.find(entry) else filter(str.strip, entry.split(",")):
+            ends = [table.find(end) for end in name.split(":")]
+            if not table.find(name) and len(ends) == 2 and all(ends):
+                first, last = sorted(table.columns.index(end) for end in ends)
+                found += table.columns[first : last + 1]
+            elif table.find(name) or not isinstance(entry, Recalled):
+                found.append(table.column(name))
+    return list(dict.fromkeys(found))
 
 
 def unique_names(names: Sequence[str]) -> list[str]:

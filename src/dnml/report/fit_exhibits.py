@@ -62,13 +62,19 @@ def terms_chart(table: Sequence[Row], k: int, things: str) -> Chart | None:
     curves = {name: {row.k: row.terms.get(name, 0.0) for row in rows} for name in _names(row.terms for row in rows)}
     curves = {"total": {row.k: sum(row.terms.values()) for row in rows}, **curves}
     series = [_series(name, curve, curve[rows[0].k], name != "total") for name, curve in curves.items()]
-    caption = f"More {things} fit better and cost more to describe. The total is the code length."
+    totals = curves["total"]
+    name = min(rows[0].scores, key=lambda name: sum(abs(r.scores.get(name, np.inf) - totals[r.k]) for r in rows))
+    caption = f"More {things} fit better and cost more to describe. The total is the code length {name}."
     y_label = f"change from {rows[0].k}, in nats"
     return Chart("terms", "Fit against complexity", series, things, y_label, caption, marked_x=k)
 
 
 def variants_chart(variants: Sequence[Row], criterion: str, k: int, things: str, name: str) -> Chart | None:
     forms = dict.fromkeys(row.variant for row in variants)
+    # A costly criterion is worked out for one form per size only.
+    if scored := [row for row in variants if row.scores]:
+        is_costly = len({row.k for row in scored}) >= sum(criterion in row.scores for row in scored)
+        criterion = next(iter(scored[0].scores)) if is_costly else criterion
     curves = {form: in_nats([row for row in variants if row.variant == form], criterion) for form in forms}
     if sum(len(curve) > 1 for curve in curves.values()) < 2:
         return None

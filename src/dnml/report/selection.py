@@ -85,10 +85,8 @@ class Selection:
         low, high = certainty.plausible
         others = "no other number" if self.k < self.table[-1].k else "no smaller number"
         spread = f"{low} to {high} are plausible" if low < high else f"{others} is plausible"
-        return (
-            f"By {self.criterion}, the runner-up is {certainty.runner_up}, "
-            f"{certainty.margin:,.1f} nats behind; {spread}."
-        )
+        margin = f"By {self.criterion}, the runner-up is {certainty.runner_up}, {certainty.margin:,.1f} nats behind"
+        return f"{margin}." if self.is_partial else f"{margin}; {spread}."
 
     @property
     def agreement(self) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from dnml.analyses.blocks.exhibits import block_sheet, matrix_exhibits, model_sheet, sorted_adjacency
+from dnml.analyses.blocks.exhibits import block_sheet, comparisons, matrix_exhibits, model_sheet, sorted_adjacency
 from dnml.analyses.blocks.fits import (
     Grouping,
     fit_network,
@@ -37,6 +37,7 @@ from dnml.search.settings import Settings
 
 NOUN = Noun("block", "blocks")
 
+_MANY_BLOCKS = 20
 _OURS = "an extension in the dnml software that sends the degrees first and takes them as the nodes' weights"
 _DESCRIPTIONS = {
     "plain": "the stochastic block model",
@@ -78,6 +79,7 @@ def analyse(graph: Graph, options: GraphOptions, model: str | None, settings: Se
     exhibits: list[Exhibit] = [
         *([model_sheet(found)] if len(found.rivals) > 1 else []),
         block_sheet(graph, adjacency, fitted.labels, fitted.sure, ()),
+        *comparisons(graph, fitted.labels, NOUN),
         *matrix_exhibits(rates, "edges per pair of nodes", range(len(rates)), range(len(rates))),
         sorted_adjacency(adjacency, fitted.labels, everyone, everyone),
     ]
@@ -140,12 +142,18 @@ def _result(
     saving, sizes = outcome.fit.saving, np.bincount(fitted.labels)
     measure = {"dnml-simple": "dnml-simple"}.get(outcome.criterion, "dnml-soft" if fitted.model == "mixed" else "dnml")
     baseline = "one block of each kind" if fitted.kinds else "one block"
+    notes = [f"The blocks save {saving:,.1f} nats over {baseline}, by {measure}."] if saving and saving > 0 else []
+    if outcome.k >= _MANY_BLOCKS and len(outcome.table) > 1:
+        notes.append(
+            "The margin compares only the partitions that this search found. With so many blocks, another --seed can "
+            "end some percent away."
+        )
     selection = selection_of(
         outcome, "blocks", NOUN, settings.seed,
         source=graph.name,
         qualifier=qualifier,
         reading=account,
-        notes=[f"The blocks save {saving:,.1f} nats over {baseline}, by {measure}."] if saving and saving > 0 else [],
+        notes=notes,
         assignment=fitted.assignment(),
         keys={"model": fitted.model, "saving": saving, "sizes": sizes, "block_matrix": fitted.rates, **keys},
         exhibits=exhibits,

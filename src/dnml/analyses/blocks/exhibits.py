@@ -2,16 +2,19 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from dnml.analyses.agreement import MOST_KNOWN_GROUPS, adjusted_rand_index, cross_table
 from dnml.analyses.blocks.fits import Grouping
 from dnml.arrays import Floats, Ints
 from dnml.errors import listing
 from dnml.io.graph import Graph
 from dnml.models.blocks.seeding import indicator
 from dnml.report.exhibits import Cell, Exhibit, Heatmap, Sheet
+from dnml.report.selection import Noun
 
 _PIXELS = 300
 _MOST_TABULATED = 100
@@ -29,8 +32,7 @@ def block_sheet(graph: Graph, adjacency: Any, labels: Ints, sure: Floats, kinds:
         columns["edges inside"] = [f"{share:.0%}" for share in inside / np.maximum(np.bincount(labels, degrees), 1)]
     columns["average probability"] = (np.bincount(labels, sure) / sizes).tolist()
     columns["best-linked nodes"] = [listing(graph.nodes[node] for node in own[:3]) for own in members]
-    telling = [title for title, values in graph.attributes.items() if 1 < len(set(values)) <= len(labels) / 3]
-    for title in telling[:3]:
+    for title in _groupings(graph):
         commonest = [Counter(graph.attributes[title][node] for node in own).most_common(1)[0] for own in members]
         shares = zip(commonest, sizes, strict=True)
         columns[f"commonest {title}"] = [
@@ -38,6 +40,25 @@ def block_sheet(graph: Graph, adjacency: Any, labels: Ints, sure: Floats, kinds:
         ]
     rows = [list(row) for row in zip(*columns.values(), strict=True)]
     return Sheet("sizes", "The blocks", list(columns), rows, "Numbered from the largest.", ".3f")
+
+
+def comparisons(graph: Graph, labels: Ints, noun: Noun) -> list[Sheet]:
+    """The blocks against the nodes' own attributes. Nodes with a blank are left out."""
+    sheets = []
+    for number, title in enumerate(_groupings(graph), start=1):
+        known = np.array(graph.attributes[title])
+        names, codes = np.unique(known[known != ""], return_inverse=True)
+        if 1 < len(names) <= MOST_KNOWN_GROUPS:
+            table = np.zeros((len(names), labels.max() + 1))
+            np.add.at(table, (codes, labels[known != ""]), 1)
+            caption = f"The adjusted Rand index is {adjusted_rand_index(table):.2f}."
+            sheet = cross_table(number, title, names.tolist(), noun, table)
+            sheets.append(replace(sheet, caption=caption, in_terminal=max(table.shape) <= 12))
+    return sheets
+
+
+def _groupings(graph: Graph) -> list[str]:
+    return [title for title, values in graph.attributes.items() if 1 < len(set(values)) <= len(graph.nodes) / 3][:3]
 
 
 def model_sheet(grouping: Grouping) -> Sheet:

@@ -12,10 +12,10 @@ from dnml.analyses.mixture.fitted import Encoded, Items, Memberships, in_order_o
 from dnml.analyses.mixture.study import Weights
 from dnml.arrays import Floats, Ints
 from dnml.errors import InputError, counted, no_effect
-from dnml.io.choosing import Choice, Chosen, choose_columns, judge_category, named_columns
+from dnml.io.choosing import Choice, Chosen, choose_columns, judge_category
 from dnml.io.columns import Column
 from dnml.io.kinds import MOST_CODES
-from dnml.io.table import Table
+from dnml.io.table import Table, named_columns
 from dnml.limits import require_categories, require_memory
 from dnml.models.classes.data import item_bounds, prepare, to_cells
 from dnml.models.classes.em import count_answers
@@ -123,6 +123,6 @@ class Classes(Approach):
 
 
 def _is_measurement(column: Column) -> bool:
-    if not column.is_numeric or column.labels:
+    if not column.is_numeric or column.is_labelled:
         return False
     return column.distinct > (MOST_CODES if (column.numbers % 1 > 0).any() else _MOST_WHOLE_CODES)

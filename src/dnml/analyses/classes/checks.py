@@ -90,6 +90,9 @@ def with_bootstrap_test(fitted: Fitted, replicates: int, settings: Settings) -> 
             observed = 2 * ((rows[k].log_likelihood or 0) - (rows[k - 1].log_likelihood or 0))
             p = (1 + sum(ratio >= observed - 1e-3 for ratio in ratios)) / (1 + replicates)
             rows[k] = replace(rows[k], details={**rows[k].details, "blrt_p": p})
+    if found := [f"{row.details['blrt_p']:.3g} at K = {k}" for k, row in rows.items() if "blrt_p" in row.details]:
+        least = f"With {replicates:,} replicates, p cannot be below {1 / (1 + replicates):.3g}."
+        notes.append(f"Against one class fewer, the bootstrap test gives p = {listing(found, 12)}. {least}")
     return replace(fitted, outcome=replace(outcome, table=list(rows.values())), notes=notes)
 
 

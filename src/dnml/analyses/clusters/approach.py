@@ -14,10 +14,10 @@ from dnml.analyses.mixture.fitted import Encoded, Items, Memberships, TableMixtu
 from dnml.analyses.mixture.redundancy import redundant_columns
 from dnml.arrays import Flags, Floats, Ints
 from dnml.errors import InputError, counted, listing, no_effect, unknown
-from dnml.io.choosing import Choice, Chosen, choose_columns, judge_measurement, named_columns
+from dnml.io.choosing import Choice, Chosen, choose_columns, judge_measurement
 from dnml.io.columns import Column
 from dnml.io.kinds import kind_of
-from dnml.io.table import Table
+from dnml.io.table import Table, named_columns
 from dnml.limits import require_categories, require_memory
 from dnml.models.family import Size
 from dnml.models.gaussian.family import PUBLISHED

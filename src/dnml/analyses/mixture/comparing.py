@@ -2,15 +2,13 @@
 
 import numpy as np
 
+from dnml.analyses.agreement import MOST_KNOWN_GROUPS, adjusted_rand_index, cross_table
 from dnml.analyses.mixture.approach import Approach, Description
 from dnml.arrays import Floats, Ints
 from dnml.errors import InputError
 from dnml.io.choosing import Chosen
 from dnml.io.columns import Column
-from dnml.report.exhibits import Cell, Sheet
 from dnml.report.selection import Noun
-
-MOST_KNOWN_GROUPS = 200
 
 
 def compare(
@@ -30,24 +28,11 @@ def compare(
     agreement, side = adjusted_rand_index(table), "longer" if theirs >= ours else "shorter"
     note = (
         f"Against {column.name}, the adjusted Rand index is {agreement:.2f}. Grouping by {column.name} takes "
-        f"{theirs:,.1f} nats, {abs(theirs - ours):,.1f} {side} than by the {noun.many} found."
+        f"{theirs:,.1f} nats of dnml, {abs(theirs - ours):,.1f} {side} than by the {noun.many} found."
     )
-    header = [column.name, *(f"{noun.one} {group}" for group in range(table.shape[1]))]
-    rows: list[list[Cell]] = [[name, *map(round, row)] for name, row in zip(names, table.tolist(), strict=True)]
-    number = chosen.table.columns.index(column) + 1
-    sheet = Sheet(f"comparison-{number}", f"The {noun.many} against {column.name}", header, rows)
+    sheet = cross_table(chosen.table.columns.index(column) + 1, column.name, names, noun, table)
     summary = {
         "column": column.name, "categories": names, "table": table, "adjusted_rand_index": agreement,
         "code_length": theirs, "fitted_code_length": ours,
     }  # fmt: skip
     return Description([sheet], [note], {"comparison": summary})
-
-
-def adjusted_rand_index(table: Floats) -> float:
-    def pairs(counts: Floats) -> float:
-        return float((counts * (counts - 1)).sum())
-
-    rows, columns = pairs(table.sum(axis=1)), pairs(table.sum(axis=0))
-    expected = rows * columns / pairs(table.sum(keepdims=True))
-    most = (rows + columns) / 2
-    return (pairs(table) - expected) / (most - expected) if most > expected else 1.0

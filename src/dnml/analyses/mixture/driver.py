@@ -15,9 +15,9 @@ from dnml.analyses.mixture.variables import blank_cells, ranking, select_columns
 from dnml.analyses.result import Result, selection_of
 from dnml.arrays import Floats, Ints
 from dnml.errors import InputError, counted, listing
-from dnml.io.choosing import Choice, Chosen, named_columns
+from dnml.io.choosing import Choice, Chosen
 from dnml.io.partitions import Sampled
-from dnml.io.table import Table
+from dnml.io.table import Table, named_columns
 from dnml.report.exhibits import Cell, Sheet
 from dnml.search.settings import Settings
 from dnml.search.workers import one_blas_thread
@@ -54,6 +54,7 @@ def analyse_mixture(
             ),
             _sizes(model, memberships, weights.values),
             approach.describe(fitted, encoded, memberships),
+            _wording(chosen),
             ranking(approach, offered, chosen, positive, memberships.labels[rows]),
             *([selecting] if study.select_variables else []),
             Description(methods=weights.account),
@@ -120,6 +121,12 @@ def _overlap(approach: Approach, fitted: Fitted, settings: Settings) -> list[str
     return [f"The {many} overlap (entropy {entropy:.2f}), so many rows' labels are uncertain.{why}"]
 
 
+def _wording(chosen: Chosen) -> Description:
+    rows: list[list[Cell]] = [[column.name, column.description] for column in chosen.columns if column.description]
+    sheet = Sheet("wording", "The columns in the file's own words", ["column", "label"], rows, in_terminal=False)
+    return Description([sheet] if rows else [])
+
+
 def _sizes(model: TableMixture, memberships: Memberships, weights: Floats) -> Description:
     noun, shares = model.noun, model.components.shares
     rows: list[list[Cell]] = []
@@ -129,5 +136,6 @@ def _sizes(model: TableMixture, memberships: Memberships, weights: Floats) -> De
         rows.append([group, round(size), share, float(weights[own] @ memberships.probabilities[own, group]) / size])
     header = [noun.one, "rows", "share", "average posterior"]
     caption = f"Rows by most probable {noun.one}, the model's share, and how sure its rows are on average."
+    caption += " Rows count by their weights." * bool(np.ptp(weights))
     sheet = Sheet("sizes", f"Sizes of the {noun.many}", header, rows, caption, ".3f")
     return Description([sheet], keys={"shares": shares, "average_posteriors": [row[3] for row in rows]})

@@ -11,9 +11,9 @@ from dnml.analyses.mixture.redundancy import redundant_columns
 from dnml.analyses.mixture.study import Study
 from dnml.arrays import Floats
 from dnml.errors import InputError, counted, listing
-from dnml.io.choosing import named_columns
 from dnml.io.columns import Column
-from dnml.io.table import Table
+from dnml.io.missing_codes import blanked_by_codes
+from dnml.io.table import Table, named_columns
 from dnml.models.mixture.three_step import confusion, group_means, regress_groups
 from dnml.report.exhibits import Cell, Sheet
 from dnml.report.selection import Noun
@@ -45,7 +45,7 @@ def _terms(table: Table, columns: Sequence[Column], skip: int) -> dict[str, Floa
     """A numeric column as it is. For one of categories, an indicator of each but the `skip` commonest."""
     terms = {}
     for column in columns:
-        if column.is_numeric and not column.labels:
+        if column.is_numeric and not column.is_labelled:
             terms[column.name] = table.measurements([column])[0]
             continue
         codes, _, names = column.categories
@@ -86,7 +86,7 @@ def _covariates(
     note = f"{counted(left_out, 'row')} with a blank covariate stayed in the fit, but not in the table of covariates."
     return Description(
         [Sheet("covariates", f"Covariates of the {noun.many}", header, rows, caption)],
-        [note] if left_out else [],
+        [note + blanked_by_codes(columns)] if left_out else [],
         {"covariates": _records(["group", "term", "coefficient", "standard_error", "odds_ratio", "p"], rows)},
         "Covariates entered a multinomial logit by the maximum-likelihood three-step method (Vermunt 2010), "
         "with modal assignment, on the rows that had all of them.",

@@ -8,8 +8,9 @@ import numpy as np
 
 from dnml.arrays import Floats
 from dnml.errors import InputError, unknown
-from dnml.io.choosing import Choice, named_columns
-from dnml.io.table import Table
+from dnml.io.choosing import Choice
+from dnml.io.missing_codes import blanked_by_codes
+from dnml.io.table import Table, named_columns
 
 MOST_COUNTED_ROWS = 1e10
 
@@ -54,7 +55,8 @@ def weights_of(table: Table, study: Study) -> Weights:
         raise InputError(f"{name} must hold one weight for each of the {table.rows:,} rows; got {values.shape}.")
     if len(bad := np.flatnonzero(~(np.isfinite(values) & (values >= 0)))):
         what = "blank" if np.isnan(values[bad[0]]) else "negative" if values[bad[0]] < 0 else "infinite"
-        raise InputError(f"The weight in row {bad[0] + 1:,} of {name} is {what}. Give 0 to leave a row out.")
+        why = blanked_by_codes([table.column(study.weights)]) if isinstance(study.weights, str) else ""
+        raise InputError(f"The weight in row {bad[0] + 1:,} of {name} is {what}. Give 0 to leave a row out.{why}")
     if not values.any():
         raise InputError(f"All the weights in {name} are zero, so there is nothing to fit. Check that column.")
     are_whole = not (values % 1).any()
@@ -74,8 +76,9 @@ def weights_of(table: Table, study: Study) -> Weights:
     shares /= shares.sum()
     effective = max(2, round(1 / float(shares @ shares)))
     account = (
-        f"The weights in {name} are taken as sampling weights, and scaled to add up to Kish's effective sample size, "
-        f"{effective:,}. Code lengths and standard errors are then approximate."
+        f"The weights of the {np.count_nonzero(values):,} rows in {name} are taken as sampling weights, and scaled to "
+        f"add up to Kish's effective sample size, {effective:,}, which the counts of rows then refer to. Code lengths "
+        "and standard errors are approximate."
     )
     # Rounding makes rescaled weights the very same numbers.
     rounded = (shares * effective).astype(np.float32).astype(float)

@@ -13,9 +13,9 @@ from dnml.analyses.rank.pca import find_pca
 from dnml.analyses.rank.tiles import find_tiles
 from dnml.analyses.result import Result, selection_of
 from dnml.errors import InputError, counted, listing, unknown
-from dnml.io.choosing import Choice, named_columns
+from dnml.io.choosing import Choice
 from dnml.io.matrices import Matrix, as_table, chosen_matrix, matching_matrix
-from dnml.io.table import Table
+from dnml.io.table import Table, named_columns
 from dnml.limits import require_rows
 from dnml.models.rank.principal import EQUAL, UNEQUAL
 from dnml.report.selection import Noun

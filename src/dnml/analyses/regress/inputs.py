@@ -8,9 +8,9 @@ import numpy as np
 
 from dnml.arrays import Floats
 from dnml.errors import InputError
-from dnml.io.choosing import Choice, choose_columns, named_columns
+from dnml.io.choosing import Choice, choose_columns
 from dnml.io.columns import Categories, Column
-from dnml.io.table import Table
+from dnml.io.table import Table, named_columns
 from dnml.limits import require_categories
 
 

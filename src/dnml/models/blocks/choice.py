@@ -52,7 +52,7 @@ def choose(network: Network, best: Mapping[int, Partition], one_block: float) ->
         return Choice(
             ASSORTATIVE,
             f"degrees vary widely, and communities give {kept:.0%} of the degree-corrected model's saving. "
-            f"That model's {general.k} blocks have the shorter code; --model degree-corrected shows them",
+            f"That model's {general.k} blocks have the shorter code; --model degree-corrected reports that model",
         )
     return Choice(CORRECTED, "degrees vary widely, and communities alone do not describe the graph")
 
