@@ -45,11 +45,11 @@ def zeros(rows: int, k: int, dtype: DTypeLike = np.float32) -> NDArray[Any]:
 
 
 @kernel
-def scratch(rows: int, width: int) -> Floats:
-    """Aligned likewise, but made inside a kernel and not cleared."""
-    room = np.empty(rows * width + 8)
+def scratch(cells: int) -> Floats:
+    """Flat and aligned likewise, but made inside a kernel and not cleared."""
+    room = np.empty(cells + 8)
     skip = -np.int64(room.ctypes.data) % 64 // 8
-    return room[skip : skip + rows * width].reshape(rows, width)
+    return room[skip : skip + cells]
 
 
 class _Lanes(types.Type):

@@ -20,6 +20,7 @@ from dnml.limits import require_rows
 from dnml.models.rank.principal import EQUAL, UNEQUAL
 from dnml.report.selection import Noun
 from dnml.search.settings import Settings
+from dnml.search.workers import one_blas_thread
 
 NOUN = Noun("factor", "factors")
 MODELS = {
@@ -44,7 +45,8 @@ def analyse(source: Table | Matrix, request: Request, settings: Settings) -> Res
     _check_request(request, model, source.name, is_tensor)
     matrix, second = _views(source, request, model)
     check_values(matrix, model)
-    finding = find_cca(matrix, second, settings) if second else _find(matrix, model, request, settings)
+    with one_blas_thread():
+        finding = find_cca(matrix, second, settings) if second else _find(matrix, model, request, settings)
     selection = selection_of(
         finding.outcome, "rank", NOUN, settings.seed,
         source=matrix.name, reading=matrix.account, notes=finding.notes, qualifier=finding.qualifier,

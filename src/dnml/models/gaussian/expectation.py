@@ -46,8 +46,9 @@ def expect(
 ) -> None:  # fmt: skip
     """Write the next state into `image`, with weights and supports not yet as shares, and the `totals`."""
     clusters, m, width = whiteners.shape
-    scores, shares = scratch(clusters, BLOCK), scratch(clusters * _RUN, BLOCK)
-    residuals, sums = scratch(m, BLOCK), scratch(m * (width + 1), WIDTH)
+    lines = scratch((m + clusters * (1 + _RUN)) * BLOCK).reshape(-1, BLOCK)
+    residuals, scores, shares = lines[:m], lines[m : m + clusters], lines[m + clusters :]
+    sums = scratch(m * (width + 1) * WIDTH).reshape(-1, WIDTH)
     precisions = np.empty((clusters, m, width))
     work, covariance, factors = np.empty((m, width)), np.empty((m, width)), room_for(m, width)
     blank, tiny, blanks = np.empty(m, np.int64), np.empty(m), np.empty(_RUN, np.bool_)
@@ -99,7 +100,7 @@ def expect(
                 _share_as_told(mode, scores, labels, out, block, b, shares)
 
         for k in range(clusters if mode < SCORE else 0):
-            is_open = False
+            is_open = bool(np.bool_(False))  # A literal would compile `_add_moments` twice.
             for b in range(run):
                 block, share = first + b, load_block(shares, k * _RUN + b)
                 weighted = share * load_block(weights, block)

@@ -13,7 +13,7 @@ from dnml.lanes import WIDTH, load, scratch, spread, store
 @kernel
 def room_for(m: int, width: int) -> Floats:
     """Where `factorise` leaves the factors of an (m, width) matrix."""
-    return scratch(m, -(-width // WIDTH) * WIDTH)
+    return scratch(m * -(-width // WIDTH) * WIDTH).reshape(m, -1)
 
 
 @kernel

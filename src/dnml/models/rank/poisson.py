@@ -143,7 +143,7 @@ def _fit_background(counts: Counts, means: list[Floats], totals: Factors) -> Non
 def share_counts(
     starts: Ints, columns: Ints, values: Floats, left: Floats, right: Floats, by_row: Floats, by_column: Floats
 ) -> float:
-    fit, width, lines = 0.0, left.shape[1], scratch(2, BLOCK)
+    fit, width, lines = 0.0, left.shape[1], scratch(2 * BLOCK).reshape(-1, BLOCK)
     for row in range(len(starts) - 1):
         for first in range(starts[row], starts[row + 1], BLOCK):
             cells = min(BLOCK, starts[row + 1] - first)
