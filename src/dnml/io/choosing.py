@@ -122,9 +122,9 @@ def judge_measurement(column: Column, kind: Kind) -> Objection | None:
     if kind is Kind.WORDS:
         return Objection(kind.value)
     name = words_of(column.name)
-    if name in _LABEL_NAMES and column.distinct <= 100 and not (column.numbers % 1 > 0).any():
+    if name in _LABEL_NAMES and _numbers_groups(column):
         return Objection("looks like known labels")
-    if name in _DESIGN_NAMES and column.distinct <= 100 and not (column.numbers % 1 > 0).any():
+    if name in _DESIGN_NAMES and _numbers_groups(column):
         return Objection(f"looks like the number of a {name}", is_final=False)
     if {"year", "yr"} & set(name.split()) and (column.numbers > 1000).any():
         return Objection("a year")
@@ -133,6 +133,10 @@ def judge_measurement(column: Column, kind: Kind) -> Objection | None:
         if column.distinct == 2 or is_code or column.is_labelled:
             return Objection(kind.value, is_final=False)
     return None
+
+
+def _numbers_groups(column: Column) -> bool:
+    return column.distinct <= 100 and not (column.numbers % 1 > 0).any()
 
 
 def judge_category(column: Column, kind: Kind) -> Objection | None:

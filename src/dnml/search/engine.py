@@ -24,8 +24,9 @@ def search(family: Family[F], settings: Settings) -> Outcome[F]:
         raise unknown("criterion", settings.criterion, known)
     folds = settings.folds or (DEFAULT_FOLDS if settings.criterion == CROSS_VALIDATION else 0)
     _require_support(family, folds, settings.resamples)
+    settings = replace(settings, folds=folds or None)
     with open_workers(settings.threads, settings.scheduler) as workers:
-        outcome = _search(family, replace(settings, folds=folds or None), workers)
+        outcome = _search(family, settings, workers)
         if settings.resamples and not outcome.is_partial:
             outcome = _resampled(family, settings, outcome, workers)
     return outcome
@@ -59,7 +60,7 @@ def _require_support(family: Family[F], folds: int, resamples: int | None) -> No
 
 def _resampled(family: Family[F], settings: Settings, outcome: Outcome[F], workers: Workers) -> Outcome[F]:
     """Each resample's whole search is one task, so that they keep any number of workers busy."""
-    folds = (settings.folds or DEFAULT_FOLDS) if settings.criterion == CROSS_VALIDATION else None
+    folds = settings.folds if settings.criterion == CROSS_VALIDATION else None
     once = Settings(settings.sizes, settings.criterion, settings.starts, settings.seed, folds=folds)
     task, numbers = partial(_resample, family, once, outcome.fit, workers.stop), range(settings.resamples or 0)
     # A batch that the time limit cuts short is lost.
