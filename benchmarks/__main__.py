@@ -13,7 +13,7 @@ from importlib import import_module
 from pathlib import Path
 
 from benchmarks.harness import ROOT, Bench
-from dnml.families import FAMILIES
+from dnml.registry import FAMILIES
 
 PAGE = ROOT / "docs/benchmarks.md"
 MODULES = [*FAMILIES, "analyst", "files", "scale"]

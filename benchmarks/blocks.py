@@ -9,7 +9,7 @@ from sklearn.metrics import adjusted_mutual_info_score
 from benchmarks.block_peers import graph_tool, labelled_graph, leiden
 from benchmarks.harness import in_fresh_process, markdown_table, targets, timed
 from dnml import BlockModel
-from dnml.datasets.blocks import make_blocks, make_mixed_blocks
+from dnml.datasets import make_blocks, make_mixed_blocks
 
 REAL = ["karate", "dolphins", "football", "polbooks", "primary_school", "polblogs", "email_eu_core", "cora"]
 RUNS = 3
@@ -19,7 +19,7 @@ _SCALING = """
 import sys, time
 from sklearn.metrics import adjusted_mutual_info_score
 from dnml import BlockModel
-from dnml.datasets.blocks import make_blocks
+from dnml.datasets import make_blocks
 BlockModel().fit(make_blocks()[0])
 adjacency, labels = make_blocks(int(sys.argv[1]) // 10, 20, degree=20.1, mixing=0.3)
 start = time.perf_counter()

@@ -6,8 +6,8 @@ import numpy as np
 
 import dnml
 from benchmarks.harness import ROOT, markdown_table, targets, timed
-from dnml.datasets.distribution import make_distribution
-from dnml.models.distribution.laws import LAWS
+from dnml.datasets import make_distribution
+from dnml.families.distribution.model.laws import LAWS
 
 HARDER = {
     "gamma, shape 1.2": ("gamma", lambda rng, n: rng.gamma(1.2, size=n)),

@@ -8,7 +8,7 @@ import pandas as pd
 import polars as pl
 
 from benchmarks.harness import targets, timed
-from dnml.io.files import read_table
+from dnml.io.tables.files import read_table
 
 
 def speed(bench):

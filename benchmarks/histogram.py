@@ -4,8 +4,8 @@ import numpy as np
 
 import dnml
 from benchmarks.harness import in_fresh_process, markdown_table, targets, timed
-from dnml.datasets.histogram import make_histogram
-from dnml.models.histogram.model import Bins
+from dnml.datasets import make_histogram
+from dnml.families.histogram.model.model import Bins
 
 
 def mixture(means, deviations, shares):

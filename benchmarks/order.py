@@ -7,7 +7,7 @@ import numpy as np
 
 import dnml
 from benchmarks.harness import markdown_table, targets, timed
-from dnml.datasets.order import make_autoregression
+from dnml.datasets import make_autoregression
 
 SIZES = (50, 100, 300, 1000)
 

@@ -17,9 +17,9 @@ from dnml.search.workers import Threads, open_workers
 FAMILIES = {"classes": (dnml.LatentClassModel, make_classes), "clusters": (dnml.GaussianMixture, make_clusters)}
 BY_PART = """
 import contextlib, io, json, sys, time
-import dnml.io.partitions
+import dnml.io.tables.partitions
 from dnml.cli import run
-dnml.io.partitions.MOST_CELLS_IN_MEMORY = int(sys.argv[3])
+dnml.io.tables.partitions.MOST_CELLS_IN_MEMORY = int(sys.argv[3])
 start = time.perf_counter()
 with contextlib.redirect_stdout(io.StringIO()) as printed:
     run([*sys.argv[1:3], "--json"])

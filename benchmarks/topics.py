@@ -12,7 +12,7 @@ from sklearn.decomposition import LatentDirichletAllocation
 from benchmarks.harness import Bench, benefit, in_fresh_process, markdown_table, targets, timed
 from benchmarks.topic_corpora import counted, drawn_afresh, many_labels, maptpx, subset, suite, tomotopy_trained
 from dnml import TopicModel
-from dnml.datasets.topics import make_topics
+from dnml.datasets import make_topics
 
 SHOWN = ["dnml-coarse", "dnml-soft", "dnml", "dnml-sampled", "lsc", "aic", "bic", "laplace", "elbo"]
 PUBLISHED = {

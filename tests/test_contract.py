@@ -12,7 +12,7 @@ import pytest
 from support import answer, refusal
 
 import dnml
-from dnml.families import FAMILIES
+from dnml.registry import FAMILIES
 
 
 @pytest.fixture(scope="module", params=list(FAMILIES))

@@ -2,8 +2,19 @@
 
 import numpy as np
 
-from dnml.kernel import kernel
-from dnml.lanes import BLOCK, add_products, exp_of_gap, largest, load, load_block, log, spread, store_block, total
+from dnml.numerics.kernel import kernel
+from dnml.numerics.simd import (
+    BLOCK,
+    add_products,
+    exp_of_gap,
+    largest,
+    load,
+    load_block,
+    log,
+    spread,
+    store_block,
+    total,
+)
 
 
 @kernel

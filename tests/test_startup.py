@@ -9,7 +9,7 @@ from support import answer
 
 import dnml
 from dnml.datasets import penguins_path
-from dnml.families import FAMILIES
+from dnml.registry import FAMILIES
 
 SCRIPT = """
 import sys

@@ -3,39 +3,39 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from dnml.families import FAMILIES as _FAMILIES
+from dnml.registry import FAMILIES as _FAMILIES
 
 if TYPE_CHECKING:
     from dnml import codes as codes
     from dnml import datasets as datasets
     from dnml import online as online
     from dnml.errors import InputError as InputError
-    from dnml.estimators.base import load as load
-    from dnml.estimators.blocks import BlockModel as BlockModel
-    from dnml.estimators.classes import LatentClassModel as LatentClassModel
-    from dnml.estimators.clusters import GaussianMixture as GaussianMixture
-    from dnml.estimators.dependencies import GraphicalModel as GraphicalModel
-    from dnml.estimators.distribution import Distribution as Distribution
-    from dnml.estimators.histogram import Histogram as Histogram
-    from dnml.estimators.order import Autoregression as Autoregression
-    from dnml.estimators.rank import CCA as CCA
-    from dnml.estimators.rank import NMF as NMF
-    from dnml.estimators.rank import PCA as PCA
-    from dnml.estimators.rank import BooleanFactorization as BooleanFactorization
-    from dnml.estimators.rank import ConvolutiveNMF as ConvolutiveNMF
-    from dnml.estimators.rank import TensorFactorization as TensorFactorization
-    from dnml.estimators.regress import SparseRegression as SparseRegression
-    from dnml.estimators.topics import TopicModel as TopicModel
+    from dnml.families.blocks.estimator import BlockModel as BlockModel
+    from dnml.families.classes.estimator import LatentClassModel as LatentClassModel
+    from dnml.families.clusters.estimator import GaussianMixture as GaussianMixture
+    from dnml.families.dependencies.estimator import GraphicalModel as GraphicalModel
+    from dnml.families.distribution.estimator import Distribution as Distribution
+    from dnml.families.histogram.estimator import Histogram as Histogram
+    from dnml.families.order.estimator import Autoregression as Autoregression
+    from dnml.families.rank.estimator import CCA as CCA
+    from dnml.families.rank.estimator import NMF as NMF
+    from dnml.families.rank.estimator import PCA as PCA
+    from dnml.families.rank.estimator import BooleanFactorization as BooleanFactorization
+    from dnml.families.rank.estimator import ConvolutiveNMF as ConvolutiveNMF
+    from dnml.families.rank.estimator import TensorFactorization as TensorFactorization
+    from dnml.families.regress.estimator import SparseRegression as SparseRegression
+    from dnml.families.topics.estimator import TopicModel as TopicModel
+    from dnml.interface.estimator import load as load
     from dnml.report.selection import Selection as Selection
 
 __version__ = "0.2.0"
 
 # Loaded on first use, so that `dnml --help` waits for neither numba nor scikit-learn.
 _HOMES = {
-    **{name: f"dnml.estimators.{family}" for family, listed in _FAMILIES.items() for name in listed.estimators},
+    **{name: f"dnml.families.{family}.estimator" for family, listed in _FAMILIES.items() for name in listed.estimators},
     "InputError": "dnml.errors",
     "Selection": "dnml.report.selection",
-    "load": "dnml.estimators.base",
+    "load": "dnml.interface.estimator",
 }
 _MODULES = ("codes", "datasets", "online")
 

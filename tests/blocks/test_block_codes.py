@@ -12,16 +12,16 @@ from scipy.special import gammaln, xlogy
 from dnml.codes import blocks as codes
 from dnml.codes import log_multinomial_complexity
 from dnml.codes.block_complexities import log_binary_complexity, log_block_latent_complexity, quick_log_complexity
-from dnml.datasets.blocks import make_blocks, make_mixed_blocks
-from dnml.models.blocks.coclustering import fill_merge_changes
-from dnml.models.blocks.lengths import ASSORTATIVE, CORRECTED, PLAIN, exact_length, terms_of
-from dnml.models.blocks.merges import plan_merges
-from dnml.models.blocks.moves import EVERYWHERE, NEARBY, sweep
-from dnml.models.blocks.network import Network, compact
-from dnml.models.blocks.relations import Relations
-from dnml.models.blocks.roles import expect, hard_length
-from dnml.models.blocks.simple import simple_length
-from dnml.models.family import never_stop
+from dnml.datasets import make_blocks, make_mixed_blocks
+from dnml.families.blocks.model.coclustering import fill_merge_changes
+from dnml.families.blocks.model.lengths import ASSORTATIVE, CORRECTED, PLAIN, exact_length, terms_of
+from dnml.families.blocks.model.merges import plan_merges
+from dnml.families.blocks.model.moves import EVERYWHERE, NEARBY, sweep
+from dnml.families.blocks.model.network import Network, compact
+from dnml.families.blocks.model.relations import Relations
+from dnml.families.blocks.model.roles import expect, hard_length
+from dnml.families.blocks.model.simple import simple_length
+from dnml.search.contract import never_stop
 
 FORMS = list(product([False, True], repeat=2))
 

@@ -12,11 +12,11 @@ from scipy.io import mmwrite
 from support import answer, real_data, refusal
 
 import dnml
-from dnml.analyses.blocks.input import network_of, places_of
-from dnml.datasets.blocks import make_blocks
-from dnml.io.graph import GraphOptions
-from dnml.io.graph_files import read_graph
-from dnml.io.graph_objects import graph_from_object
+from dnml.datasets import make_blocks
+from dnml.families.blocks.input import network_of, places_of
+from dnml.io.graphs.files import read_graph
+from dnml.io.graphs.graph import GraphOptions
+from dnml.io.graphs.objects import graph_from_object
 from dnml.io.reading import Reading
 
 ADJACENCY = make_blocks(40, 2, degree=10, mixing=0.05)[0]

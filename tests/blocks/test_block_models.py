@@ -12,7 +12,7 @@ from support import real_data
 
 import dnml
 from dnml import BlockModel, InputError
-from dnml.datasets.blocks import make_blocks, make_mixed_blocks
+from dnml.datasets import make_blocks, make_mixed_blocks
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 from scipy import sparse
 from support import Case, write_csv
 
-from dnml.datasets.blocks import make_blocks
+from dnml.datasets import make_blocks
 
 
 def edge_file(path, adjacency):

@@ -1,6 +1,6 @@
 from support import Case, write_csv
 
-from dnml.datasets.distribution import make_distribution
+from dnml.datasets import make_distribution
 
 CASE = Case(
     planted=lambda folder: write_csv(folder / "planted.csv", ["x"], make_distribution(500, "gamma")[:, None]),

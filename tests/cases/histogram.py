@@ -1,7 +1,7 @@
 from numpy.random import default_rng
 from support import Case, write_csv
 
-from dnml.datasets.histogram import make_histogram
+from dnml.datasets import make_histogram
 
 CASE = Case(
     planted=lambda folder: write_csv(folder / "planted.csv", ["x"], make_histogram(1000)[:, None]),

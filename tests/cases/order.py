@@ -1,7 +1,7 @@
 from numpy.random import default_rng
 from support import Case, write_csv
 
-from dnml.datasets.order import make_autoregression
+from dnml.datasets import make_autoregression
 
 CASE = Case(
     planted=lambda folder: write_csv(folder / "planted.csv", ["x"], make_autoregression(500)[:, None]),

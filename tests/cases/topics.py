@@ -1,6 +1,6 @@
 from support import Case, write_csv
 
-from dnml.datasets.topics import make_texts
+from dnml.datasets import make_texts
 
 
 def write(path, topics):

@@ -8,11 +8,11 @@ from sklearn.covariance import graphical_lasso
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import dnml
-from dnml.analyses.dependencies import driver
 from dnml.datasets import make_ring
-from dnml.models.dependencies.blanks import completed
-from dnml.models.dependencies.gradient import LuckyChain
-from dnml.models.dependencies.solver import Graph, Penalty, bent_costs, solve
+from dnml.families.dependencies import analysis as driver
+from dnml.families.dependencies.model.blanks import completed
+from dnml.families.dependencies.model.gradient import CorrelationSampler
+from dnml.families.dependencies.model.solver import Penalty, SparsePrecision, bent_costs, solve
 
 
 def test_the_bent_cost_is_the_minimum_over_ridge_penalties():
@@ -23,13 +23,13 @@ def test_the_bent_cost_is_the_minimum_over_ridge_penalties():
 
 def test_the_lasso_is_scikit_learns():
     correlations = np.corrcoef(make_ring(100, 12)[0].T)
-    graph = solve(correlations, 100, Penalty(1.0, bends=False), Graph.empty(12), 1e-6)
+    graph = solve(correlations, 100, Penalty(1.0, bends=False), SparsePrecision.empty(12), 1e-6)
     assert graph.precision == pytest.approx(graphical_lasso(correlations, 0.1, tol=1e-9, enet_tol=1e-10)[1], abs=1e-5)
     assert graph.precision @ graph.covariance == pytest.approx(np.eye(12), abs=1e-9)
 
 
 def test_the_objective_never_rises():
-    correlations, graph, lengths = np.corrcoef(make_ring(30, 40)[0].cumsum(axis=1).T), Graph.empty(40), []
+    correlations, graph, lengths = np.corrcoef(make_ring(30, 40)[0].cumsum(axis=1).T), SparsePrecision.empty(40), []
     for tolerance in (3, 1, 0.3, 0.1, 0.01):
         graph = solve(correlations, 29, Penalty(2.0), graph, tolerance)
         lengths.append(graph.loss(correlations, 29) + bent_costs(graph.edges(), 29 * 4).sum())
@@ -38,7 +38,7 @@ def test_the_objective_never_rises():
 
 
 def test_the_chain_matches_quadrature_for_two_variables():
-    chain = LuckyChain(np.eye(2), 20, default_rng(0))
+    chain = CorrelationSampler(np.eye(2), 20, default_rng(0))
     chain.mean_size(5 / math.sqrt(20), 200)
     assert chain.mean_size(5 / math.sqrt(20), 12_000, adapts=False) == pytest.approx(0.052136, rel=0.15)
 
@@ -117,4 +117,4 @@ def test_a_resample_that_the_time_limit_cut_short_does_not_count(monkeypatch):
 
 
 def test_the_ring_keeps_both_import_paths():
-    assert dnml.datasets.regress.make_ring is dnml.datasets.dependencies.make_ring is make_ring
+    assert dnml.families.regress.simulate.make_ring is dnml.families.dependencies.simulate.make_ring is make_ring

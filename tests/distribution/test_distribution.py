@@ -6,8 +6,8 @@ from scipy import stats
 from support import answer, write_csv
 
 import dnml
-from dnml.datasets.distribution import make_distribution
-from dnml.models.distribution.laws import LAWS
+from dnml.datasets import make_distribution
+from dnml.families.distribution.model.laws import LAWS
 
 CONTINUOUS = [name for name, law in LAWS.items() if law.support != "counts"]
 

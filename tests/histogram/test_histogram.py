@@ -9,9 +9,9 @@ from scipy.integrate import quad
 from support import answer, refusal, write_csv
 
 import dnml
-from dnml.datasets.histogram import make_histogram
-from dnml.models.histogram.partition import partitions
-from dnml.models.sample import sample_of
+from dnml.datasets import make_histogram
+from dnml.families.histogram.model.partition import partitions
+from dnml.numerics.sample import sample_of
 
 RNG = np.random.default_rng
 
@@ -129,7 +129,7 @@ def test_unusable_columns_are_named(command, tmp_path):
     for column, words in {"none": "empty", "word": "holds text", "typo": "row 5", "absent": "no column"}.items():
         assert words in refusal(command, file, "--column", column)
     with pytest.raises(dnml.InputError, match="empty"):
-        getattr(dnml, dnml.families.FAMILIES[command].estimators[0])().fit([])
+        getattr(dnml, dnml.registry.FAMILIES[command].estimators[0])().fit([])
 
 
 def test_impossible_sizes_are_refused():

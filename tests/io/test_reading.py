@@ -12,9 +12,9 @@ import pytest
 from support import answer, refusal
 
 from dnml import InputError
-from dnml.io.choosing import Choice, choose_columns, judge_category, judge_measurement
-from dnml.io.files import read_table
 from dnml.io.reading import Reading
+from dnml.io.tables.choosing import ColumnSpec, choose_columns, judge_category, judge_measurement
+from dnml.io.tables.files import read_table
 
 RNG = np.random.default_rng(0)
 FRAME = pd.DataFrame({
@@ -61,10 +61,10 @@ TEXTS = {
 
 
 def assert_is_frame(table, ids=FRAME.id):
-    chosen = choose_columns(table, Choice(), judge_measurement)
+    chosen = choose_columns(table, ColumnSpec(), judge_measurement)
     assert (chosen.names, chosen.id.texts()) == (["größe", "depth"], list(ids))
     np.testing.assert_allclose(table.measurements(chosen.columns).T, FRAME[["größe", "depth"]])
-    items = choose_columns(table, Choice(), judge_category).columns
+    items = choose_columns(table, ColumnSpec(), judge_category).columns
     assert [[c.categories.names[code] for code in c.categories.codes] for c in items] == FRAME.iloc[
         :, 3:
     ].T.values.tolist()
@@ -173,7 +173,7 @@ def test_samples_in_columns(tmp_path):
 def test_columns_that_are_set_aside_are_named_with_the_reason(tmp_path):
     extra = {"seen": pd.date_range("2020-01-01", periods=40).strftime("%d/%m/%Y"), "site": "A", "nothing": ""}
     frame = FRAME.assign(**extra, remark=[f"This is remark number {i} here" for i in range(40)])
-    chosen = choose_columns(table_of(tmp_path, frame.to_csv(index=False)), Choice(), judge_measurement)
+    chosen = choose_columns(table_of(tmp_path, frame.to_csv(index=False)), ColumnSpec(), judge_measurement)
     assert chosen.set_aside == {
         "answer": "text", "town": "text", "seen": "dates", "site": "constant",
         "nothing": "empty", "remark": "free text",

@@ -10,9 +10,9 @@ from support import answer, real_data, refusal, write_csv
 import dnml
 from dnml.codes import multinomial_code_length
 from dnml.datasets import make_classes, make_clusters
-from dnml.models.classes.data import item_bounds, to_cells
-from dnml.models.classes.em import count_answers
-from dnml.models.classes.lengths import dnml_terms
+from dnml.mixture.model.categorical.data import item_bounds, to_cells
+from dnml.mixture.model.categorical.em import count_answers
+from dnml.mixture.model.categorical.lengths import dnml_terms
 
 X, LABELS = make_classes(300, 8, 3)
 

@@ -12,7 +12,7 @@ from support import answer, refusal, write_csv
 
 import dnml
 from dnml.datasets import make_clusters, penguins_path
-from dnml.models.gaussian.forms import FORMS
+from dnml.mixture.model.gaussian.forms import FORMS
 
 X, LABELS = make_clusters(300, 3, 3)
 HOLED = np.where(default_rng(0).random(X.shape) < [0, 0.15, 0.15], np.nan, X)

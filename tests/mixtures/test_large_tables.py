@@ -20,10 +20,10 @@ def frame_for(command):
 
 
 def read_by_part(monkeypatch):
-    monkeypatch.setattr("dnml.io.partitions.MOST_CELLS_IN_MEMORY", 0)
-    monkeypatch.setattr("dnml.io.partitions.SAMPLE_CELLS", 0)
-    monkeypatch.setattr("dnml.io.partitions.LEAST_SAMPLE_ROWS", 2000)
-    monkeypatch.setattr("dnml.io.partitions.PART_CELLS", 1200)
+    monkeypatch.setattr("dnml.io.tables.partitions.MOST_CELLS_IN_MEMORY", 0)
+    monkeypatch.setattr("dnml.io.tables.partitions.SAMPLE_CELLS", 0)
+    monkeypatch.setattr("dnml.io.tables.partitions.LEAST_SAMPLE_ROWS", 2000)
+    monkeypatch.setattr("dnml.io.tables.partitions.PART_CELLS", 1200)
 
 
 @pytest.mark.parametrize("command", ["classes", "clusters"])

@@ -11,7 +11,7 @@ from support import answer, real_data, refusal
 
 import dnml
 from dnml.datasets import make_classes, make_clusters, penguins_path
-from dnml.models.mixture.three_step import group_means, regress_groups
+from dnml.mixture.model.three_step import group_means, regress_groups
 
 BOTH = pytest.mark.parametrize(
     ("estimator", "X"),

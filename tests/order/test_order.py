@@ -4,8 +4,8 @@ from scipy import stats
 from support import answer, real_data, refusal, write_csv
 
 import dnml
-from dnml.datasets.order import make_autoregression
-from dnml.models.order.sweep import Sweep
+from dnml.datasets import make_autoregression
+from dnml.families.order.model.recursion import OrderRecursion
 
 X = make_autoregression(500)
 
@@ -19,7 +19,7 @@ def notes(fitted):
 
 
 def test_each_orders_length_is_a_multivariate_student_density():
-    coder = Sweep(X, 4, 0.7)
+    coder = OrderRecursion(X, 4, 0.7)
     coder.absorb(np.arange(4, 40))
     for order in range(5):
         rows = design(X[:40], order, 4)

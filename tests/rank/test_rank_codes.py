@@ -7,9 +7,9 @@ from numpy.random import default_rng
 from scipy import integrate, stats
 
 from dnml.codes.spectra import jacobi_lengths, share_lengths, wishart_lengths
-from dnml.models.rank.boolean import Boolean
-from dnml.models.rank.priors import posterior, prior_terms
-from dnml.models.rank.quantised import integers_length, regression_length
+from dnml.families.rank.model.boolean import Boolean
+from dnml.families.rank.model.priors import posterior, prior_terms
+from dnml.families.rank.model.quantised import integers_length, regression_length
 
 
 def test_the_spectral_code_matches_values_worked_out_with_uniform_shares():

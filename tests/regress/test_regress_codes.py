@@ -7,14 +7,14 @@ from numpy.random import default_rng
 from scipy import integrate, stats
 from scipy.special import logsumexp
 
-from dnml.models.regress.fit import Design, subset_costs
-from dnml.models.regress.lasso import LuckyChain
-from dnml.models.regress.linear import LinearSearch
-from dnml.models.regress.logistic import find_mode
-from dnml.models.regress.problem import Problem
-from dnml.models.regress.ridge import ridge_at
-from dnml.models.regress.sampling import sample
-from dnml.models.regress.walk import Walk
+from dnml.families.regress.model.fit import Design, subset_costs
+from dnml.families.regress.model.lasso import LangevinSampler
+from dnml.families.regress.model.linear import LinearSearch
+from dnml.families.regress.model.logistic import find_mode
+from dnml.families.regress.model.problem import Problem
+from dnml.families.regress.model.ridge import ridge_at
+from dnml.families.regress.model.sampling import sample
+from dnml.families.regress.model.walk import Walk
 
 
 @pytest.fixture(scope="module")
@@ -82,7 +82,7 @@ def test_the_gibbs_average_matches_enumeration(small):
 
 def test_the_chain_gives_the_gradient_that_quadrature_does():
     z, penalties = np.array([(1, 0), (0.6, 0.8), (-0.3, 1)]), np.array([1, 0.7, 0.8])
-    shares = LuckyChain(z, default_rng(0)).active_shares(penalties, 30_000)
+    shares = LangevinSampler(z, default_rng(0)).active_shares(penalties, 30_000)
     assert shares / penalties == pytest.approx([0.289, 0.712, 0.575], abs=0.04)
 
 

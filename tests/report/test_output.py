@@ -21,7 +21,7 @@ from support import answer, dnml_command, refusal, write_csv
 
 import dnml
 from dnml.datasets import make_classes, make_clusters, penguins_path
-from dnml.families import FAMILIES
+from dnml.registry import FAMILIES
 
 ANSWERS = np.array(["<script>alert(1)</script>", r"$\frac{$", "=1+1"])[make_classes(200, 6, 2)[0]]
 ITEMS = ["<img src=x onerror=alert(1)>", "$x^$", "@SUM(A1)", "_hidden", "[bold]q[/red]", "\x1b[2J年齢"]
@@ -89,7 +89,7 @@ def test_a_failed_write_leaves_the_earlier_result_whole(run, tmp_path, monkeypat
     def fail(*arguments):
         raise failure
 
-    monkeypatch.setattr("dnml.analyses.folder.save_result", fail)
+    monkeypatch.setattr("dnml.interface.folder.save_result", fail)
     assert dnml_command("classes", run[0], "--k", 3, "--out", out).status in (2, 130)
     assert contents(out) == contents(run[1])
 

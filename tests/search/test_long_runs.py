@@ -18,9 +18,9 @@ from support import answer, dnml_command, write_csv
 
 import dnml
 from dnml.datasets import make_classes, make_clusters, make_tiles
-from dnml.models.classes.data import prepare
-from dnml.models.classes.family import LatentClasses
-from dnml.search.engine import search
+from dnml.families.classes.model.learner import LatentClasses
+from dnml.mixture.model.categorical.data import prepare
+from dnml.search.select import search
 from dnml.search.settings import Settings
 from dnml.search.workers import Threads
 

@@ -10,11 +10,11 @@ from scipy import sparse
 from scipy.io import mmwrite
 from support import answer, refusal, write_csv
 
-from dnml.datasets.topics import make_texts
-from dnml.io.corpora import Corpus, read_corpus
-from dnml.io.corpus_pruning import Pruning, prune
-from dnml.io.corpus_words import count_words
+from dnml.datasets import make_texts
 from dnml.io.reading import Reading
+from dnml.io.text.corpus import Corpus, read_corpus
+from dnml.io.text.pruning import Pruning, prune
+from dnml.io.text.words import count_words
 
 TEXTS = make_texts(40, 2, length=40)[0]
 COUNTS, WORDS = count_words(pl.Series(TEXTS), "")

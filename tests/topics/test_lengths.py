@@ -9,17 +9,17 @@ from scipy.special import gammaln, logsumexp
 
 from dnml import TopicModel
 from dnml.codes import multinomial_code_length
-from dnml.datasets.topics import make_topics
+from dnml.datasets import make_topics
 from dnml.errors import InputError
-from dnml.models.family import never_stop
-from dnml.models.topics import evidence
-from dnml.models.topics.data import prepare
-from dnml.models.topics.diagnostics import coherence, dispersion
-from dnml.models.topics.labels import Tally, drawn_labels
-from dnml.models.topics.learner import ALPHA, BETA, learn
-from dnml.models.topics.lengths import Coder
-from dnml.models.topics.moves import random_start
-from dnml.models.topics.posterior import posterior_of
+from dnml.families.topics.model import evidence
+from dnml.families.topics.model.data import prepare
+from dnml.families.topics.model.diagnostics import coherence, dispersion
+from dnml.families.topics.model.labels import LabelCounts, drawn_labels
+from dnml.families.topics.model.lengths import Coder
+from dnml.families.topics.model.moves import random_start
+from dnml.families.topics.model.posterior import posterior_of
+from dnml.families.topics.model.variational import ALPHA, BETA, learn
+from dnml.search.contract import never_stop
 
 DOCUMENTS = [0, 0, 0, 1, 1]
 """Of five tokens."""
@@ -39,7 +39,7 @@ def fitted(matrix, k):
 
 def tallies(words, vocabulary):
     for labels in itertools.product(range(2), repeat=len(words)):
-        yield labels, Tally(table(DOCUMENTS, labels, (2, 2)), table(words, labels, (vocabulary, 2)))
+        yield labels, LabelCounts(table(DOCUMENTS, labels, (2, 2)), table(words, labels, (vocabulary, 2)))
 
 
 def log_dirichlet_multinomial(rows, prior):

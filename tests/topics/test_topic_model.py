@@ -12,7 +12,7 @@ from support import answer, real_data
 
 import dnml
 from dnml import TopicModel
-from dnml.datasets.topics import make_texts, make_topics
+from dnml.datasets import make_texts, make_topics
 from dnml.errors import InputError
 
 

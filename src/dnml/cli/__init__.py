@@ -9,7 +9,7 @@ from cyclopts import App, CycloptsError, Parameter
 
 from dnml import __version__
 from dnml.errors import InputError
-from dnml.families import FAMILIES
+from dnml.registry import FAMILIES
 
 BAD_INPUT = 2
 INTERRUPTED = 130
@@ -26,7 +26,12 @@ def run(arguments: Sequence[str]) -> int:
     )
     questions = {name: listed.question for name, listed in FAMILIES.items()}
     for place, (name, question) in enumerate({**questions, "assign": "Apply a saved model to new data."}.items()):
-        app.command(f"dnml.cli.{name}:{name}", name=name, help=question, sort_key=place)
+        app.command(
+            f"dnml.families.{name}.command:{name}" if name in FAMILIES else "dnml.cli.assign:assign",
+            name=name,
+            help=question,
+            sort_key=place,
+        )
     try:
         app(arguments, exit_on_error=False, print_error=False)
     except (InputError, CycloptsError) as error:

@@ -4,8 +4,8 @@ import json
 import sys
 from pathlib import Path
 
-from dnml.cli.options import OUTPUT, READ, Input, OutputOptions, ReadOptions
 from dnml.cli.running import announcing_compilation, check_folder
+from dnml.interface.options import OUTPUT, READ, Input, OutputOptions, ReadOptions
 
 
 def assign(
@@ -28,8 +28,8 @@ def assign(
     id
         The column that names the rows.
     """
-    from dnml.analyses.result import load_result
     from dnml.errors import InputError
+    from dnml.interface.result import load_result
     from dnml.io.atomic import staged
     from dnml.report.selection import strict_json
     from dnml.report.spreadsheets import write_assignment

@@ -8,12 +8,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from dnml.cli.options import SEARCH, OutputOptions, SearchOptions
 from dnml.errors import InputError
+from dnml.interface.options import SEARCH, OutputOptions, SearchOptions
 from dnml.search.settings import Progress, Settings
 
 if TYPE_CHECKING:
-    from dnml.analyses.result import Result
+    from dnml.interface.result import Result
 
 
 def deliver(
@@ -27,8 +27,8 @@ def deliver(
     """`columns` are the estimator's arguments that name columns, for the saved model."""
     from rich.console import Console
 
-    from dnml.analyses.folder import write_folder
-    from dnml.io.progress import ProgressFolder
+    from dnml.interface.checkpoints import ProgressFolder
+    from dnml.interface.folder import write_folder
     from dnml.report.terminal import say, show
 
     settings = search.settings()
@@ -59,7 +59,7 @@ def deliver(
 
 def check_folder(folder: Path | None, file: Path) -> None:
     """Before the work, not after it."""
-    from dnml.analyses.folder import OUTPUT_FILES
+    from dnml.interface.folder import OUTPUT_FILES
     from dnml.io.atomic import staged
 
     if folder is None:
@@ -75,7 +75,7 @@ def check_folder(folder: Path | None, file: Path) -> None:
 
 @contextmanager
 def announcing_compilation() -> Iterator[None]:
-    from dnml.kernel import on_first_compilation
+    from dnml.numerics.kernel import on_first_compilation
 
     with on_first_compilation(lambda: _tell("Compiling for this machine. This happens once, and takes a moment.")):
         yield

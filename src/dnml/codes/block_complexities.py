@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import gammaln, xlogy
 
 from dnml.arrays import Floats
-from dnml.kernel import kernel
+from dnml.numerics.kernel import kernel
 
 MOST_SHAPES = 2_000_000
 """The exact LSC is summed over at most this many sets of block sizes."""

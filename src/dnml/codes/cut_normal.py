@@ -2,7 +2,7 @@
 
 import math
 
-from dnml.kernel import kernel
+from dnml.numerics.kernel import kernel
 
 
 @kernel

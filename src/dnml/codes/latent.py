@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from dnml.arrays import Floats
 from dnml.codes.checks import whole_number
 from dnml.errors import InputError, unknown
-from dnml.kernel import kernel
+from dnml.numerics.kernel import kernel
 
 
 def log_latent_complexity(

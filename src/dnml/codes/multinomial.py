@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from dnml.arrays import Floats
 from dnml.codes.checks import whole_number, whole_numbers
 from dnml.errors import InputError
-from dnml.kernel import kernel
+from dnml.numerics.kernel import kernel
 
 
 def log_multinomial_complexity(n: int, k: int) -> float:

@@ -2,15 +2,16 @@
 
 from pathlib import Path
 
-from dnml.datasets.blocks import make_blocks, make_mixed_blocks
-from dnml.datasets.dependencies import make_ring
-from dnml.datasets.distribution import make_distribution
-from dnml.datasets.histogram import make_histogram
-from dnml.datasets.mixtures import make_classes, make_clusters
-from dnml.datasets.order import make_autoregression
-from dnml.datasets.rank import make_factors, make_motifs, make_parts, make_tiles, make_views
-from dnml.datasets.regress import make_regression
-from dnml.datasets.topics import make_texts, make_topics
+from dnml.families.blocks.simulate import make_blocks, make_mixed_blocks
+from dnml.families.classes.simulate import make_classes
+from dnml.families.clusters.simulate import make_clusters
+from dnml.families.dependencies.simulate import make_ring
+from dnml.families.distribution.simulate import make_distribution
+from dnml.families.histogram.simulate import make_histogram
+from dnml.families.order.simulate import make_autoregression
+from dnml.families.rank.simulate import make_factors, make_motifs, make_parts, make_tiles, make_views
+from dnml.families.regress.simulate import make_regression
+from dnml.families.topics.simulate import make_texts, make_topics
 
 __all__ = [
     "make_autoregression",

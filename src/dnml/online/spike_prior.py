@@ -9,7 +9,7 @@ import numpy as np
 
 from dnml.arrays import Floats
 from dnml.codes.cut_normal import cut_normal
-from dnml.kernel import kernel
+from dnml.numerics.kernel import kernel
 
 
 def best_gap(dimensions: int, reach: float) -> tuple[float, float]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from dnml.arrays import Floats, Ints
-from dnml.io.columns import Column
+from dnml.io.tables.columns import Column
 from dnml.records import stored
 
 

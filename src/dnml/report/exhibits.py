@@ -12,7 +12,7 @@ Cell = str | int | float | None
 
 @stored("sheet")
 @dataclass(frozen=True, eq=False)
-class Sheet:
+class ReportTable:
     """A table. `--out` also writes it as tables/NAME.csv."""
 
     name: str
@@ -85,7 +85,7 @@ class Heatmap:
 
 
 Picture = Chart | Heatmap
-Exhibit = Sheet | Picture
+Exhibit = ReportTable | Picture
 
 
 def cell_text(cell: Cell, number_format: str = "") -> str:

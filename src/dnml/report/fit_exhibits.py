@@ -5,12 +5,12 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 
 from dnml.report.certainty import in_nats
-from dnml.report.exhibits import Cell, Chart, Series, Sheet
+from dnml.report.exhibits import Cell, Chart, ReportTable, Series
 from dnml.search.outcome import Row
 from dnml.search.resampling import Resampling
 
 
-def fit_sheet(table: Sequence[Row], criterion: str, k: int, variant_name: str) -> Sheet:
+def fit_sheet(table: Sequence[Row], criterion: str, k: int, variant_name: str) -> ReportTable:
     columns: dict[str, list[Cell]] = {
         "k": [row.k for row in table],
         variant_name: [row.variant or None for row in table],
@@ -27,18 +27,22 @@ def fit_sheet(table: Sequence[Row], criterion: str, k: int, variant_name: str) -
     chosen = [index for index, row in enumerate(table) if k in (row.k, row.occupied)]
     caption = "Smaller is better. Code lengths are in nats; AIC, BIC and their kin are -2 ln L + penalty."
     rows = [list(row) for row in zip(*shown.values(), strict=True)]
-    return Sheet("fit", "Fit table", list(shown), rows, caption, ",.2f", marked_row=min(chosen, default=None))
+    return ReportTable("fit", "Fit table", list(shown), rows, caption, ",.2f", marked_row=min(chosen, default=None))
 
 
-def resampling_sheets(resampling: Resampling | None, thing: str, things: str) -> list[Sheet]:
+def resampling_sheets(resampling: Resampling | None, thing: str, things: str) -> list[ReportTable]:
     if not resampling:
         return []
     caption = f"The search was repeated on {resampling.resamples} random samples of four fifths of the data."
     shares: list[list[Cell]] = [[k, share] for k, share in resampling.shares.items()]
-    sheets = [Sheet("resamples", "Choices on resampled data", [things, "share of resamples"], shares, caption, ".2f")]
+    sheets = [
+        ReportTable("resamples", "Choices on resampled data", [things, "share of resamples"], shares, caption, ".2f")
+    ]
     if stability := [[group, value] for group, value in enumerate(resampling.stability)]:
         caption = f"The mean Jaccard index with the closest {thing} of each resample: 1 is the same {thing} every time."
-        sheets.append(Sheet("stability", f"Stability of the {things}", [thing, "stability"], stability, caption, ".2f"))
+        sheets.append(
+            ReportTable("stability", f"Stability of the {things}", [thing, "stability"], stability, caption, ".2f")
+        )
     return sheets
 
 

@@ -7,7 +7,7 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from dnml.report.drawing import svg_of
-from dnml.report.exhibits import Exhibit, Sheet, cell_text
+from dnml.report.exhibits import Exhibit, ReportTable, cell_text
 from dnml.report.selection import Selection
 
 MOST_ROWS = 300
@@ -16,7 +16,7 @@ _MOST_LETTERS = 85
 
 
 def figures_of(exhibits: list[Exhibit]) -> dict[str, str]:
-    return {exhibit.name: svg_of(exhibit) for exhibit in exhibits if not isinstance(exhibit, Sheet)}
+    return {exhibit.name: svg_of(exhibit) for exhibit in exhibits if not isinstance(exhibit, ReportTable)}
 
 
 def page_of(selection: Selection, figures: Mapping[str, str]) -> str:
@@ -28,7 +28,7 @@ def notebook_view(selection: Selection) -> str:
     return _templates().get_template("notebook.html").render(selection=selection, figures=figures)
 
 
-def _column_groups(sheet: Sheet) -> list[list[int]]:
+def _column_groups(sheet: ReportTable) -> list[list[int]]:
     """A wide table is cut into even parts that fit a page, each led by the columns that name its rows."""
     lead = 2 if sheet.name != "fit" and sheet.rows and all(isinstance(c, str) for c in sheet.rows[0][:2]) else 1
     rest = range(lead, min(len(sheet.header), 120))
@@ -49,6 +49,6 @@ def _templates() -> Environment:
         "column_groups": _column_groups,
         "base64": lambda text: base64.b64encode(text.encode()).decode(),
     }
-    environment.tests["sheet"] = lambda exhibit: isinstance(exhibit, Sheet)
+    environment.tests["sheet"] = lambda exhibit: isinstance(exhibit, ReportTable)
     environment.globals["most_rows"] = MOST_ROWS
     return environment

@@ -12,7 +12,7 @@ from dnml.errors import counted, unknown
 from dnml.records import stored
 from dnml.report.assignment import Assignment
 from dnml.report.certainty import PLAUSIBLE_NATS, Certainty, certainty_of
-from dnml.report.exhibits import Exhibit, Sheet
+from dnml.report.exhibits import Exhibit, ReportTable
 from dnml.report.fit_exhibits import criteria_chart, fit_sheet, resampling_sheets, terms_chart, variants_chart
 from dnml.search.outcome import Row
 from dnml.search.resampling import Resampling
@@ -109,7 +109,7 @@ class Selection:
         return " ".join([self.methods, *([compared] if len(sizes) > 1 else []), software]).strip()
 
     @property
-    def fit_table(self) -> Sheet:
+    def fit_table(self) -> ReportTable:
         return fit_sheet(self.table, self.criterion, self.k, self.variant_name)
 
     @property
@@ -125,12 +125,12 @@ class Selection:
     @property
     def figures(self) -> list[str]:
         """The names that `plot` takes."""
-        return [exhibit.name for exhibit in self.all_exhibits if not isinstance(exhibit, Sheet)]
+        return [exhibit.name for exhibit in self.all_exhibits if not isinstance(exhibit, ReportTable)]
 
     @property
     def tables(self) -> dict[str, dict[str, list[Any]]]:
         """Every table of the report by name, as columns: `pandas.DataFrame(selection.tables["fit"])`."""
-        sheets = [exhibit for exhibit in self.all_exhibits if isinstance(exhibit, Sheet)]
+        sheets = [exhibit for exhibit in self.all_exhibits if isinstance(exhibit, ReportTable)]
         return {s.name: {title: [row[j] for row in s.rows] for j, title in enumerate(s.header)} for s in sheets}
 
     def plot(self, ax: "Axes | None" = None, *, figure: str | None = None) -> "Axes":
@@ -138,7 +138,7 @@ class Selection:
         from dnml.report.drawing import draw
 
         for exhibit in self.all_exhibits:
-            if not isinstance(exhibit, Sheet) and figure in (None, exhibit.name):
+            if not isinstance(exhibit, ReportTable) and figure in (None, exhibit.name):
                 return draw(exhibit, ax)
         raise unknown("figure", figure, self.figures)
 

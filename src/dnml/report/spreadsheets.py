@@ -7,15 +7,15 @@ from typing import IO
 
 import polars as pl
 
-from dnml.io.table import unique_names
+from dnml.io.tables.table import unique_names
 from dnml.report.assignment import Assignment
-from dnml.report.exhibits import Sheet
+from dnml.report.exhibits import ReportTable
 
 _FORMULA = r"^\s*[=+\-@\t\r]"
 _NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 
 
-def write_sheet(sheet: Sheet, path: Path) -> None:
+def write_sheet(sheet: ReportTable, path: Path) -> None:
     with path.open("w", encoding="utf-8", newline="") as stream:
         for row in [sheet.header, *sheet.rows]:
             cells = [_inert(cell) if isinstance(cell, str) else cell if cell == cell else None for cell in row]

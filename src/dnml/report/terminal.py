@@ -8,7 +8,7 @@ from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.text import Text
 
-from dnml.report.exhibits import Sheet, cell_text, shortened
+from dnml.report.exhibits import ReportTable, cell_text, shortened
 from dnml.report.selection import Selection
 
 MOST_ROWS = 40
@@ -24,7 +24,7 @@ def show(selection: Selection, console: Console) -> None:
     say(console, filter(None, [selection.grounds, selection.agreement]))
     say(console, (f"Note: {note}" for note in selection.notes), "yellow")
     for exhibit in selection.all_exhibits:
-        if isinstance(exhibit, Sheet) and exhibit.in_terminal and exhibit.rows:
+        if isinstance(exhibit, ReportTable) and exhibit.in_terminal and exhibit.rows:
             show_sheet(exhibit, console)
 
 
@@ -38,7 +38,7 @@ def say(console: Console, lines: Iterable[str], style: str = "") -> None:
         console.print(Text(_printable(line), style), soft_wrap=True)
 
 
-def show_sheet(sheet: Sheet, console: Console) -> None:
+def show_sheet(sheet: ReportTable, console: Console) -> None:
     """A table too wide for the screen continues below, so that no number is cut."""
     first = max(0, min((sheet.marked_row or 0) - MOST_ROWS // 2, len(sheet.rows) - MOST_ROWS))
     rows = sheet.rows[first : first + MOST_ROWS]

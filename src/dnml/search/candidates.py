@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Generic
 
-from dnml.models.family import Assessment, F, Family, Size
 from dnml.records import stored
-from dnml.search.ladder import Level
-from dnml.search.race import NUMERICAL_FAILURES, Run
+from dnml.search.contract import F, FitScores, IterativeLearner, Size
+from dnml.search.halving import NUMERICAL_FAILURES, Run
+from dnml.search.warm_starts import RunsBySize
 from dnml.search.workers import Workers
 
 
@@ -16,7 +16,7 @@ from dnml.search.workers import Workers
 @dataclass(frozen=True)
 class Candidate(Generic[F]):
     fit: F
-    assessment: Assessment
+    assessment: FitScores
     starts: int
     copies: int
 
@@ -45,8 +45,8 @@ class Scored(Generic[F]):
     failures: Mapping[Size, str]
 
 
-def score_level(family: Family[F], level: Level[F], workers: Workers) -> Scored[F]:
-    stop, starts = workers.stop, {size: standing.starts for size, standing in level.items()}
+def score_runs(family: IterativeLearner[F], level: RunsBySize[F], workers: Workers) -> Scored[F]:
+    stop, starts = workers.stop, {size: best_runs.starts for size, best_runs in level.items()}
 
     def finish(run: Run[F]) -> Candidate[F] | None:
         try:
@@ -60,15 +60,15 @@ def score_level(family: Family[F], level: Level[F], workers: Workers) -> Scored[
     def add_costly_scores(candidate: Candidate[F]) -> Candidate[F]:
         return candidate.with_scores(family.costly_scores(candidate.fit, stop))
 
-    runs = [run for standing in level.values() for run in standing.leaders]
+    runs = [run for best_runs in level.values() for run in best_runs.leaders]
     candidates = [candidate for candidate in workers.map(finish, runs) if candidate]
     if first := best(candidates, family.criteria[0]):
         (scored,) = workers.map(add_costly_scores, [first])
         candidates = [scored if candidate is first else candidate for candidate in candidates]
     fitted = {candidate.size for candidate in candidates}
     failures = {
-        size: standing.failure or "the fit broke down numerically"
-        for size, standing in level.items()
+        size: best_runs.failure or "the fit broke down numerically"
+        for size, best_runs in level.items()
         if size not in fitted
     }
     return Scored(candidates, failures)

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from typing import Generic, TypeVar
 
 from dnml.errors import InputError, unknown
-from dnml.models.family import F, Family, Size
 from dnml.records import stored
 from dnml.search.candidates import Candidate, Scored, best
+from dnml.search.contract import F, IterativeLearner, Size
 from dnml.search.resampling import Resampling
 
 T = TypeVar("T")
@@ -53,7 +53,9 @@ class Outcome(Generic[T]):
     """The likeliest of each row of the table."""
 
 
-def conclude(family: Family[F], levels: Mapping[int, Scored[F]], criteria: Sequence[str], asked: str) -> Outcome[F]:
+def conclude(
+    family: IterativeLearner[F], levels: Mapping[int, Scored[F]], criteria: Sequence[str], asked: str
+) -> Outcome[F]:
     everyone = [candidate for level in levels.values() for candidate in level.candidates]
     if not everyone:
         reason = next(iter(levels[min(levels)].failures.values()))
@@ -111,20 +113,22 @@ def _likeliest(candidates: Sequence[Candidate[F]]) -> Candidate[F]:
     return max(candidates, key=lambda candidate: candidate.assessment.log_likelihood)
 
 
-def _reported(family: Family[F], winner: Candidate[F], rivals: Sequence[Candidate[F]]) -> Candidate[F]:
+def _reported(family: IterativeLearner[F], winner: Candidate[F], rivals: Sequence[Candidate[F]]) -> Candidate[F]:
     if not family.reports_likeliest(winner.size):
         return winner
     alike = winner.size, winner.assessment.occupied
     return _likeliest([rival for rival in rivals if (rival.size, rival.assessment.occupied) == alike])
 
 
-def _size_row(family: Family[F], k: int, level: Scored[F], criteria: Sequence[str], deciding: str) -> Row:
+def _size_row(family: IterativeLearner[F], k: int, level: Scored[F], criteria: Sequence[str], deciding: str) -> Row:
     if not level.candidates:
         return Row(k, "failed", reason=next(iter(level.failures.values())))
     return _row(family, level.candidates, criteria, deciding)
 
 
-def _variant_rows(family: Family[F], k: int, level: Scored[F], criteria: Sequence[str], deciding: str) -> list[Row]:
+def _variant_rows(
+    family: IterativeLearner[F], k: int, level: Scored[F], criteria: Sequence[str], deciding: str
+) -> list[Row]:
     return [
         Row(k, "failed", size.variant, level.failures[size])
         if size in level.failures
@@ -134,7 +138,7 @@ def _variant_rows(family: Family[F], k: int, level: Scored[F], criteria: Sequenc
     ]
 
 
-def _row(family: Family[F], rivals: Sequence[Candidate[F]], criteria: Sequence[str], deciding: str) -> Row:
+def _row(family: IterativeLearner[F], rivals: Sequence[Candidate[F]], criteria: Sequence[str], deciding: str) -> Row:
     shown = best(rivals, deciding) or rivals[0]
     same_variant = [candidate for candidate in rivals if candidate.size == shown.size]
     likeliest, described = _likeliest(same_variant), _reported(family, shown, rivals)
@@ -165,7 +169,7 @@ def _lowest(table: Sequence[Row], criterion: str) -> int | None:
     return lowest.occupied if lowest else None
 
 
-def _warnings(family: Family[F], table: Sequence[Row], winner: Candidate[F]) -> list[str]:
+def _warnings(family: IterativeLearner[F], table: Sequence[Row], winner: Candidate[F]) -> list[str]:
     k = winner.size.k
     fitted = [row.k for row in table if row.status == "ok"]
     notes = []

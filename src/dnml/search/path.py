@@ -9,7 +9,7 @@ import numpy as np
 
 from dnml.arrays import Ints
 from dnml.errors import InputError, no_effect
-from dnml.models.family import four_fifths
+from dnml.search.contract import four_fifths
 from dnml.search.outcome import Outcome, Row, tabulate, with_resampling
 from dnml.search.resampling import closest_groups, summarise
 from dnml.search.settings import Settings, possible_sizes

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from numpy.random import Generator, SeedSequence, default_rng
 from threadpoolctl import ThreadpoolController
 
-from dnml.models.family import Stop, never_stop
+from dnml.search.contract import Stop, never_stop
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -136,7 +136,7 @@ def open_workers(threads: int, scheduler: str | None = None) -> Iterator[Workers
     with ExitStack() as stack:
         workers: Workers | None = None
         if scheduler or "distributed" in sys.modules:
-            from dnml.search.cluster import cluster_workers
+            from dnml.search.dask_workers import cluster_workers
 
             workers = cluster_workers(scheduler, stack)
         stack.enter_context(one_blas_thread())

@@ -1,1 +1,0 @@
-"""A whole analysis per family, from data as read to a Result. Commands and estimators both call these."""

@@ -1,5 +1,0 @@
-"""Which distribution describes a column?"""
-
-from dnml.analyses.distribution.driver import analyse
-
-__all__ = ["analyse"]

@@ -1,1 +1,0 @@
-"""What the analyses of latent classes and of clusters share."""

@@ -1,1 +1,0 @@
-"""The scikit-learn faces: validate, call the analysis, expose the result."""

@@ -1,0 +1,150 @@
+"""Minimising one model's code length over partitions, by merges, splits and node moves."""
+
+import math
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from dnml.arrays import Codes, Floats
+from dnml.families.blocks.model import seeding
+from dnml.families.blocks.model.lengths import ASSORTATIVE, exact_length
+from dnml.families.blocks.model.merges import plan_merges
+from dnml.families.blocks.model.moves import EVERYWHERE, NEARBY, SIBLING, STAY, sweep
+from dnml.families.blocks.model.network import Blocks, Network, compact
+from dnml.families.blocks.model.simple import simple_length
+from dnml.records import stored
+from dnml.search.contract import Stop
+
+MOST_BLOCKS = 1_000
+TIE = 0.01
+
+_SHRINK = 0.7
+_GREEDY_SWEEPS = 8
+_COOLING = (1.0, 1.0, 0.8, 0.6, 0.4, 0.2)
+
+
+@stored("partition")
+class Partition(NamedTuple):
+    length: float
+    k: int
+    labels: Codes
+
+
+@dataclass(eq=False)
+class Learner:
+    """One task's walk. It keeps the shortest partition that it has seen at each number of blocks."""
+
+    network: Network
+    model: int
+    points: Floats
+    """The nodes' spectral positions."""
+    rng: Generator
+    stop: Stop
+    until: float = math.inf
+    """A time on the wall clock, which other machines share. After it the walk only ties up its ends."""
+    is_simple: bool = False
+    """Partitions are judged by `simple_length`."""
+    seen: dict[int, Partition] = field(default_factory=dict)
+
+    @property
+    def best(self) -> Partition:
+        return shortest(self.seen.values())
+
+    @property
+    def is_late(self) -> bool:
+        return bool(self.stop[0]) or time.time() > self.until
+
+    def seed(self, number: int) -> Codes:
+        """Too many blocks: small communities, or for an odd `number` nodes with like neighbours."""
+        n, edges = self.network.nodes, self.network.edges
+        if number % 2:
+            return seeding.k_means(self.points, max(2, min(n // 3, int(self.rng.integers(32, 64)))), self.rng)
+        return seeding.tight_groups(self.network.symmetric, min(MOST_BLOCKS, 2 + int(2 * edges**0.5)), self.rng)
+
+    def descend(self, labels: Codes) -> None:
+        """From too many blocks, merge and settle down to one. The length can dip more than once on the way."""
+        current = self.settle(labels, sweeps=3)
+        while current.k > 1 and not self.stop[0]:
+            steps = current.k - int(current.k * _SHRINK)
+            merges = plan_merges(self.network, self.model, current.labels, steps)
+            if 0 < (turn := int(merges.lengths.argmin())) < steps:
+                self.settle(merges.after(turn), sweeps=3)
+            current = self.settle(merges.after(steps), sweeps=3 if 2 * current.k > self.best.k else 1)
+
+    def polish(self, rounds: int, patience: int) -> None:
+        """Split every block, merge while that pays, and settle; until that stops paying."""
+        failures = 0
+        for round_ in range(rounds):
+            if failures == patience or self.is_late:
+                return
+            before = self.best
+            halves = self._halves(before.labels, round_)
+            count = int(halves.max()) + 1
+            merges = plan_merges(self.network, self.model, halves, count - max(1, int(before.k * _SHRINK)))
+            least = max(0, count - MOST_BLOCKS)
+            self.settle(merges.after(least + int(merges.lengths[least:].argmin())), _COOLING)
+            failures = failures + 1 if self.best.length > before.length - self._small_gain else 0
+
+    def resize(self, labels: Codes, k: int, tries: int = 0) -> Partition:
+        """The shortest partition with exactly `k` blocks, after one is made from `labels` and `tries` more from it."""
+        for attempt in range(tries + 1):
+            while (count := int(labels.max()) + 1) < k:
+                labels = self._halves(labels, attempt)
+            merged = plan_merges(self.network, self.model, labels, count - k).after(count - k)
+            self.settle(merged, _COOLING if attempt else ())
+            if attempt == tries or self.is_late or k == 1:
+                break
+            labels = self._halves(self.seen[k].labels, attempt + 1)
+        return self.seen[k]
+
+    def settle(self, labels: Codes, heats: Sequence[float] = (), sweeps: int = _GREEDY_SWEEPS) -> Partition:
+        blocks = self.network.count(labels)
+        if len(blocks.sizes) > 1:
+            self._move(blocks, NEARBY, heats, sweeps)
+        length = (simple_length if self.is_simple else exact_length)(self.network, self.model, blocks)
+        found = Partition(length, len(blocks.sizes), blocks.labels)
+        self.seen[found.k] = shortest([self.seen.get(found.k, found), found])
+        return found
+
+    def sureness(self, labels: Codes) -> Floats:
+        """Each node's probability of its block, given the blocks of all the others."""
+        blocks, n = self.network.count(labels), len(labels)
+        sure = np.ones(n)
+        reach = EVERYWHERE if len(blocks.sizes) * (n + self.network.edges) < 5e7 else NEARBY
+        sweep(self.network.lists, blocks, self.model, reach, STAY, np.arange(n), np.ones(n, bool), sure, self.rng)
+        return sure
+
+    @property
+    def _small_gain(self) -> float:
+        return max(TIE, 2e-4 * self.network.edges)
+
+    def _move(self, blocks: Blocks, reach: int, heats: Sequence[float], sweeps: int) -> None:
+        n = self.network.nodes
+        awake, sure = np.ones(n, bool), np.empty(n)
+        # Nodes are visited in shuffled runs, which keeps their lists in the processor's cache.
+        run = 1 + n // 2_000
+        order = (self.rng.permutation(math.ceil(n / run))[:, None] * run + np.arange(run)).ravel()
+        order = order[order < n]
+        for heat in [*heats, *[0.0] * sweeps]:
+            change = sweep(self.network.lists, blocks, self.model, reach, heat, order, awake, sure, self.rng)
+            if self.is_late or (not heat and -change < self._small_gain / 4):
+                return
+            awake |= heat > 0
+
+    def _halves(self, labels: Codes, way: int) -> Codes:
+        """Every block of two or more nodes, cut in two."""
+        if way % 2 and (self.model != ASSORTATIVE or way % 4 == 1):
+            values = seeding.split_by_position(self.points, labels, self.rng)
+        else:
+            values = seeding.split_by_diffusion(self.network.symmetric, labels, self.rng)
+        blocks = self.network.count(seeding.cut(labels, values, self.rng), 2 * (int(labels.max()) + 1))
+        self._move(blocks, SIBLING, (), 4)
+        return compact(blocks.labels)
+
+
+def shortest(partitions: Iterable[Partition]) -> Partition:
+    return min(partitions, key=lambda partition: (partition.length, partition.k))

@@ -1,0 +1,128 @@
+"""The steps of the analysis that are particular to latent classes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dnml.arrays import Floats, Ints
+from dnml.errors import InputError, counted, no_effect
+from dnml.families.classes.checks import by_answer, dependence, estimate_sheet, with_bootstrap_test
+from dnml.families.classes.fitted import FittedClasses
+from dnml.families.classes.model.learner import LatentClasses
+from dnml.families.classes.model.uncertainty import standard_errors
+from dnml.families.classes.report import profile_exhibits
+from dnml.io.tables.choosing import ColumnSpec, SelectedColumns, choose_columns, judge_category
+from dnml.io.tables.columns import Column
+from dnml.io.tables.kinds import MOST_CODES
+from dnml.io.tables.table import Table, named_columns
+from dnml.limits import require_categories, require_memory
+from dnml.mixture.fitted import Encoded, Items, Memberships, in_order_of_size
+from dnml.mixture.model.categorical.data import item_bounds, prepare, to_cells
+from dnml.mixture.model.categorical.em import count_answers
+from dnml.mixture.model.categorical.lengths import dnml_terms
+from dnml.mixture.spec import Description, Fitted, MixtureSpec
+from dnml.mixture.weights import Weights
+from dnml.report import references
+from dnml.search.select import search
+from dnml.search.settings import Settings
+
+_MOST_WHOLE_CODES = 30
+_METHODS = (
+    "We fitted latent class models to {rows:,.0f} rows of {items}, by EM from many starts and from splits and merges "
+    "of neighbouring fits. Blank answers were taken as missing at random. The criterion dnml is the decomposed "
+    "normalized maximum likelihood code length (Yamanishi et al. 2019) with exact multinomial complexities "
+    "(Kontkanen and Myllym\u00e4ki 2007); dnml-soft, an extension in the dnml software, averages it over "
+    "uncertain class labels."
+)
+
+
+@dataclass(frozen=True)
+class Classes(MixtureSpec):
+    blrt: int | None = None
+    """Replicates of the bootstrap likelihood-ratio test."""
+    family = "classes"
+    estimator = "LatentClassModel"
+    reach = 20.0
+
+    @property
+    def is_plain(self) -> bool:
+        return self.blrt is None
+
+    def suited_to(self, table: Table, choice: ColumnSpec) -> MixtureSpec:
+        """Items that are named together with measurements need the mixed model."""
+        named = [] if table.is_array else named_columns(table, choice.columns)
+        items = [column.name for column in named if not _is_measurement(column)]
+        if not 0 < len(items) < len(named):
+            return self
+        from dnml.families.clusters.analysis import Clusters
+
+        return Clusters(
+            categories=items, notes=no_effect({"--blrt": self.blrt}, "when measurements are among the columns")
+        )
+
+    def choose(self, table: Table, choice: ColumnSpec) -> SelectedColumns:
+        chosen = choose_columns(table, choice, judge_category)
+        chosen.require(1, "categories", "For measurements use `dnml clusters`, or name the items with --columns.")
+        for column in chosen.columns:
+            require_categories(column.name, column.distinct)
+        return chosen
+
+    def is_category(self, column: Column) -> bool:
+        return True
+
+    def fit(self, chosen: SelectedColumns, weights: Floats, settings: Settings) -> Fitted:
+        items, most = Items.of(chosen.columns, weights), max(settings.sizes or [10])
+        require_memory(
+            8 * (3 * items.answers.size + 200 * most * int(items.levels.sum()) + 3 * most * len(weights)),
+            f"Fitting up to {most} classes to {chosen.table.name}",
+            "Use fewer items, rows or classes.",
+        )
+        usable = items.answers.max(axis=0) >= 0
+        answers, weights = items.answers[:, usable], weights[usable]
+        family = LatentClasses(prepare(answers, items.levels, weights)[0])
+        outcome = search(family, settings)
+        components = in_order_of_size(family.model(outcome.fit), answers, weights)
+        return Fitted(family, outcome, FittedClasses(chosen.names, components, items.keys, items.names))
+
+    def tested(self, fitted: Fitted, weights: Weights, settings: Settings) -> Fitted:
+        if self.blrt is not None and not weights.are_counts:
+            raise InputError("The bootstrap test is not valid under sampling weights. Leave --blrt out.")
+        return fitted if self.blrt is None else with_bootstrap_test(fitted, self.blrt, settings)
+
+    def code_length(self, chosen: SelectedColumns, weights: Floats, labels: Ints) -> float:
+        items = Items.of(chosen.columns, weights)
+        bounds, labels = item_bounds(items.levels), np.where(items.answers.max(axis=0) >= 0, labels, -1)
+        groups = [np.flatnonzero(labels == group) for group in np.unique(labels[labels >= 0])]
+        counts = [
+            count_answers(to_cells(items.answers[:, own], bounds), weights[own, None], bounds[-1]) for own in groups
+        ]
+        return sum(dnml_terms(np.concatenate(counts), bounds).values())
+
+    def describe(self, fitted: Fitted, encoded: Encoded, memberships: Memberships) -> Description:
+        model, family = fitted.model, fitted.family
+        assert isinstance(model, FittedClasses)
+        keys, names = [list(own) for own in model.keys], [list(own) for own in model.names]
+        methods = _METHODS.format(rows=fitted.rows, items=counted(len(keys), "categorical item"))
+        if self.blrt:
+            methods += f" The bootstrap likelihood-ratio test of K - 1 against K classes used {self.blrt} replicates."
+        notes = []
+        if np.log(family.data.levels).sum() < np.log(family.parameters(fitted.outcome.fit.size) + 1) - 1e-9:
+            notes.append("The model has more parameters than there are answer patterns: its estimates are not unique.")
+        own = Description(
+            profile_exhibits(model.columns, keys, names, model.components),
+            notes,
+            {"probabilities": by_answer(fitted, names, model.components.probabilities)},
+            methods,
+            [references.DNML, references.MULTINOMIAL],
+        )
+        return (
+            own
+            + estimate_sheet(fitted, keys, names, standard_errors(family.sample, model.components))
+            + dependence(fitted)
+        )
+
+
+def _is_measurement(column: Column) -> bool:
+    if not column.is_numeric or column.is_labelled:
+        return False
+    return column.distinct > (MOST_CODES if (column.numbers % 1 > 0).any() else _MOST_WHOLE_CODES)

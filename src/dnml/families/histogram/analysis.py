@@ -1,0 +1,90 @@
+"""From the input to the result."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dnml.arrays import Floats
+from dnml.errors import counted
+from dnml.families.histogram.model.candidate import Binning
+from dnml.families.histogram.model.equal import equal_width_candidates
+from dnml.families.histogram.model.grids import axis_of, grids
+from dnml.families.histogram.model.model import Bins
+from dnml.families.histogram.model.variable import variable_width_candidates
+from dnml.families.histogram.report import histogram_exhibits
+from dnml.interface.one_column import ColumnModel, assignment_of, bulk_of, measure
+from dnml.interface.result import Result, selection_of
+from dnml.io.tables.columns import Column
+from dnml.io.tables.table import Table
+from dnml.numerics.sample import sample_of
+from dnml.records import stored
+from dnml.report import references
+from dnml.report.assignment import Assignment
+from dnml.report.selection import Noun
+from dnml.search.outcome import Row, tabulate
+from dnml.search.settings import Settings, possible_sizes
+
+NOUN = Noun("bin", "bins")
+
+_METHODS = (
+    "We chose a histogram for {n:,} values of {name} by the normalized maximum likelihood code length (nml), with "
+    "exact multinomial complexities (Kontkanen and Myllym\u00e4ki 2007). "
+)
+_EQUAL = "All bins had one width, a whole number of recording steps where the data had such a step."
+_VARIABLE = (
+    "Cuts were placed by dynamic programming. As an extension in the dnml software, the grid of possible cuts was "
+    "itself chosen by code length, among grids evenly spaced in value and in rank."
+)
+
+
+@stored("histogram")
+@dataclass(frozen=True, eq=False)
+class FittedHistogram(ColumnModel):
+    bins: Bins
+
+    def assignment(self, values: Floats, ids: Column | None) -> Assignment:
+        places = self.bins.places(values)
+        lost = int(np.count_nonzero(places < 0))
+        notes = [f"Bin -1 marks {counted(lost, 'row')} with a blank, or a value outside all bins."] if lost else []
+        return assignment_of(len(values), ids, {}, places, notes)
+
+
+def analyse(
+    table: Table, column: str | None, settings: Settings, equal_width: bool = False, id_name: str | None = None
+) -> Result[FittedHistogram]:
+    measured = measure(table, column, id_name)
+    axis = axis_of(sample := sample_of(measured.present))
+    sizes, notes = None, list[str]()
+    if settings.sizes:
+        most = axis.cells if equal_width else max(map(len, grids(axis))) - 1
+        sizes, notes = possible_sizes(settings.sizes, range(1, most + 1))
+    found = (equal_width_candidates if equal_width else variable_width_candidates)(axis, sizes)
+    outcome = tabulate(
+        [_row(k, each) for k, each in found.items()], settings.criterion, lambda row: found[row.k], axis.cells
+    )
+    model = FittedHistogram([measured.name], Bins(outcome.fit.edges, outcome.fit.counts))
+    if len(sample.values) == 1:
+        notes.append(f"Every value is {sample.values[0]:g}, so the width of the bin means nothing.")
+    if equal_width and np.isfinite(bulk_of(sample.ordered)).any():
+        notes.append("A few far values stretch the range. Bins of variable width would show the rest better.")
+    assignment = model.assignment(measured.values, measured.chosen.id)
+    selection = selection_of(
+        outcome, "histogram", NOUN, settings.seed,
+        qualifier=f"of {'equal' if equal_width else 'variable'} width" if outcome.k > 1 else "",
+        source=table.name,
+        reading=[*measured.account(), *([f"The values come in steps of {sample.step:.6g}."] if sample.step else [])],
+        notes=[*notes, *assignment.notes],
+        assignment=assignment,
+        keys={
+            "column": measured.name, "bin_edges": model.bins.edges, "counts": model.bins.counts,
+            "precision": sample.step or None,
+        },
+        exhibits=histogram_exhibits(measured.name, model.bins, sample.ordered),
+        methods=_METHODS.format(n=len(sample.ordered), name=measured.name) + (_EQUAL if equal_width else _VARIABLE),
+        references=[references.MULTINOMIAL],
+    )  # fmt: skip
+    return Result(selection, model, "Histogram", {"column": column, "equal_width": equal_width})
+
+
+def _row(k: int, candidate: Binning) -> Row:
+    return Row(k, log_likelihood=-candidate.terms["fit"], scores={"nml": candidate.length}, terms=candidate.terms)

@@ -1,0 +1,51 @@
+"""`dnml.Histogram`."""
+
+from typing import Any, Self
+
+from dnml.arrays import Floats, Ints
+from dnml.families.histogram.analysis import FittedHistogram, analyse
+from dnml.interface.column_estimator import ColumnEstimator
+from dnml.interface.estimator import Sizes
+
+
+class Histogram(ColumnEstimator):
+    """The histogram that describes a column in the fewest nats.
+
+    Parameters
+    ----------
+    n_components : int, range or None
+        The numbers of bins to compare. None goes on until the curve has turned.
+    equal_width : bool
+    column : str or int, optional
+        By name or position. Needed if several columns would suit.
+
+    Attributes
+    ----------
+    n_components_ : int
+    bin_edges_ : ndarray of shape (bins + 1,)
+        For `numpy.histogram` and matplotlib.
+    counts_, density_ : ndarray of shape (bins,)
+    labels_ : ndarray of shape (rows,)
+    selection_ : Selection
+    """
+
+    def __init__(
+        self, n_components: Sizes = None, *, equal_width: bool = False, column: str | int | None = None
+    ) -> None:
+        self.n_components = n_components
+        self.equal_width = equal_width
+        self.column = column
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        return self._adopt(analyse(*self._source(X), self._settings(), bool(self.equal_width)))
+
+    def predict(self, X: Any) -> Ints:
+        """Each value's bin, from the left; -1 for a blank or a value outside."""
+        return self._model.bins.places(self._values(X))
+
+    def score_samples(self, X: Any) -> Floats:
+        """The log density, smoothed so that it is finite in empty bins and outside the edges."""
+        return self._model.bins.log_density(self._values(X))
+
+    def _expose(self, model: FittedHistogram) -> None:
+        self.bin_edges_, self.counts_, self.density_ = model.bins.edges, model.bins.counts, model.bins.density

@@ -1,0 +1,28 @@
+"""A histogram with its code length."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from dnml.arrays import Floats, Ints
+
+MOST_BINS = 1_000
+
+
+class Binning(NamedTuple):
+    edges: Floats
+    counts: Ints
+    terms: Mapping[str, float]
+    """`fit` is minus the log-likelihood, as a density."""
+
+    @property
+    def length(self) -> float:
+        return sum(self.terms.values())
+
+
+def counts_below(ordered: Floats, edges: Floats) -> Ints:
+    """As in `numpy.histogram`, the last bin holds its upper edge."""
+    below = np.searchsorted(ordered, edges)
+    below[0], below[-1] = 0, len(ordered)
+    return below

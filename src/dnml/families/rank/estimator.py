@@ -1,0 +1,290 @@
+"""`dnml.PCA`, `CCA`, `NMF`, `ConvolutiveNMF`, `TensorFactorization` and `BooleanFactorization`.
+
+All have the attributes `n_components_`, `components_`, `columns_` and `selection_`. `n_components` is an int or a
+range of ranks to compare; None widens the range until the curve has turned. docs/reference.md has the parameters
+that all estimators share.
+"""
+
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_array
+
+from dnml.errors import InputError
+from dnml.families.rank.fitted import FittedRank
+from dnml.families.rank.transformer import Factorization
+from dnml.interface.estimator import Names, Seed, Sizes, names_from
+from dnml.io.matrices.matrix import Matrix, matching_matrix, matrix_of
+from dnml.io.tables.frames import is_frame, table_from
+
+
+class PCA(Factorization):
+    """Probabilistic PCA that chooses its rank, from 0 up.
+
+    Parameters
+    ----------
+    noise : {"auto", "equal", "unequal"}
+        One noise level for all columns, or one for each. "auto" takes the shorter code.
+
+    Attributes
+    ----------
+    components_ : ndarray of shape (factors, columns)
+        Orthonormal axes of (X - mean_) / scale_.
+    mean_, scale_ : ndarray of shape (columns,)
+        `scale_` is 1 under equal noise, and otherwise each column's noise deviation.
+    explained_variance_ : ndarray of shape (factors,)
+    noise_ : str
+    noise_variance_ : ndarray of shape (columns,)
+    """
+
+    _model_name = "pca"
+
+    def __init__(
+        self,
+        n_components: Sizes = None,
+        *,
+        noise: str = "auto",
+        criterion: str = "auto",
+        columns: Names = None,
+        ignore: Names = None,
+        resamples: int | None = None,
+        n_jobs: int | None = None,
+        random_state: Seed = 0,
+    ) -> None:
+        self.n_components = n_components
+        self.noise = noise
+        self.criterion = criterion
+        self.columns = columns
+        self.ignore = ignore
+        self.resamples = resamples
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def _expose(self, model: FittedRank) -> None:
+        super()._expose(model)
+        axes = model.factors
+        self.mean_, self.scale_ = model.widened(axes.mean, model.resting), model.widened(axes.scale, 1.0)
+        self.explained_variance_, self.noise_ = axes.variances, self.selection_.keys["noise"]
+        self.noise_variance_ = model.widened(axes.noise * axes.scale**2, 0.0)
+
+
+class CCA(Factorization):
+    """Canonical correlation analysis that chooses how many factors two views share.
+
+    Parameters
+    ----------
+    second_view : list of str, optional
+        Columns of X that form the second view. Otherwise, pass that view as y.
+
+    Attributes
+    ----------
+    components_, y_components_ : ndarray of shape (factors, columns)
+        The weights that give each view's variates.
+    correlations_ : ndarray of shape (factors,)
+    """
+
+    _model_name = "cca"
+
+    def __init__(
+        self,
+        n_components: Sizes = None,
+        *,
+        second_view: Names = None,
+        criterion: str = "auto",
+        columns: Names = None,
+        ignore: Names = None,
+        resamples: int | None = None,
+        n_jobs: int | None = None,
+        random_state: Seed = 0,
+    ) -> None:
+        self.n_components = n_components
+        self.second_view = second_view
+        self.criterion = criterion
+        self.columns = columns
+        self.ignore = ignore
+        self.resamples = resamples
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        if self.second_view is None and y is None:
+            raise InputError("CCA requires y to be passed, but the target y is None. Pass it, or set second_view.")
+        return self._fit(X, _second(y) if self.second_view is None else names_from(self.second_view))
+
+    def transform(self, X: Any, y: Any = None) -> Any:
+        """The variates of X; with y, those of both views, as in scikit-learn."""
+        scores, second = super().transform(X), self._model.second
+        return scores if y is None else (scores, second.scores(_second(y, second.columns)))
+
+    def fit_transform(self, X: Any, y: Any = None) -> Any:
+        """The variates of both views, as in scikit-learn; with `second_view`, those of the first."""
+        return self.fit(X, y).transform(X, y if self.second_view is None else None)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = self.second_view is None
+        return tags
+
+    def _expose(self, model: FittedRank) -> None:
+        super()._expose(model)
+        assert model.second
+        self.components_, self.y_components_ = model.factors.weights, model.second.factors.weights
+        self.correlations_ = self.selection_.keys["correlations"]
+
+
+class NMF(Factorization):
+    """Non-negative matrix factorisation that chooses its rank. X is about scores @ components_ + background_.
+
+    Parameters
+    ----------
+    noise : {"auto", "gaussian", "poisson"}
+        "auto" takes whole numbers as counts, unless they vary less than counts do.
+
+    Attributes
+    ----------
+    components_ : ndarray of shape (factors, columns)
+        Strongest first, each with a largest weight of 1.
+    background_ : ndarray of shape (columns,)
+    noise_ : str
+    """
+
+    _model_name = "nmf"
+
+    def __init__(
+        self,
+        n_components: Sizes = None,
+        *,
+        noise: str = "auto",
+        criterion: str = "auto",
+        columns: Names = None,
+        ignore: Names = None,
+        resamples: int | None = None,
+        time_limit: float | None = None,
+        n_init: int | None = None,
+        n_jobs: int | None = None,
+        random_state: Seed = 0,
+    ) -> None:
+        self.n_components = n_components
+        self.noise = noise
+        self.criterion = criterion
+        self.columns = columns
+        self.ignore = ignore
+        self.resamples = resamples
+        self.time_limit = time_limit
+        self.n_init = n_init
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def _expose(self, model: FittedRank) -> None:
+        super()._expose(model)
+        self.background_ = model.widened(model.factors.offset, model.resting)
+        self.noise_ = self.selection_.keys["noise"]
+
+
+class TensorFactorization(NMF):
+    """Non-negative CP factorisation that chooses its rank. The first mode holds the samples.
+
+    Attributes
+    ----------
+    factors_ : list of ndarray of shape (factors, size)
+        One for each later mode; `transform` gives that of the first.
+    components_ : ndarray of shape (factors, cells of a sample)
+    """
+
+    _model_name = "tensor"
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.three_d_array, tags.input_tags.two_d_array, tags.input_tags.sparse = True, False, False
+        return tags
+
+    def _expose(self, model: FittedRank) -> None:
+        super()._expose(model)
+        self.factors_ = list(model.factors.modes)
+
+
+class BooleanFactorization(Factorization):
+    """Boolean matrix factorisation that chooses its rank. X holds 0 and 1, and so do the scores and `components_`."""
+
+    _model_name = "boolean"
+
+    def __init__(
+        self,
+        n_components: Sizes = None,
+        *,
+        criterion: str = "auto",
+        columns: Names = None,
+        ignore: Names = None,
+        resamples: int | None = None,
+        time_limit: float | None = None,
+        n_init: int | None = None,
+        n_jobs: int | None = None,
+        random_state: Seed = 0,
+    ) -> None:
+        self.n_components = n_components
+        self.criterion = criterion
+        self.columns = columns
+        self.ignore = ignore
+        self.resamples = resamples
+        self.time_limit = time_limit
+        self.n_init = n_init
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+
+class ConvolutiveNMF(Factorization):
+    """Convolutive NMF that chooses its rank and width. Rows are in time order; scores are the motifs' onsets.
+
+    Parameters
+    ----------
+    max_width : int
+        The most rows that a motif may span.
+
+    Attributes
+    ----------
+    components_ : ndarray of shape (factors, width, columns)
+    width_ : int
+    """
+
+    _model_name = "convolutive"
+
+    def __init__(
+        self,
+        n_components: Sizes = None,
+        *,
+        max_width: int = 12,
+        criterion: str = "auto",
+        columns: Names = None,
+        ignore: Names = None,
+        resamples: int | None = None,
+        time_limit: float | None = None,
+        n_init: int | None = None,
+        n_jobs: int | None = None,
+        random_state: Seed = 0,
+    ) -> None:
+        self.n_components = n_components
+        self.max_width = max_width
+        self.criterion = criterion
+        self.columns = columns
+        self.ignore = ignore
+        self.resamples = resamples
+        self.time_limit = time_limit
+        self.n_init = n_init
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def _expose(self, model: FittedRank) -> None:
+        super()._expose(model)
+        self.width_ = model.factors.patterns.shape[1]
+
+
+def _second(y: Any, names: Any = None) -> Matrix:
+    if is_frame(y):
+        table = table_from(y, "y")
+        own = [column.name for column in table.columns]
+        return matching_matrix(table, names if names and set(names) <= set(own) else own)
+    values = check_array(y, ensure_2d=False, ensure_all_finite="allow-nan", dtype=np.float64, input_name="y")
+    matrix = matrix_of(values.reshape(len(values), -1), "y")
+    return replace(matrix, columns=[f"y{j}" for j in range(len(matrix.columns))])

@@ -1,0 +1,157 @@
+"""`dnml.TopicModel`."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin, clone
+from sklearn.utils import Tags
+from sklearn.utils.validation import validate_data
+
+from dnml.arrays import Floats, Ints
+from dnml.errors import InputError
+from dnml.families.topics.analysis import analyse
+from dnml.families.topics.fitted import FittedTopics
+from dnml.families.topics.scoring import code_length
+from dnml.interface.estimator import Estimator, Seed, Sizes
+from dnml.io.text.corpus import Corpus
+from dnml.io.text.inputs import corpus_from
+from dnml.io.text.pruning import Pruning
+
+
+class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
+    """Latent Dirichlet allocation that chooses the number of topics.
+
+    Parameters
+    ----------
+    n_components : int, range or None
+        The numbers of topics to compare. None widens the range until the curve has turned.
+    criterion : str
+        "auto", "dnml-soft", "dnml-coarse", "dnml", "dnml-sampled", "lsc", "aic", "bic", "laplace", "elbo" or "cv".
+    stop_words : str, list of str or None
+        A language, or the words. "auto" works out the language of texts, and leaves a count matrix alone.
+    min_df, max_df : int or float, optional
+        Keep words in at least, and at most, this many documents (int) or this share of them (float).
+        For texts the defaults are 5, or less in a small corpus, and 0.9.
+    max_words : int, optional
+        Keep this many of the commonest words. For texts the default is 20,000.
+    keep_duplicates : bool
+        Count every copy of a repeated document.
+    n_init : int, optional
+        Random starts per size, besides those grown from neighbouring sizes. With one size and `n_init=1`,
+        that size is fitted once and no other is, which is the quickest.
+    n_folds : int, optional
+        Add held-out perplexity with this many folds to the table.
+    resamples : int, optional
+        Repeat the search on this many subsets of the documents.
+    time_limit : float, optional
+        Seconds after which the best answer so far is given.
+    n_jobs : int, optional
+        Threads; all cores by default. The result does not depend on it.
+    random_state : int, Generator, RandomState or None
+
+    Attributes
+    ----------
+    n_components_ : int
+    labels_ : ndarray of shape (documents,)
+        Each document's main topic; -1 if it has no word of the vocabulary.
+    selection_ : Selection
+    components_ : ndarray of shape (topics, words)
+        Word probabilities, largest topic first. For a count matrix there is a column for each of its columns.
+    vocabulary_ : list of str
+        The word of each column of `components_`.
+    weights_ : ndarray of shape (topics,)
+        Each topic's share of the tokens.
+    """
+
+    def __init__(
+        self,
+        n_components: Sizes = None,
+        *,
+        criterion: str = "auto",
+        stop_words: str | Iterable[str] | None = "auto",
+        min_df: float | None = None,
+        max_df: float | None = None,
+        max_words: int | None = None,
+        keep_duplicates: bool = False,
+        n_init: int | None = None,
+        n_folds: int | None = None,
+        resamples: int | None = None,
+        time_limit: float | None = None,
+        n_jobs: int | None = None,
+        random_state: Seed = 0,
+    ) -> None:
+        self.n_components = n_components
+        self.criterion = criterion
+        self.stop_words = stop_words
+        self.min_df = min_df
+        self.max_df = max_df
+        self.max_words = max_words
+        self.keep_duplicates = keep_duplicates
+        self.n_init = n_init
+        self.n_folds = n_folds
+        self.resamples = resamples
+        self.time_limit = time_limit
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any = None, *, vocabulary: Iterable[str] | None = None) -> Self:
+        """X is texts, lists of tokens, or (documents, words) counts, whose columns `vocabulary` can name."""
+        corpus = self._corpus(X, reset=True)
+        if vocabulary is not None:
+            places = vocabulary if isinstance(vocabulary, dict) else None
+            words = [str(word) for word in (sorted(places, key=places.__getitem__) if places else vocabulary)]
+            if corpus.counts is None or len(words) != corpus.counts.shape[1]:
+                raise InputError(f"vocabulary must name each column of a count matrix; it has {len(words):,} words.")
+            corpus = replace(corpus, words=words)
+        pruning = Pruning(self.stop_words, self.min_df, self.max_df, self.max_words, self.keep_duplicates)
+        return self._adopt(analyse(corpus, pruning, self._settings()))
+
+    def transform(self, X: Any) -> Floats:
+        """(documents, topics) shares. A row depends on that document alone; an empty one gets `weights_`."""
+        return self._model.transform(self._counts(X))
+
+    def predict(self, X: Any) -> Ints:
+        """Each document's main topic; -1 if it has no word of the vocabulary."""
+        counts = self._counts(X)
+        return np.where(np.diff(counts.indptr) > 0, self._model.transform(counts).argmax(axis=1), -1)
+
+    def code_length(self, X: Any, labels: Any, topic_words: Any = None, *, criterion: str = "dnml") -> float:
+        """The code length in nats of the count matrix X under a fit from any tool. It needs no fit of ours.
+
+        `labels` is that fit's (documents, topics) matrix, or one topic per document, and `topic_words` is its
+        (topics, words) matrix. Rows need not be normalised. X is scored as it is, without pruning.
+        """
+        counts = clone(self)._corpus(X, reset=True).counts
+        if counts is None and not hasattr(self, "components_"):
+            raise InputError("X holds texts. Give the count matrix that the other tool was fitted to.")
+        return code_length(self._counts(X) if counts is None else counts, labels, topic_words, criterion)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        # "categorical" is the only tag that asks for whole numbers.
+        tags.input_tags.sparse = tags.input_tags.positive_only = tags.input_tags.categorical = True
+        return tags
+
+    def _expose(self, model: FittedTopics) -> None:
+        places = np.arange(len(model.words)) if model.places is None else model.places
+        self.components_ = np.zeros((len(model.shares), model.width or len(places)))
+        self.components_[:, places] = (model.topics / model.topics.sum(axis=0, dtype=float)).T
+        self.vocabulary_ = list(model.all_words or [f"x{w}" for w in range(model.width)] or model.words)
+        self.weights_ = model.shares
+        self._n_features_out = len(model.shares)
+
+    def _counts(self, X: Any) -> Any:
+        model = self._model
+        corpus = self._corpus(X, reset=False)
+        is_by_position = model.places is not None and not model.all_words
+        if is_by_position and corpus.texts is not None:
+            raise InputError("The model was fitted to counts without a vocabulary, so it cannot read texts.")
+        return model.encode(replace(corpus, words=None) if is_by_position else corpus)[0]
+
+    def _corpus(self, X: Any, *, reset: bool) -> Corpus:
+        # Only a matrix sets these anew.
+        for name in ("n_features_in_", "feature_names_in_") if reset else ():
+            self.__dict__.pop(name, None)
+        return corpus_from(X, lambda X: validate_data(self, X, reset=reset, accept_sparse="csr"))

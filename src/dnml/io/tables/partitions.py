@@ -1,0 +1,124 @@
+"""Tables that may be larger than memory: Parquet files or folders, and Dask data frames."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.random import default_rng
+
+from dnml.errors import InputError, counted
+from dnml.io.spelling import Spelling
+from dnml.io.tables.frames import plain_cells, table_from
+from dnml.io.tables.missing_codes import with_own_codes
+from dnml.io.tables.table import Table
+from dnml.limits import MOST_CATEGORIES
+
+MOST_CELLS_IN_MEMORY = 30_000_000
+"""A larger table is read a part at a time, if the model can use it so."""
+SAMPLE_CELLS = 2_000_000
+LEAST_SAMPLE_ROWS = 10_000
+PART_CELLS = 2_500_000
+
+
+@dataclass(frozen=True)
+class Partitions:
+    name: str
+    loaders: Sequence[Callable[[], pl.DataFrame]]
+    """Each can be called again and again, on any machine that sees the same files."""
+    rows: int
+    width: int
+    spelling: Spelling
+
+    def part(self, number: int) -> Table:
+        return with_own_codes(table_from(self.loaders[number](), f"part {number + 1} of {self.name}", self.spelling))
+
+    def table(self) -> Table:
+        return table_from(
+            pl.concat([load() for load in self.loaders], how="vertical_relaxed"), self.name, self.spelling
+        )
+
+    def table_or_sample(self) -> Table:
+        """All of it if it is small. Otherwise a fixed random sample, with every category, as a `Sampled`."""
+        size = f"{counted(self.rows, 'row')} and {counted(self.width, 'column')} from {self.name}"
+        if self.rows * self.width <= MOST_CELLS_IN_MEMORY:
+            return replace(self.table(), account=[f"Read {size}."])
+        chance, samples = max(SAMPLE_CELLS / self.width, LEAST_SAMPLE_ROWS) / self.rows, []
+        seen: dict[str, set[object]] = {}
+        for number, load in enumerate(self.loaders):
+            frame = load()
+            kept = default_rng(number).random(frame.height) < chance
+            for cells in frame:
+                known = seen.setdefault(cells.name, set())
+                if len(known) <= MOST_CATEGORIES:
+                    firsts = cells.arg_unique().head(MOST_CATEGORIES + 1)
+                    new = [row for row, cell in zip(firsts, cells[firsts].to_list(), strict=True) if cell not in known]
+                    known.update(cells[firsts].to_list())
+                    kept[np.array(new if len(known) <= MOST_CATEGORIES else [], int)] = True
+            samples.append(frame.filter(kept))
+        sample = table_from(pl.concat(samples, how="vertical_relaxed"), self.name, self.spelling)
+        return Sampled(
+            self.name, sample.columns, [f"Read {size}, in {counted(len(self.loaders), 'part')}."], whole=self
+        )
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Sampled(Table):
+    """Some rows of a table that is too large to hold."""
+
+    whole: Partitions
+
+
+def parquet_partitions(path: Path, spelling: Spelling) -> Partitions:
+    """A file, or every Parquet file under a folder, in the order of their names with numbers by value."""
+    files = [path]
+    if path.is_dir():
+        found = (file for file in path.rglob("*") if file.suffix.lower() in (".parquet", ".pq") and file.is_file())
+        files = sorted(found, key=lambda file: [(len(part), part) for part in file.parts])
+    if not files:
+        raise InputError(f"{path} is a folder with no Parquet files in it. Name a file.")
+    loaders, rows, names = [], 0, None
+    for file in files:
+        try:
+            own, height = _scan(file).collect_schema().names(), _scan(file).select(pl.len()).collect().item()
+        except (pl.exceptions.PolarsError, OSError) as error:
+            reason = str(error).splitlines()[0]
+            raise InputError(f"{file} is not a Parquet table ({reason}). Check the name, or save it again.") from None
+        if sorted(own) != sorted(names := names or own):
+            raise InputError(f"{file} does not have the columns of {files[0]}. Keep one table to a folder.")
+        step = max(1, PART_CELLS // max(1, len(names)))
+        loaders += [partial(_slice, file.resolve(), names, first, step) for first in range(0, height, step)]
+        rows += height
+    if not rows:
+        raise InputError(f"{path} has no rows of data.")
+    return Partitions(path.name, loaders, rows, len(names or ()), spelling)
+
+
+def is_dask_frame(data: Any) -> bool:
+    return hasattr(data, "to_delayed") and hasattr(data, "columns")
+
+
+def dask_partitions(frame: Any) -> Partitions:
+    return Partitions(
+        "X", [partial(_computed, part) for part in frame.to_delayed()], len(frame), frame.shape[1], Spelling()
+    )
+
+
+def _scan(file: Path) -> pl.LazyFrame:
+    return pl.scan_parquet(file, glob=False, hive_partitioning=False)
+
+
+def _slice(file: Path, names: list[str], first: int, count: int) -> pl.DataFrame:
+    try:
+        frame = _scan(file).slice(first, count).collect()
+    except (pl.exceptions.PolarsError, OSError) as error:
+        raise InputError(f"{file} cannot be read ({str(error).splitlines()[0]}). Save it again.") from None
+    return pl.DataFrame([plain_cells(frame[name]) for name in names])
+
+
+def _computed(part: Any) -> pl.DataFrame:
+    table = table_from(part.compute(scheduler="synchronous"))
+    return pl.DataFrame({column.name: column.cells for column in table.columns})

@@ -1,0 +1,143 @@
+"""The analysis of a table by a mixture, from choosing its columns to describing its groups."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from dnml.arrays import Floats, Ints
+from dnml.errors import InputError, counted, listing
+from dnml.interface.result import Result, selection_of
+from dnml.io.tables.choosing import ColumnSpec, SelectedColumns
+from dnml.io.tables.partitions import Sampled
+from dnml.io.tables.table import Table, named_columns
+from dnml.mixture.comparing import compare
+from dnml.mixture.fitted import Memberships, TableMixture
+from dnml.mixture.large import assignments_by_part, on_all_rows, require_plain
+from dnml.mixture.relating import relate
+from dnml.mixture.spec import Description, Fitted, MixtureSpec
+from dnml.mixture.variables import blank_cells, ranking, select_columns
+from dnml.mixture.weights import Study, Weights, weights_of
+from dnml.report.exhibits import Cell, ReportTable
+from dnml.search.settings import Settings
+from dnml.search.workers import one_blas_thread
+
+
+def analyse_mixture(
+    spec: MixtureSpec, table: Table, choice: ColumnSpec, settings: Settings, study: Study
+) -> Result[TableMixture]:
+    spec, weights = spec.suited_to(table, choice), weights_of(table, study)
+    whole = table.whole if isinstance(table, Sampled) else None
+    if whole:
+        require_plain(whole, spec, settings, study)
+    offered, rows = _offered(spec, table, choice, study, weights)
+    chosen, positive = offered, weights.values[rows]
+    with one_blas_thread():
+        if study.select_variables:
+            chosen, selecting = select_columns(spec, offered, positive, settings)
+        fitted = spec.tested(spec.fit(chosen, positive, settings), weights, settings)
+        if whole:
+            fitted = on_all_rows(spec, fitted, chosen, whole, settings)
+            weights = Weights(weights.values * whole.rows / table.rows)
+        model = fitted.model
+        encoded = model.encode(table)
+        memberships = model.memberships(encoded)
+        assignment = model.assignment(encoded, memberships, chosen.id and table.column(chosen.id.name))
+        parts = [
+            Description(
+                notes=[
+                    *fitted.notes,
+                    *(() if whole else assignment.notes),
+                    *_overlap(spec, fitted, settings),
+                ],
+                keys={"selected": chosen.names},
+            ),
+            _sizes(model, memberships, weights.values),
+            spec.describe(fitted, encoded, memberships),
+            _wording(chosen),
+            ranking(spec, offered, chosen, positive, memberships.labels[rows]),
+            *([selecting] if study.select_variables else []),
+            Description(methods=weights.account),
+            relate(table, study, model.noun, memberships, weights.values),
+            *(
+                compare(spec, chosen, positive, model.noun, memberships.labels[rows], column)
+                for column in named_columns(chosen.table, study.compare)
+            ),
+        ]
+    description, weighting = sum(parts, Description()), f"{weights.account} {weights.advice}".strip()
+    selection = selection_of(
+        fitted.outcome, spec.family, model.noun, settings.seed,
+        variant_name=spec.variant_name,
+        qualifier=spec.qualifier(fitted),
+        reach=spec.reach,
+        source=table.name,
+        reading=[*chosen.account(), *filter(None, [weighting, "" if whole else _blanks(spec, chosen)])],
+        assignment=None if whole else assignment,
+        **vars(description),
+    )  # fmt: skip
+    parameters = {**spec.parameters(), "select_variables": study.select_variables}
+    by_part = partial(assignments_by_part, model, whole, chosen.id) if whole else None
+    return Result(selection, model, spec.estimator, parameters, by_part)
+
+
+def mixture_code_length(spec: MixtureSpec, table: Table, choice: ColumnSpec, study: Study, labels: Any) -> float:
+    """DNML of the rows together with a grouping from anywhere. Every distinct label is a group."""
+    weights, given = weights_of(table, study), np.asarray(labels)
+    if given.shape != (table.rows,):
+        raise InputError(f"labels must have one entry for each of the {table.rows:,} rows; got {given.shape}.")
+    spec = spec.suited_to(table, choice)
+    chosen, rows = _offered(spec, table, choice, study, weights)
+    numbered = np.unique(given[rows].astype(str), return_inverse=True)[1]
+    return spec.code_length(chosen, weights.values[rows], numbered)
+
+
+def _offered(
+    spec: MixtureSpec, table: Table, choice: ColumnSpec, study: Study, weights: Weights
+) -> tuple[SelectedColumns, Ints]:
+    """The columns that suit, on the rows that have any weight."""
+    rows = np.flatnonzero(weights.values)
+    return spec.choose(table if len(rows) == table.rows else table.take(rows), study.reserving(table, choice)), rows
+
+
+def _blanks(spec: MixtureSpec, chosen: SelectedColumns) -> str:
+    blank = blank_cells(spec, chosen.columns)
+    counts = np.count_nonzero(blank[:, ~blank.all(axis=0)], axis=1)
+    worst = [f"{chosen.names[j]} {counts[j]:,}" for j in np.argsort(-counts, kind="stable") if counts[j]]
+    if not worst:
+        return ""
+    return f"{counted(int(counts.sum()), 'cell is', 'cells are')} blank, and handled by the model: {listing(worst, 5)}."
+
+
+def _overlap(spec: MixtureSpec, fitted: Fitted, settings: Settings) -> list[str]:
+    outcome, many = fitted.outcome, fitted.model.noun.many
+    entropy = next(row.details["entropy"] for row in outcome.table if row.k == outcome.fit.size.k)
+    fewer = [name for name in ("dnml", "icl") if outcome.choices.get(name, outcome.k) < outcome.k]
+    is_noted = settings.criterion == "auto" and outcome.criterion == "dnml-soft" and "dnml" in fewer
+    if entropy > 0.8 or (is_noted and spec.auto_notes_overlap):
+        return []
+    why = (
+        f" That is why {' and '.join(fewer)} found fewer: a criterion of that kind counts only distinct groups."
+        if fewer
+        else ""
+    )
+    return [f"The {many} overlap (entropy {entropy:.2f}), so many rows' labels are uncertain.{why}"]
+
+
+def _wording(chosen: SelectedColumns) -> Description:
+    rows: list[list[Cell]] = [[column.name, column.description] for column in chosen.columns if column.description]
+    sheet = ReportTable("wording", "The columns in the file's own words", ["column", "label"], rows, in_terminal=False)
+    return Description([sheet] if rows else [])
+
+
+def _sizes(model: TableMixture, memberships: Memberships, weights: Floats) -> Description:
+    noun, shares = model.noun, model.components.shares
+    rows: list[list[Cell]] = []
+    for group, share in enumerate(shares.tolist()):
+        own = memberships.labels == group
+        size = float(weights[own].sum())
+        rows.append([group, round(size), share, float(weights[own] @ memberships.probabilities[own, group]) / size])
+    header = [noun.one, "rows", "share", "average posterior"]
+    caption = f"Rows by most probable {noun.one}, the model's share, and how sure its rows are on average."
+    caption += " Rows count by their weights." * bool(np.ptp(weights))
+    sheet = ReportTable("sizes", f"Sizes of the {noun.many}", header, rows, caption, ".3f")
+    return Description([sheet], keys={"shares": shares, "average_posteriors": [row[3] for row in rows]})

@@ -1,0 +1,63 @@
+"""The steps that a table larger than memory adds to an analysis."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from dnml.errors import InputError
+from dnml.io.tables.choosing import SelectedColumns
+from dnml.io.tables.columns import Column
+from dnml.io.tables.partitions import Partitions
+from dnml.mixture.fitted import TableMixture, in_order_of_size
+from dnml.mixture.partitioned import over_all_parts
+from dnml.mixture.spec import Fitted, MixtureSpec
+from dnml.mixture.weights import Study
+from dnml.report.assignment import Assignment
+from dnml.search.contract import CROSS_VALIDATION
+from dnml.search.settings import Settings
+
+
+def require_plain(whole: Partitions, spec: MixtureSpec, settings: Settings, study: Study) -> None:
+    needs_rows = (
+        settings.folds or settings.resamples or settings.criterion in (CROSS_VALIDATION, "lsc", "dnml-published")
+    )
+    if needs_rows or study.asks_for_anything or not spec.is_plain:
+        raise InputError(
+            f"{whole.name} is too large to hold in memory ({whole.rows:,} rows), and is read a part at a time. That "
+            "allows --k, --criterion, --covariance and the choice of columns; for other options, use a sample of it."
+        )
+
+
+def on_all_rows(
+    spec: MixtureSpec, fitted: Fitted, chosen: SelectedColumns, whole: Partitions, settings: Settings
+) -> Fitted:
+    family, sampled = spec.streamed(fitted), fitted.model
+    parts = [partial(_values, sampled, whole, number) for number in range(len(whole.loaders))]
+    outcome = over_all_parts(family, fitted.outcome, parts, whole.rows, settings)
+    encoded = sampled.encode(chosen.table)
+    values = encoded.values[:, encoded.usable]
+    components = in_order_of_size(family.model(outcome.fit), values, np.ones(values.shape[1]))
+    note = (
+        f"The fit table and the estimates come from all {whole.rows:,} rows. The starts, pictures, group sizes and any "
+        f"standard errors come from a random {chosen.table.rows:,} of them. --out writes every row's group."
+    )
+    model = spec.remodelled(sampled, components, outcome.fit.size)
+    return replace(fitted, outcome=outcome, model=model, notes=[*fitted.notes, note], all_rows=whole.rows)
+
+
+def assignments_by_part(model: TableMixture, whole: Partitions, ids: Column | None) -> Iterator[Assignment]:
+    first = 1
+    for number in range(len(whole.loaders)):
+        part = whole.part(number)
+        encoded = model.encode(part)
+        assignment = model.assignment(encoded, model.memberships(encoded), ids and part.column(ids.name))
+        yield replace(assignment, first=first)
+        first += part.rows
+
+
+def _values(model: TableMixture, whole: Partitions, number: int) -> Any:
+    encoded = model.encode(whole.part(number))
+    return encoded.values if encoded.usable.all() else encoded.values[:, encoded.usable]

@@ -1,0 +1,115 @@
+"""What differs between the analysis of classes and that of clusters."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from dnml.arrays import Floats, Ints
+from dnml.io.tables.choosing import ColumnSpec, SelectedColumns
+from dnml.io.tables.columns import Column
+from dnml.io.tables.table import Table
+from dnml.mixture.fitted import Encoded, Memberships, TableMixture
+from dnml.mixture.model.learner import MixtureFit
+from dnml.mixture.weights import Weights
+from dnml.report.exhibits import Exhibit
+from dnml.search.contract import Size
+from dnml.search.outcome import Outcome
+from dnml.search.settings import Settings
+
+
+@dataclass(frozen=True)
+class Fitted:
+    family: Any
+    outcome: Outcome[MixtureFit]
+    model: TableMixture
+    notes: Sequence[str] = ()
+    all_rows: int | None = None
+    """If the family holds only a sample of them."""
+
+    @property
+    def rows(self) -> float:
+        return self.all_rows or self.family.n
+
+    @property
+    def length(self) -> float:
+        """The shortest code for the rows alone, over all sizes."""
+        return min(row.scores["dnml-soft"] for row in self.outcome.table if "dnml-soft" in row.scores)
+
+
+@dataclass(frozen=True)
+class Description:
+    """One part of the answer. Parts add up."""
+
+    exhibits: Sequence[Exhibit] = ()
+    notes: Sequence[str] = ()
+    keys: Mapping[str, Any] = field(default_factory=dict)
+    methods: str = ""
+    references: Sequence[str] = ()
+
+    def __add__(self, other: "Description") -> "Description":
+        return Description(
+            [*self.exhibits, *other.exhibits],
+            [*self.notes, *other.notes],
+            {**self.keys, **other.keys},
+            f"{self.methods} {other.methods}".strip(),
+            [*self.references, *other.references],
+        )
+
+
+class MixtureSpec(ABC):
+    family: str
+    estimator: str
+    variant_name: str = "model"
+    auto_notes_overlap: bool = False
+    """Whether the rule behind `auto` has its own note for following dnml-soft past dnml."""
+    reach: float
+    """As in the Selection. It is set so that the plausible range holds a planted K over 90% of the time."""
+
+    @abstractmethod
+    def suited_to(self, table: Table, choice: ColumnSpec) -> "MixtureSpec":
+        """This approach or another, once the kinds of the named columns are known."""
+
+    @abstractmethod
+    def choose(self, table: Table, choice: ColumnSpec) -> SelectedColumns: ...
+
+    @abstractmethod
+    def is_category(self, column: Column) -> bool: ...
+
+    @abstractmethod
+    def fit(self, chosen: SelectedColumns, weights: Floats, settings: Settings) -> Fitted:
+        """Every weight is positive. Rows with no value are left out."""
+
+    @abstractmethod
+    def code_length(self, chosen: SelectedColumns, weights: Floats, labels: Ints) -> float:
+        """DNML of the rows together with labels from 0. Rows labelled -1 are left out."""
+
+    @abstractmethod
+    def describe(self, fitted: Fitted, encoded: Encoded, memberships: Memberships) -> Description: ...
+
+    def tested(self, fitted: Fitted, weights: Weights, settings: Settings) -> Fitted:
+        """With the results of any test in its table."""
+        return fitted
+
+    @property
+    @abstractmethod
+    def is_plain(self) -> bool:
+        """Whether it asks for nothing that needs all rows in memory."""
+
+    def streamed(self, fitted: Fitted) -> Any:
+        """The family that takes sums from the parts of a large table."""
+        return fitted.family
+
+    def remodelled(self, model: TableMixture, components: Any, size: Size) -> TableMixture:
+        return replace(model, components=components)
+
+    def explains_correlations(self, fitted: Fitted) -> bool:
+        """Whether the groups stand in for correlations that a single group would have to pay for."""
+        return False
+
+    def qualifier(self, fitted: Fitted) -> str:
+        return ""
+
+    def parameters(self) -> dict[str, Any]:
+        """The estimator's own arguments."""
+        return {}

@@ -1,1 +1,0 @@
-"""Model families: a folder each, with its data record, learner, criteria and sampler."""

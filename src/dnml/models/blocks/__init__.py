@@ -1,1 +1,0 @@
-"""Block models of networks and of relations between kinds of node."""

@@ -1,1 +1,0 @@
-"""Gaussian graphical models, and the codes that choose their edges."""

@@ -1,1 +1,0 @@
-"""The choice among named distributions for one column."""

@@ -1,1 +1,0 @@
-"""Gaussian clusters, with the form of the covariances chosen along with their number."""

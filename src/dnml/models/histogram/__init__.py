@@ -1,1 +1,0 @@
-"""Histograms of equal or variable width."""

@@ -1,1 +1,0 @@
-"""The order of an autoregression, by sequential NML."""

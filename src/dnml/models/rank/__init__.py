@@ -1,1 +1,0 @@
-"""Matrix and tensor factorisations, and the codes that choose their rank."""

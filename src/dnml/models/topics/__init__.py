@@ -1,1 +1,0 @@
-"""Latent Dirichlet allocation on sparse counts."""

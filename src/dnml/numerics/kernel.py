@@ -1,0 +1,66 @@
+"""The one way that this package compiles a loop."""
+
+import warnings
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any, ParamSpec, TypeVar, cast
+
+import numba
+from numba.core import event
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+# Reordered sums let loops vectorise. Full fastmath would also break tests for NaN and infinity.
+# Each caller reorders its own copy of a kernel. Unless that copy is inlined, the one that runs is whichever was loaded
+# first, and a first run rounds differently from the next.
+_OPTIONS: dict[str, Any] = {
+    "nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract"}, "forceinline": True,
+}  # fmt: skip
+_SIMD = str(Path(__file__).with_name("simd.py"))
+
+
+def kernel(function: Callable[P, R]) -> Callable[P, R]:
+    """Compile on first call, release the GIL, and keep the machine code on disk."""
+    # numba checks only a kernel's own file for edits. Its cache files carry the qualified name,
+    # so a stamp there retires a caller when a kernel that it imports changes.
+    stamp = _checksum(function.__code__.co_filename) ^ _checksum(__file__) ^ _checksum(_SIMD)
+    for name in function.__code__.co_names:
+        stamp = zlib.crc32(str(getattr(function.__globals__.get(name), "kernel_stamp", "")).encode(), stamp)
+    function.__qualname__ += f"_{stamp:08x}"
+    compiled: Any
+    try:
+        compiled = numba.njit(cache=True, **_OPTIONS)(function)
+    except RuntimeError:
+        warnings.warn(
+            "dnml has no writable folder for compiled code and will compile on every run. "
+            "Set NUMBA_CACHE_DIR to a folder that you can write to.",
+            stacklevel=1,
+        )
+        compiled = numba.njit(**_OPTIONS)(function)
+    compiled.kernel_stamp = stamp
+    return cast(Callable[P, R], compiled)
+
+
+@contextmanager
+def on_first_compilation(announce: Callable[[], None]) -> Iterator[None]:
+    """Calls `announce` once if, inside the block, a kernel is compiled and not just loaded from disk."""
+    once = cache(announce)
+
+    class Listener(event.Listener):
+        def on_start(self, event: Any) -> None:
+            once()
+
+        def on_end(self, event: Any) -> None:
+            pass
+
+    with event.install_listener("numba:compile", Listener()):
+        yield
+
+
+@cache
+def _checksum(path: str) -> int:
+    return zlib.crc32(Path(path).read_bytes())
