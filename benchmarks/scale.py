@@ -12,7 +12,8 @@ import dnml
 from benchmarks.harness import in_fresh_process, markdown_table, targets, timed
 from benchmarks.workloads import WORKLOADS
 from dnml.datasets import make_classes, make_clusters, penguins_path
-from dnml.search.workers import Threads, open_workers
+from dnml.search.pool import open_workers
+from dnml.search.workers import Threads
 
 FAMILIES = {"classes": (dnml.LatentClassModel, make_classes), "clusters": (dnml.GaussianMixture, make_clusters)}
 BY_PART = """

@@ -3,7 +3,9 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from dnml.moved import answer_to_old_names as _answer_to_old_names
 from dnml.registry import FAMILIES as _FAMILIES
+from dnml.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from dnml import codes as codes
@@ -28,7 +30,6 @@ if TYPE_CHECKING:
     from dnml.interface.estimator import load as load
     from dnml.report.selection import Selection as Selection
 
-__version__ = "0.2.0"
 
 # Loaded on first use, so that `dnml --help` waits for neither numba nor scikit-learn.
 _HOMES = {
@@ -40,6 +41,7 @@ _HOMES = {
 _MODULES = ("codes", "datasets", "online")
 
 __all__ = sorted([*_HOMES, *_MODULES])
+_answer_to_old_names()
 
 
 def __getattr__(name: str) -> Any:

@@ -21,7 +21,7 @@ from dnml.families.blocks.model.network import Network, compact
 from dnml.families.blocks.model.relations import Relations
 from dnml.families.blocks.model.roles import expect, hard_length
 from dnml.families.blocks.model.simple import simple_length
-from dnml.search.contract import never_stop
+from dnml.numerics.stop import never_stop
 
 FORMS = list(product([False, True], repeat=2))
 

@@ -20,7 +20,8 @@ import dnml
 from dnml.datasets import make_classes, make_clusters, make_tiles
 from dnml.families.classes.model.learner import LatentClasses
 from dnml.mixture.model.categorical.data import prepare
-from dnml.search.select import search
+from dnml.search.multistart import Multistart
+from dnml.search.select import select
 from dnml.search.settings import Settings
 from dnml.search.workers import Threads
 
@@ -112,7 +113,7 @@ def test_ctrl_c_stops_the_workers():
             threading.Timer(0.01, os.kill, (os.getpid(), signal.SIGINT)).start()
 
     with pytest.raises(KeyboardInterrupt):
-        search(family(), Settings(tuple(range(1, 200)), starts=2000, progress=progress))
+        select(Multistart(family()), Settings(tuple(range(1, 200)), starts=2000, progress=progress))
     for thread in threading.enumerate():
         if thread.name.startswith("dnml"):
             thread.join(30)
@@ -121,7 +122,7 @@ def test_ctrl_c_stops_the_workers():
 
 def test_sizes_between_rungs_are_filled_in_near_the_minimum(monkeypatch):
     monkeypatch.setattr(LatentClasses, "next_rung", lambda self, k: 2 * k)
-    outcome = search(family(), Settings())
+    outcome = select(Multistart(family()), Settings())
     assert outcome.k == 3
     assert [row.k for row in outcome.table] == [1, 2, 3, 4, 6, 8]
 
@@ -169,7 +170,7 @@ def test_killing_a_worker_changes_nothing(cluster):
 
     spread = search(family(), replace(settings, scheduler=cluster.scheduler_address, progress=progress))
     assert next(calls)
-    assert spread.table == search(family(), settings).table
+    assert spread.table == select(Multistart(family()), settings).table
 
 
 def test_resamples_give_one_answer_on_any_workers(cluster, file):
@@ -180,7 +181,7 @@ def test_resamples_give_one_answer_on_any_workers(cluster, file):
 
 def test_a_search_leaves_the_settings_of_dask_alone(cluster):
     before = dask.config.get("scheduler", None)
-    search(family(), Settings(tuple(range(1, 7)), scheduler=cluster.scheduler_address))
+    select(Multistart(family()), Settings(tuple(range(1, 7)), scheduler=cluster.scheduler_address))
     assert dask.config.get("scheduler", None) == before
 
 
@@ -196,7 +197,7 @@ def test_a_time_limit_keeps_the_resamples_that_ended(monkeypatch):
     settings = Settings((2, 3), starts=2, jobs=1, resamples=9, time_limit=35)
     monkeypatch.setattr("dnml.search.workers.time", SimpleNamespace(monotonic=lambda: now[0]))
     monkeypatch.setattr(LatentClasses, "subsample", slowly)
-    outcome = search(family(), settings)
+    outcome = select(Multistart(family()), settings)
     assert (outcome.k, outcome.is_partial, outcome.resampling.resamples) == (3, True, 3)
 
 
@@ -214,4 +215,4 @@ def test_a_size_is_scored_while_the_next_is_fitted(monkeypatch):
 
     monkeypatch.setattr(LatentClasses, "start", announcing)
     monkeypatch.setattr(LatentClasses, "assess", waiting)
-    assert search(family(), Settings((1, 2, 3), jobs=4)).k == 3
+    assert select(Multistart(family()), Settings((1, 2, 3), jobs=4)).k == 3

@@ -19,7 +19,7 @@ from dnml.families.topics.model.lengths import Coder
 from dnml.families.topics.model.moves import random_start
 from dnml.families.topics.model.posterior import posterior_of
 from dnml.families.topics.model.variational import ALPHA, BETA, learn
-from dnml.search.contract import never_stop
+from dnml.numerics.stop import never_stop
 
 DOCUMENTS = [0, 0, 0, 1, 1]
 """Of five tokens."""

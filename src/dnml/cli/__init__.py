@@ -3,16 +3,32 @@
 import gc
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from cyclopts import App, CycloptsError, Parameter
 
-from dnml import __version__
+from dnml.cli.assign import AssignOptions, assign
+from dnml.cli.commands import command_of
+from dnml.cli.running import run_family
 from dnml.errors import InputError
-from dnml.registry import FAMILIES
+from dnml.registry import FAMILIES, part_of
+from dnml.version import __version__
 
 BAD_INPUT = 2
 INTERRUPTED = 130
+_QUESTIONS = {name: listed.question for name, listed in FAMILIES.items()} | {
+    "assign": "Apply a saved model to new data. Prints CSV, or with --out writes assignments.csv."
+}
+
+
+def _command(name: str) -> Callable[..., None]:
+    if name == "assign":
+        model = "A model.dnml file, or the folder that holds one."
+        file = "New data of the kind that the model was fitted to. Columns are matched by name."
+        return command_of(AssignOptions, assign, model=model, file=file)
+    kind = part_of(name, "options").CommandOptions
+    return command_of(kind, partial(run_family, name), file=f"{' '.join(kind.__doc__.split())} - is standard input.")
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -24,14 +40,9 @@ def run(arguments: Sequence[str]) -> int:
         default_parameter=Parameter(negative=(), show_default=False),
         result_action="return_value",
     )
-    questions = {name: listed.question for name, listed in FAMILIES.items()}
-    for place, (name, question) in enumerate({**questions, "assign": "Apply a saved model to new data."}.items()):
-        app.command(
-            f"dnml.families.{name}.command:{name}" if name in FAMILIES else "dnml.cli.assign:assign",
-            name=name,
-            help=question,
-            sort_key=place,
-        )
+    for place, (name, question) in enumerate(_QUESTIONS.items()):
+        # Only the command that is named needs its options.
+        app.command(_command(name) if name in arguments else lambda: None, name=name, help=question, sort_key=place)
     try:
         app(arguments, exit_on_error=False, print_error=False)
     except (InputError, CycloptsError) as error:

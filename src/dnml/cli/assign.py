@@ -5,50 +5,38 @@ import sys
 from pathlib import Path
 
 from dnml.cli.running import announcing_compilation, check_folder
-from dnml.interface.options import OUTPUT, READ, Input, OutputOptions, ReadOptions
+from dnml.interface.declaring import option, options
+from dnml.interface.options import Command
 
 
-def assign(
-    model: Path,
-    file: Input,
-    /,
-    *,
-    id: str | None = None,
-    output: OutputOptions = OUTPUT,
-    read: ReadOptions = READ,
-) -> None:
-    """Apply a saved model to new data. Prints CSV, or with --out writes assignments.csv.
+@options
+class AssignOptions(Command):
+    out: Path | None = option(None, "Write assignments.csv into this folder.")
 
-    Parameters
-    ----------
-    model
-        A model.dnml file, or the folder that holds one.
-    file
-        New data of the kind that the model was fitted to. Columns are matched by name.
-    id
-        The column that names the rows.
-    """
+
+def assign(model: Path, file: Path, given: AssignOptions) -> None:
     from dnml.errors import InputError
+    from dnml.interface.request import reading_of
     from dnml.interface.result import load_result
     from dnml.io.atomic import staged
-    from dnml.report.selection import strict_json
     from dnml.report.spreadsheets import write_assignment
+    from dnml.report.summary import strict_json
 
-    check_folder(output.out, file)
-    if output.out and (output.out / "result.json").exists():
-        raise InputError(f"{output.out} holds a fit, whose assignments.csv would be replaced. Choose another folder.")
+    check_folder(given.out, file)
+    if given.out and (given.out / "result.json").exists():
+        raise InputError(f"{given.out} holds a fit, whose assignments.csv would be replaced. Choose another folder.")
     fitted = load_result(model).model
     with announcing_compilation():
-        assignment = fitted.assign(file, read.reading(), id)
-    if output.out:
-        with staged(output.out) as scratch:
+        assignment = fitted.assign(file, reading_of(given), given.id)
+    if given.out:
+        with staged(given.out) as scratch:
             write_assignment(assignment, scratch / "assignments.csv")
-    if output.json:
+    if given.json:
         print(json.dumps(assignment.to_dict() | strict_json({"values": assignment.values, "notes": assignment.notes})))
         return
     for note in assignment.notes:
         print(f"Note: {note}", file=sys.stderr)
-    if output.out:
-        print(f"Wrote {output.out / 'assignments.csv'}.")
+    if given.out:
+        print(f"Wrote {given.out / 'assignments.csv'}.")
     else:
         write_assignment(assignment, sys.stdout.buffer)

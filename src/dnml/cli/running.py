@@ -2,53 +2,39 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from dnml.errors import InputError
-from dnml.interface.options import SEARCH, OutputOptions, SearchOptions
-from dnml.search.settings import Progress, Settings
-
-if TYPE_CHECKING:
-    from dnml.interface.result import Result
+from dnml.registry import part_of
+from dnml.search.settings import Progress
 
 
-def deliver(
-    family: str,
-    analyse: "Callable[[Settings], Result[Any]]",
-    file: Path,
-    output: OutputOptions,
-    search: SearchOptions = SEARCH,
-    **columns: Sequence[str],
-) -> None:
-    """`columns` are the estimator's arguments that name columns, for the saved model."""
+def run_family(family: str, file: Path, given: Any) -> None:
     from rich.console import Console
 
     from dnml.interface.checkpoints import ProgressFolder
     from dnml.interface.folder import write_folder
+    from dnml.interface.request import requested, settings_of
     from dnml.report.terminal import say, show
 
-    settings = search.settings()
-    check_folder(output.out, file)
-    store = ProgressFolder(output.out, family, _tell) if output.out else None
+    analyse, settings = part_of(family, "command").run, settings_of(given)
+    for path in (file, *(value for name, value in vars(given).items() if isinstance(value, Path) and name != "out")):
+        check_folder(given.out, path)
+    store = ProgressFolder(given.out, family, _tell) if given.out else None
     with announcing_compilation(), _progress_bar() as progress:
-        result = analyse(replace(settings, progress=progress, store=store))
-    arguments = {
-        "n_components": settings.sizes,
-        "criterion": settings.criterion,
-        "random_state": settings.seed,
-        "n_init": settings.starts,
-        **{name: list(names) for name, names in columns.items() if names},
-    }
-    result = replace(result, parameters={**arguments, **result.parameters})
+        result = analyse(file, given, replace(settings, progress=progress, store=store))
+    # Where the result goes is no part of the model.
+    asked = {name: value for name, value in requested(given).items() if name not in ("out", "json")}
+    result = replace(result, parameters={**asked, **result.parameters})
     console = Console(width=None if sys.stdout.isatty() else 160)
-    folder = output.out and write_folder(result, output.out)
+    folder = given.out and write_folder(result, given.out)
     if store and not result.selection.is_partial:
         store.clear()
-    if output.json:
+    if given.json:
         print(json.dumps(result.selection.to_dict(), allow_nan=False))
         return
     show(result.selection, console)

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from dnml import __version__
 from dnml.errors import InputError
 from dnml.io.atomic import staged
 from dnml.limits import MOST_BYTES
 from dnml.records import flatten, restore
 from dnml.registry import FAMILIES, part_of
+from dnml.version import __version__
 
 FORMAT = 1
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, NotImplementedError)

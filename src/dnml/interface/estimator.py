@@ -1,8 +1,10 @@
 """What every estimator shares."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
-from numbers import Integral
+import inspect
+import textwrap
+from collections.abc import Callable
+from dataclasses import fields, replace
+from functools import wraps
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -11,26 +13,52 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-import dnml
 from dnml.errors import InputError
+from dnml.interface.declaring import Names, Sizes, declared, in_python
 from dnml.interface.folder import write_folder
+from dnml.interface.options import Columns
+from dnml.interface.request import plain, requested, settings_of
 from dnml.interface.result import Result, load_result, save_result
-from dnml.io.tables.choosing import ColumnSpec
 from dnml.io.tables.frames import is_frame, table_from
 from dnml.io.tables.table import Recalled, Table, unique_names
-from dnml.registry import FAMILIES
-from dnml.search.settings import Settings, sizes_from
-
-Sizes = int | Iterable[int] | None
-Seed = int | np.random.RandomState | np.random.Generator | None
-Names = str | Sequence[str] | None
+from dnml.registry import FAMILIES, part_of
+from dnml.search.settings import Settings
 
 _INPUT_ATTRIBUTES = ("n_features_in_", "feature_names_in_")
 _COLUMN_PARAMETERS = ("columns", "ignore", "categories", "counts", "covariates", "outcomes", "compare")
+_SPELLED: dict[Any, str] = {Names: "str or list of str", Sizes: "int, range or None"}
+
+
+_FAMILY_OF = {estimator: family for family, listed in FAMILIES.items() for estimator in listed.estimators}
+
+
+def _naming_parameters(method: Callable[..., Any]) -> Callable[..., Any]:
+    """Messages are written for the command line. This puts them in Python's terms on their way out."""
+
+    @wraps(method)
+    def reworded(self: "Estimator", *arguments: Any, **keywords: Any) -> Any:
+        try:
+            return method(self, *arguments, **keywords)
+        except InputError as error:
+            error.args = (self._in_python(str(error)),)
+            raise
+
+    return reworded
 
 
 class Estimator(BaseEstimator):
-    """A subclass's `fit` ends in `return self._adopt(result)`, and `_expose` sets its own attributes."""
+    """A subclass inherits its parameters from a class of options.
+
+    Its `fit` ends in `return self._fitted(result)`, and `_expose` sets its own attributes.
+    """
+
+    def __init_subclass__(cls, **keywords: Any) -> None:
+        for name, member in list(vars(cls).items()):
+            if inspect.isfunction(member) and not name.startswith("_"):
+                setattr(cls, name, _naming_parameters(member))
+        if cls.__name__ in _FAMILY_OF and cls.__module__.startswith("dnml.") and cls.__doc__:
+            cls.__doc__ = cls._with_parameters(inspect.cleandoc(cls.__doc__))
+        super().__init_subclass__(**keywords)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the fitted model to a file that `dnml.load` and `dnml assign` open."""
@@ -39,6 +67,39 @@ class Estimator(BaseEstimator):
     def write_report(self, folder: str | PathLike[str]) -> None:
         """Write what the command line's `--out` does: the report, tables, figures and model."""
         write_folder(self._described(), Path(folder))
+
+    @classmethod
+    def _in_python(cls, text: str) -> str:
+        family = next(_FAMILY_OF[base.__name__] for base in cls.__mro__ if base.__name__ in _FAMILY_OF)
+        for name, listed in FAMILIES.items():
+            text = text.replace(f"`dnml {name}`", f"`dnml.{listed.estimators[0]}`")
+        offered = [*declared(Columns), *declared(part_of(family, "options").CommandOptions)]
+        return in_python(text, offered, (each.name for each in declared(cls)))
+
+    @classmethod
+    def _with_parameters(cls, docstring: str) -> str:
+        lines = ["Parameters", "----------"]
+        for each in declared(cls):
+            kind = _SPELLED.get(each.annotation) or getattr(each.annotation, "__name__", each.annotation)
+            lines += [f"{each.name} : {kind}, default={each.default!r}"]
+            lines += textwrap.wrap(cls._in_python(each.help), 110, initial_indent=" " * 4, subsequent_indent=" " * 4)
+        summary, heading, attributes = docstring.partition("\n\nAttributes\n")
+        return summary + "\n\n" + "\n".join(lines) + heading + attributes
+
+    def _options(self) -> Any:
+        """A copy of the parameters that holds nothing else."""
+        kind = next(base for base in type(self).__mro__ if "__dataclass_fields__" in vars(base))
+        return kind(**{field.name: getattr(self, field.name) for field in fields(kind)})
+
+    def _settings(self) -> Settings:
+        return settings_of(self._options())
+
+    def _fitted(self, result: Result[Any]) -> Self:
+        said = {
+            part: [self._in_python(line) if "`" in line or "--" in line else line for line in lines]
+            for part, lines in {"notes": result.selection.notes, "reading": result.selection.reading}.items()
+        }
+        return self._adopt(replace(result, selection=replace(result.selection, **said)))  # type: ignore[arg-type]
 
     def _adopt(self, result: Result[Any]) -> Self:
         self._result = result
@@ -56,23 +117,6 @@ class Estimator(BaseEstimator):
     def _model(self) -> Any:
         check_is_fitted(self)
         return self._result.model
-
-    def _settings(self) -> Settings:
-        """From those of the usual parameters that this estimator has."""
-        given = self.get_params(deep=False)
-        return Settings(
-            sizes=sizes_from(given.get("n_components")),
-            criterion=given.get("criterion", "auto"),
-            starts=given.get("n_init"),
-            seed=seed_from(given.get("random_state", 0)),
-            jobs=given.get("n_jobs"),
-            folds=given.get("n_folds"),
-            resamples=given.get("resamples"),
-            time_limit=given.get("time_limit"),
-        )
-
-    def _choice(self) -> ColumnSpec:
-        return ColumnSpec(names_from(self.columns), names_from(self.ignore))
 
     def _table(self, X: Any, *, reset: bool, dtype: Any = "numeric", **checks: Any) -> Table:
         """A data frame keeps its columns' names and types, and is later matched by name."""
@@ -94,12 +138,9 @@ class Estimator(BaseEstimator):
 
     def _described(self) -> Result[Any]:
         check_is_fitted(self)
-        given = self.get_params(deep=False)
-        if "random_state" in given:
-            given["random_state"] = self.selection_.seed
-        given |= {name: getattr(self, name) for name in _INPUT_ATTRIBUTES if hasattr(self, name)}
-        plain = {name: _plain(value) for name, value in given.items()}
-        return replace(self._result, parameters={**self._result.parameters, **plain})
+        given = requested(self._options()) | {"random_state": self.selection_.seed}
+        given |= {name: plain(getattr(self, name)) for name in _INPUT_ATTRIBUTES if hasattr(self, name)}
+        return replace(self._result, parameters={**self._result.parameters, **given})
 
 
 def load(path: str | PathLike[str]) -> Any:
@@ -107,7 +148,7 @@ def load(path: str | PathLike[str]) -> Any:
     result = load_result(Path(path))
     if result.estimator not in FAMILIES[result.selection.family].estimators:
         raise InputError(f"{path} holds a model that this version of dnml does not know. Upgrade dnml.")
-    estimator = getattr(dnml, result.estimator)()
+    estimator = getattr(part_of(result.selection.family, "estimator"), result.estimator)()
     known = estimator.get_params(deep=False)
     estimator.set_params(**{name: value for name, value in result.parameters.items() if name in known})
     if "n_features_in_" in result.parameters:
@@ -117,31 +158,11 @@ def load(path: str | PathLike[str]) -> Any:
         estimator.n_features_in_ = len(names)
         # A command saved it. The file had columns that a frame or an array for this model may lack.
         named = {name: given for name in _COLUMN_PARAMETERS if (given := getattr(estimator, name, None))}
-        estimator.set_params(**{name: list(map(Recalled, given)) for name, given in named.items()})
+        if "ignore" in known and (jobs := [own for name in ("id", "weights") if (own := result.parameters.get(name))]):
+            # An estimator has no other way to keep these out.
+            named["ignore"] = [*named.get("ignore", ()), *jobs]
+        for name, given in named.items():
+            setattr(estimator, name, Recalled(given) if isinstance(given, str) else list(map(Recalled, given)))
     if names:
         estimator.feature_names_in_ = np.array(names, object)
     return estimator._adopt(result)
-
-
-def seed_from(random_state: Seed) -> int:
-    """One integer, which the result records, so that any run can be repeated."""
-    if isinstance(random_state, np.random.RandomState):
-        return int(random_state.randint(2**31))
-    if random_state is None or isinstance(random_state, np.random.Generator):
-        return int(np.random.default_rng(random_state).integers(2**31))
-    return int(random_state) if isinstance(random_state, Integral) else random_state
-
-
-def names_from(names: Names) -> list[str]:
-    """Whole numbers stand for the columns of an array."""
-    listed = [] if names is None else [names] if isinstance(names, str) else names
-    return [
-        f"x{name}" if isinstance(name, Integral) else name if isinstance(name, Recalled) else str(name)
-        for name in listed
-    ]
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, Iterable) and not isinstance(value, str | dict | tuple):
-        return [_plain(item) for item in value]
-    return value

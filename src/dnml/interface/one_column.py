@@ -54,10 +54,10 @@ class Measured(NamedTuple):
             raise InputError(f"{self.place} is constant: every value is {self.present[0]:g}. Choose another column.")
 
 
-def measure(table: Table, name: str | None, id_name: str | None = None) -> Measured:
+def measure(table: Table, name: str | int | None, id_name: str | None = None) -> Measured:
     """The column that was named or, failing that, the only one that suits."""
     if name is not None or len(table.columns) == 1:
-        column = table.columns[0] if name is None else table.column(name)
+        column = table.columns[0] if name is None else table.column(str(name))
         ids = id_column(table, id_name)
         chosen = SelectedColumns(table, [column], None if ids is column else ids, {})
     else:
@@ -66,7 +66,7 @@ def measure(table: Table, name: str | None, id_name: str | None = None) -> Measu
         if len(chosen.columns) > 1:
             raise InputError(
                 f"{table.name} has {len(chosen.columns)} columns that would suit: {listing(chosen.names, 12)}. "
-                "Name one with --column (in Python, `column`)."
+                "Name one with --column."
             )
     values = _numbers(table, chosen.columns[0])
     measured = Measured(chosen, values, values[~np.isnan(values)])

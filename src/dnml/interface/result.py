@@ -9,7 +9,8 @@ from dnml.errors import InputError
 from dnml.interface.archive import read_archive, write_archive
 from dnml.records import stored
 from dnml.report.assignment import Assignment
-from dnml.report.selection import Noun, Selection
+from dnml.report.selection import Selection
+from dnml.report.summary import Noun
 from dnml.search.outcome import Outcome
 
 M = TypeVar("M")
@@ -27,7 +28,7 @@ class Result(Generic[M]):
     estimator: str
     """The public class that `dnml.load` returns."""
     parameters: Mapping[str, Any] = field(default_factory=dict)
-    """That class's arguments."""
+    """Every option as it was requested, by its name in Python."""
     by_part: Callable[[], Iterable[Assignment]] | None = None
     """For a table too large to hold, in place of the Selection's assignment. It is not saved."""
 
@@ -37,7 +38,8 @@ def selection_of(outcome: Outcome[Any], family: str, noun: Noun, seed: int, **de
     notes = [*outcome.notes, *description.pop("notes", ())]
     return Selection(
         family, noun, outcome.k, outcome.criterion, outcome.choices, outcome.table, seed, outcome.variants,
-        notes=notes, is_partial=outcome.is_partial, resampling=outcome.resampling, **description,
+        notes=notes, is_partial=outcome.is_partial, resampling=outcome.resampling, deviances=outcome.deviances,
+        **description,
     )  # fmt: skip
 
 

@@ -1,5 +1,6 @@
 """The analysis of a table by a mixture, from choosing its columns to describing its groups."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -7,8 +8,9 @@ import numpy as np
 
 from dnml.arrays import Floats, Ints
 from dnml.errors import InputError, counted, listing
+from dnml.interface.request import columns_of, names_from
 from dnml.interface.result import Result, selection_of
-from dnml.io.tables.choosing import ColumnSpec, SelectedColumns
+from dnml.io.tables.choosing import SelectedColumns
 from dnml.io.tables.partitions import Sampled
 from dnml.io.tables.table import Table, named_columns
 from dnml.mixture.comparing import compare
@@ -17,23 +19,23 @@ from dnml.mixture.large import assignments_by_part, on_all_rows, require_plain
 from dnml.mixture.relating import relate
 from dnml.mixture.spec import Description, Fitted, MixtureSpec
 from dnml.mixture.variables import blank_cells, ranking, select_columns
-from dnml.mixture.weights import Study, Weights, weights_of
+from dnml.mixture.weights import Weights, weights_of
 from dnml.report.exhibits import Cell, ReportTable
 from dnml.search.settings import Settings
 from dnml.search.workers import one_blas_thread
 
 
-def analyse_mixture(
-    spec: MixtureSpec, table: Table, choice: ColumnSpec, settings: Settings, study: Study
-) -> Result[TableMixture]:
-    spec, weights = spec.suited_to(table, choice), weights_of(table, study)
+def analyse_mixture(spec: MixtureSpec, table: Table, weighting: Any, settings: Settings) -> Result[TableMixture]:
+    """`weighting` names a column, holds a weight per row, or is None."""
+    spec, options = spec.suited_to(table), spec.options
+    weights = weights_of(table, weighting, options.weight_kind)
     whole = table.whole if isinstance(table, Sampled) else None
     if whole:
-        require_plain(whole, spec, settings, study)
-    offered, rows = _offered(spec, table, choice, study, weights)
+        require_plain(whole, spec, settings, weighting is not None)
+    offered, rows = _offered(spec, table, weighting, weights)
     chosen, positive = offered, weights.values[rows]
     with one_blas_thread():
-        if study.select_variables:
+        if options.select_variables:
             chosen, selecting = select_columns(spec, offered, positive, settings)
         fitted = spec.tested(spec.fit(chosen, positive, settings), weights, settings)
         if whole:
@@ -56,47 +58,48 @@ def analyse_mixture(
             spec.describe(fitted, encoded, memberships),
             _wording(chosen),
             ranking(spec, offered, chosen, positive, memberships.labels[rows]),
-            *([selecting] if study.select_variables else []),
+            *([selecting] if options.select_variables else []),
             Description(methods=weights.account),
-            relate(table, study, model.noun, memberships, weights.values),
+            relate(table, options, model.noun, memberships, weights.values),
             *(
                 compare(spec, chosen, positive, model.noun, memberships.labels[rows], column)
-                for column in named_columns(chosen.table, study.compare)
+                for column in named_columns(chosen.table, names_from(options.compare))
             ),
         ]
-    description, weighting = sum(parts, Description()), f"{weights.account} {weights.advice}".strip()
+    description, advice = sum(parts, Description()), f"{weights.account} {weights.advice}".strip()
     selection = selection_of(
         fitted.outcome, spec.family, model.noun, settings.seed,
         variant_name=spec.variant_name,
         qualifier=spec.qualifier(fitted),
         reach=spec.reach,
         source=table.name,
-        reading=[*chosen.account(), *filter(None, [weighting, "" if whole else _blanks(spec, chosen)])],
+        reading=[*chosen.account(), *filter(None, [advice, "" if whole else _blanks(spec, chosen)])],
         assignment=None if whole else assignment,
         **vars(description),
     )  # fmt: skip
-    parameters = {**spec.parameters(), "select_variables": study.select_variables}
     by_part = partial(assignments_by_part, model, whole, chosen.id) if whole else None
-    return Result(selection, model, spec.estimator, parameters, by_part)
+    return Result(selection, model, spec.estimator, spec.implied, by_part)
 
 
-def mixture_code_length(spec: MixtureSpec, table: Table, choice: ColumnSpec, study: Study, labels: Any) -> float:
+def mixture_code_length(spec: MixtureSpec, table: Table, weighting: Any, labels: Any) -> float:
     """DNML of the rows together with a grouping from anywhere. Every distinct label is a group."""
-    weights, given = weights_of(table, study), np.asarray(labels)
+    weights, given = weights_of(table, weighting, spec.options.weight_kind), np.asarray(labels)
     if given.shape != (table.rows,):
         raise InputError(f"labels must have one entry for each of the {table.rows:,} rows; got {given.shape}.")
-    spec = spec.suited_to(table, choice)
-    chosen, rows = _offered(spec, table, choice, study, weights)
+    spec = spec.suited_to(table)
+    chosen, rows = _offered(spec, table, weighting, weights)
     numbered = np.unique(given[rows].astype(str), return_inverse=True)[1]
     return spec.code_length(chosen, weights.values[rows], numbered)
 
 
-def _offered(
-    spec: MixtureSpec, table: Table, choice: ColumnSpec, study: Study, weights: Weights
-) -> tuple[SelectedColumns, Ints]:
-    """The columns that suit, on the rows that have any weight."""
-    rows = np.flatnonzero(weights.values)
-    return spec.choose(table if len(rows) == table.rows else table.take(rows), study.reserving(table, choice)), rows
+def _offered(spec: MixtureSpec, table: Table, weighting: Any, weights: Weights) -> tuple[SelectedColumns, Ints]:
+    """The columns that suit and have no other job, on the rows that have any weight."""
+    rows, options = np.flatnonzero(weights.values), spec.options
+    jobs = {"a covariate": options.covariates, "an outcome": options.outcomes, "for comparison": options.compare}
+    reserved = {column.name: job for job, names in jobs.items() for column in named_columns(table, names_from(names))}
+    reserved |= {weighting: "weights"} if isinstance(weighting, str) else {}
+    choice = replace(columns_of(options), reserved=reserved)
+    return spec.choose(table if len(rows) == table.rows else table.take(rows), choice), rows
 
 
 def _blanks(spec: MixtureSpec, chosen: SelectedColumns) -> str:

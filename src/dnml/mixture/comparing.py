@@ -8,7 +8,7 @@ from dnml.io.tables.choosing import SelectedColumns
 from dnml.io.tables.columns import Column
 from dnml.mixture.spec import Description, MixtureSpec
 from dnml.report.agreement import MOST_KNOWN_GROUPS, adjusted_rand_index, cross_table
-from dnml.report.selection import Noun
+from dnml.report.summary import Noun
 
 
 def compare(

@@ -9,42 +9,37 @@ from sklearn.utils import Tags
 
 from dnml.arrays import Floats, Ints
 from dnml.errors import InputError
-from dnml.interface.estimator import Estimator, Names, Seed, names_from, seed_from
+from dnml.interface.estimator import Estimator
+from dnml.interface.request import Seed, seed_from
 from dnml.io.tables.partitions import dask_partitions, is_dask_frame
 from dnml.mixture.analysis import analyse_mixture, mixture_code_length
 from dnml.mixture.fitted import Memberships
 from dnml.mixture.large import assignments_by_part
 from dnml.mixture.spec import MixtureSpec
-from dnml.mixture.weights import Study
 
 
 class MixtureEstimator(DensityMixin, Estimator):
-    covariates: Names
-    outcomes: Names
-    compare: Names
-    select_variables: bool
-    weight_kind: str
     random_state: Seed
     _dtype: Any = "numeric"
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """X is an array or a data frame (Dask's too), with NaN for a blank. `sample_weight` may name a column."""
-        settings, study = self._settings(), self._study(sample_weight)
+        settings = self._settings()
         if is_dask_frame(X):
             table = dask_partitions(X).table_or_sample()
             self.feature_names_in_ = np.array([column.name for column in table.columns], object)
             self.n_features_in_ = len(table.columns)
         else:
             table = self._table(X, reset=True, dtype=self._dtype)
-        result = analyse_mixture(self._spec(), table, self._choice(), settings, study)
+        result = analyse_mixture(self._spec(), table, sample_weight, settings)
         if result.by_part:
             self.labels_ = np.concatenate([np.asarray(part.labels, np.int16) for part in result.by_part()])
-        return self._adopt(result)
+        return self._fitted(result)
 
     def code_length(self, X: Any, labels: Any, sample_weight: Any = None) -> float:
         """The `dnml` of X grouped by `labels`, in nats. It needs no fit, and compares with the table's."""
         table = clone(self)._table(X, reset=True, dtype=self._dtype)
-        return mixture_code_length(self._spec(), table, self._choice(), self._study(sample_weight), labels)
+        return mixture_code_length(self._spec(), table, sample_weight, labels)
 
     def fit_predict(self, X: Any, y: Any = None, **fit_parameters: Any) -> Ints:
         return self.fit(X, y, **fit_parameters).labels_
@@ -88,14 +83,9 @@ class MixtureEstimator(DensityMixin, Estimator):
     def _spec(self) -> MixtureSpec:
         raise NotImplementedError
 
-    def _study(self, weights: Any) -> Study:
-        weights = weights if weights is None or isinstance(weights, str) else np.array(np.asarray(weights), float)
-        related = map(names_from, (self.covariates, self.outcomes, self.compare))
-        return Study(weights, self.weight_kind, self.select_variables, *related)
-
     def _memberships(self, X: Any) -> Memberships:
         model = self._model
         encoded = model.encode(self._table(X, reset=False, dtype=self._dtype))
         if encoded.notes and not encoded.usable.all():
-            warnings.warn(f"{' '.join(encoded.notes)} Rows with no other value get the label -1.", stacklevel=3)
+            warnings.warn(f"{' '.join(encoded.notes)} Rows with no other value get the label -1.", stacklevel=4)
         return model.memberships(encoded)

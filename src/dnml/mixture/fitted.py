@@ -13,9 +13,9 @@ from dnml.interface.assigning import TableModel
 from dnml.io.tables.columns import Column
 from dnml.io.tables.table import Table
 from dnml.mixture.model.posterior import chunks, posterior
+from dnml.numerics.stop import never_stop
 from dnml.report.assignment import Assignment, largest_first
-from dnml.report.selection import Noun
-from dnml.search.contract import never_stop
+from dnml.report.summary import Noun
 
 
 class Components(Protocol):

@@ -8,23 +8,27 @@ from typing import Any
 import numpy as np
 
 from dnml.errors import InputError
+from dnml.interface.request import names_from
 from dnml.io.tables.choosing import SelectedColumns
 from dnml.io.tables.columns import Column
 from dnml.io.tables.partitions import Partitions
 from dnml.mixture.fitted import TableMixture, in_order_of_size
-from dnml.mixture.partitioned import over_all_parts
+from dnml.mixture.partitioned import OverAllParts
 from dnml.mixture.spec import Fitted, MixtureSpec
-from dnml.mixture.weights import Study
 from dnml.report.assignment import Assignment
 from dnml.search.contract import CROSS_VALIDATION
+from dnml.search.select import select
 from dnml.search.settings import Settings
+from dnml.search.workers import OutOfTime
 
 
-def require_plain(whole: Partitions, spec: MixtureSpec, settings: Settings, study: Study) -> None:
+def require_plain(whole: Partitions, spec: MixtureSpec, settings: Settings, is_weighted: bool) -> None:
     needs_rows = (
         settings.folds or settings.resamples or settings.criterion in (CROSS_VALIDATION, "lsc", "dnml-published")
     )
-    if needs_rows or study.asks_for_anything or not spec.is_plain:
+    options = spec.options
+    related = [*names_from(options.covariates), *names_from(options.outcomes), *names_from(options.compare)]
+    if needs_rows or is_weighted or options.select_variables or related or not spec.is_plain:
         raise InputError(
             f"{whole.name} is too large to hold in memory ({whole.rows:,} rows), and is read a part at a time. That "
             "allows --k, --criterion, --covariance and the choice of columns; for other options, use a sample of it."
@@ -36,7 +40,11 @@ def on_all_rows(
 ) -> Fitted:
     family, sampled = spec.streamed(fitted), fitted.model
     parts = [partial(_values, sampled, whole, number) for number in range(len(whole.loaders))]
-    outcome = over_all_parts(family, fitted.outcome, parts, whole.rows, settings)
+    try:
+        outcome = select(OverAllParts(family, fitted.outcome, parts, whole.rows), settings)
+    except OutOfTime:
+        late = "The time limit passed before all rows were read, so this answer is partial: it is the sample's."
+        outcome = replace(fitted.outcome, notes=[late, *fitted.outcome.notes], is_partial=True)
     encoded = sampled.encode(chosen.table)
     values = encoded.values[:, encoded.usable]
     components = in_order_of_size(family.model(outcome.fit), values, np.ones(values.shape[1]))

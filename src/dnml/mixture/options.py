@@ -1,42 +1,23 @@
 """The options that `classes` and `clusters` share."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
-
-from cyclopts import Group, Parameter
-
-if TYPE_CHECKING:
-    from dnml.mixture.weights import Study
+from dnml.interface.declaring import Names, option, options
+from dnml.interface.options import Columns, SearchCommand, Sizing, Validating
 
 
-@Parameter(name="*", group=Group("Study", sort_key=1.5))
-@dataclass(frozen=True, kw_only=True)
-class StudyOptions:
-    weights: str | None = None
-    """A column of counts or sampling weights."""
-    weight_kind: Literal["auto", "counts", "sampling"] = "auto"
-    """By default, whole numbers are counts."""
-    select_variables: bool = False
-    """Choose the columns that separate the groups, together with their number."""
-    covariates: tuple[str, ...] = ()
-    """Columns that may predict the group, related to it with a three-step correction."""
-    outcomes: tuple[str, ...] = ()
-    """Columns whose means to compare between the groups, with a three-step correction."""
-    compare: str | None = None
-    """A column of known labels to cross-tabulate with the groups."""
-
-    def study(self) -> "Study":
-        from dnml.mixture.weights import Study
-
-        compare = [self.compare] if self.compare else []
-        return Study(self.weights, self.weight_kind, self.select_variables, self.covariates, self.outcomes, compare)
-
-    def arguments(self) -> dict[str, tuple[str, ...]]:
-        return {
-            "covariates": self.covariates,
-            "outcomes": self.outcomes,
-            "compare": (self.compare,) if self.compare else (),
-        }
+@options
+class MixtureOptions(Columns, Validating, Sizing):
+    _heading = "Study"
+    weight_kind: str = option(
+        "auto", "What the weights are: counts or sampling. auto takes whole numbers as counts.",
+        choices=("counts", "sampling"),
+    )  # fmt: skip
+    select_variables: bool = option(False, "Choose the columns that separate the groups, together with their number.")
+    covariates: Names = option(None, "Columns, kept out of the fit, that may predict the group (three-step method).")
+    outcomes: Names = option(None, "Columns, kept out of the fit, whose means to compare (three-step method).")
+    compare: Names = option(None, "A column of known labels, kept out of the fit, to cross-tabulate with the groups.")
 
 
-STUDY = StudyOptions()
+@options
+class MixtureCommand(SearchCommand):
+    _heading = "Study"
+    weights: str | None = option(None, "A column of counts or sampling weights.", in_python="`sample_weight`")

@@ -7,16 +7,17 @@ import numpy as np
 
 from dnml.arrays import Floats
 from dnml.errors import InputError, counted, listing
+from dnml.interface.request import names_from
 from dnml.io.tables.columns import Column
 from dnml.io.tables.missing_codes import blanked_by_codes
 from dnml.io.tables.table import Table, named_columns
 from dnml.mixture.fitted import Memberships
 from dnml.mixture.model.three_step import confusion, group_means, regress_groups
+from dnml.mixture.options import MixtureOptions
 from dnml.mixture.redundancy import redundant_columns
 from dnml.mixture.spec import Description
-from dnml.mixture.weights import Study
 from dnml.report.exhibits import Cell, ReportTable
-from dnml.report.selection import Noun
+from dnml.report.summary import Noun
 
 MOST_LEVELS = 60
 _VERMUNT = (
@@ -25,8 +26,11 @@ _VERMUNT = (
 )
 
 
-def relate(table: Table, study: Study, noun: Noun, memberships: Memberships, weights: Floats) -> Description:
-    covariates, outcomes = named_columns(table, study.covariates), named_columns(table, study.outcomes)
+def relate(table: Table, options: MixtureOptions, noun: Noun, memberships: Memberships, weights: Floats) -> Description:
+    covariates, outcomes = (
+        named_columns(table, names_from(options.covariates)),
+        named_columns(table, names_from(options.outcomes)),
+    )
     if not covariates and not outcomes:
         return Description()
     if memberships.probabilities.shape[1] < 2:

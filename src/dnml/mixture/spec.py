@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, ClassVar
 
 from dnml.arrays import Floats, Ints
 from dnml.io.tables.choosing import ColumnSpec, SelectedColumns
@@ -11,6 +11,7 @@ from dnml.io.tables.columns import Column
 from dnml.io.tables.table import Table
 from dnml.mixture.fitted import Encoded, Memberships, TableMixture
 from dnml.mixture.model.learner import MixtureFit
+from dnml.mixture.options import MixtureOptions
 from dnml.mixture.weights import Weights
 from dnml.report.exhibits import Exhibit
 from dnml.search.contract import Size
@@ -57,18 +58,25 @@ class Description:
         )
 
 
+@dataclass(frozen=True)
 class MixtureSpec(ABC):
-    family: str
-    estimator: str
-    variant_name: str = "model"
-    auto_notes_overlap: bool = False
+    options: MixtureOptions
+    implied: Mapping[str, Any] = field(default_factory=dict)
+    """Options that another family's command stood for, if it handed the table over to this one."""
+    notes: Sequence[str] = ()
+    """On that handing over."""
+
+    family: ClassVar[str]
+    estimator: ClassVar[str]
+    variant_name: ClassVar[str] = "model"
+    auto_notes_overlap: ClassVar[bool] = False
     """Whether the rule behind `auto` has its own note for following dnml-soft past dnml."""
-    reach: float
+    reach: ClassVar[float]
     """As in the Selection. It is set so that the plausible range holds a planted K over 90% of the time."""
 
     @abstractmethod
-    def suited_to(self, table: Table, choice: ColumnSpec) -> "MixtureSpec":
-        """This approach or another, once the kinds of the named columns are known."""
+    def suited_to(self, table: Table) -> "MixtureSpec":
+        """This one or another, once the kinds of the named columns are known."""
 
     @abstractmethod
     def choose(self, table: Table, choice: ColumnSpec) -> SelectedColumns: ...
@@ -109,7 +117,3 @@ class MixtureSpec(ABC):
 
     def qualifier(self, fitted: Fitted) -> str:
         return ""
-
-    def parameters(self) -> dict[str, Any]:
-        """The estimator's own arguments."""
-        return {}

@@ -1,39 +1,15 @@
-"""What an analyst can ask for besides the number of groups."""
+"""A weight for each row: counts, or sampling weights."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from dnml.arrays import Floats
 from dnml.errors import InputError, unknown
-from dnml.io.tables.choosing import ColumnSpec
 from dnml.io.tables.missing_codes import blanked_by_codes
-from dnml.io.tables.table import Table, named_columns
+from dnml.io.tables.table import Table
 
 MOST_COUNTED_ROWS = 1e10
-
-
-@dataclass(frozen=True)
-class Study:
-    weights: str | Floats | None = None
-    """A column's name, or a weight per row."""
-    weight_kind: str = "auto"
-    select_variables: bool = False
-    covariates: Sequence[str] = ()
-    outcomes: Sequence[str] = ()
-    compare: Sequence[str] = ()
-
-    @property
-    def asks_for_anything(self) -> bool:
-        return self.weights is not None or self.select_variables or any([self.covariates, self.outcomes, self.compare])
-
-    def reserving(self, table: Table, choice: ColumnSpec) -> ColumnSpec:
-        """Columns with one of these jobs stay out of the fit."""
-        jobs = {"a covariate": self.covariates, "an outcome": self.outcomes, "for comparison": self.compare}
-        reserved = {column.name: job for job, names in jobs.items() for column in named_columns(table, names)}
-        return replace(choice, reserved=reserved | ({self.weights: "weights"} if isinstance(self.weights, str) else {}))
 
 
 class Weights(NamedTuple):
@@ -44,25 +20,28 @@ class Weights(NamedTuple):
     """For the user, and not for the methods paragraph."""
 
 
-def weights_of(table: Table, study: Study) -> Weights:
-    if study.weight_kind not in ("auto", "counts", "sampling"):
-        raise unknown("kind of weights", study.weight_kind, ["auto", "counts", "sampling"])
-    if study.weights is None:
+def weights_of(table: Table, given: Any, kind: str) -> Weights:
+    """`given` names a column, holds a weight per row, or is None."""
+    if kind not in ("auto", "counts", "sampling"):
+        raise unknown("kind of weights", kind, ["auto", "counts", "sampling"])
+    if given is None:
         return Weights(np.ones(table.rows))
-    name = f"column {study.weights!r}" if isinstance(study.weights, str) else "sample_weight"
-    values = table.measurements([table.column(study.weights)])[0] if isinstance(study.weights, str) else study.weights
+    name = f"column {given!r}" if isinstance(given, str) else "sample_weight"
+    values = (
+        table.measurements([table.column(given)])[0] if isinstance(given, str) else np.array(np.asarray(given), float)
+    )
     if values.shape != (table.rows,):
         raise InputError(f"{name} must hold one weight for each of the {table.rows:,} rows; got {values.shape}.")
     if len(bad := np.flatnonzero(~(np.isfinite(values) & (values >= 0)))):
         what = "blank" if np.isnan(values[bad[0]]) else "negative" if values[bad[0]] < 0 else "infinite"
-        why = blanked_by_codes([table.column(study.weights)]) if isinstance(study.weights, str) else ""
+        why = blanked_by_codes([table.column(given)]) if isinstance(given, str) else ""
         raise InputError(f"The weight in row {bad[0] + 1:,} of {name} is {what}. Give 0 to leave a row out.{why}")
     if not values.any():
         raise InputError(f"All the weights in {name} are zero, so there is nothing to fit. Check that column.")
     are_whole = not (values % 1).any()
-    if study.weight_kind == "counts" and not are_whole:
+    if kind == "counts" and not are_whole:
         raise InputError(f"Counts must be whole numbers, and those in {name} are not. Use --weight-kind sampling.")
-    if are_whole and study.weight_kind != "sampling":
+    if are_whole and kind != "sampling":
         if values.sum() > MOST_COUNTED_ROWS:
             raise InputError(
                 f"The counts in {name} add up to over {MOST_COUNTED_ROWS:,.0f}. Use --weight-kind sampling."

@@ -1,14 +1,17 @@
 """The one way that this package compiles a loop."""
 
+import re
 import warnings
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
+from types import ModuleType
 from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core import event
 
 P = ParamSpec("P")
@@ -26,10 +29,14 @@ _SIMD = str(Path(__file__).with_name("simd.py"))
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
     """Compile on first call, release the GIL, and keep the machine code on disk."""
     # numba checks only a kernel's own file for edits. Its cache files carry the qualified name,
-    # so a stamp there retires a caller when a kernel that it imports changes.
-    stamp = _checksum(function.__code__.co_filename) ^ _checksum(__file__) ^ _checksum(_SIMD)
-    for name in function.__code__.co_names:
-        stamp = zlib.crc32(str(getattr(function.__globals__.get(name), "kernel_stamp", "")).encode(), stamp)
+    # so a stamp there retires a kernel when a constant or a kernel that its file imports changes.
+    source = _source(function.__code__.co_filename)
+    stamp = zlib.crc32((source + _source(__file__) + _source(_SIMD)).encode())
+    for name, value in list(function.__globals__.items()):
+        if isinstance(value, ModuleType):
+            value = tuple(vars(value).get(used) for used in re.findall(rf"{re.escape(name)}\.([A-Za-z]\w*)", source))
+        if not name.startswith("__"):
+            stamp = zlib.crc32(_frozen_in(value), stamp)
     function.__qualname__ += f"_{stamp:08x}"
     compiled: Any
     try:
@@ -61,6 +68,17 @@ def on_first_compilation(announce: Callable[[], None]) -> Iterator[None]:
         yield
 
 
+def _frozen_in(value: object) -> bytes:
+    """What compiled code keeps of a global."""
+    if isinstance(value, tuple):
+        return b",".join(map(_frozen_in, value))
+    if isinstance(value, np.ndarray):
+        return value.tobytes()
+    if isinstance(value, int | float | str | np.generic):
+        return repr(value).encode()
+    return str(getattr(value, "kernel_stamp", "")).encode()
+
+
 @cache
-def _checksum(path: str) -> int:
-    return zlib.crc32(Path(path).read_bytes())
+def _source(path: str) -> str:
+    return Path(path).read_text("utf-8")

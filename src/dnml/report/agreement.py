@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from dnml.arrays import Floats
 from dnml.report.exhibits import Cell, ReportTable
-from dnml.report.selection import Noun
+from dnml.report.summary import Noun
 
 MOST_KNOWN_GROUPS = 200
 

@@ -84,6 +84,8 @@ class Heatmap:
     """A line is drawn before each of these rows and columns."""
 
 
+Sheet = ReportTable
+"""Its name in pickles of release 0.2.0."""
 Picture = Chart | Heatmap
 Exhibit = ReportTable | Picture
 

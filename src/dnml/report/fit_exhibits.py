@@ -46,9 +46,9 @@ def resampling_sheets(resampling: Resampling | None, thing: str, things: str) ->
     return sheets
 
 
-def criteria_chart(table: Sequence[Row], criterion: str, k: int, things: str) -> Chart | None:
+def criteria_chart(table: Sequence[Row], criterion: str, k: int, things: str, deviances: Sequence[str]) -> Chart | None:
     names = _names([{criterion: 0}, *(row.scores for row in table)])
-    curves = {name: in_nats(table, name) for name in names}
+    curves = {name: in_nats(table, name, deviances) for name in names}
     series = [
         _series(name, curve, min(curve.values()), dashed=name != criterion) for name, curve in curves.items() if curve
     ]
@@ -73,13 +73,15 @@ def terms_chart(table: Sequence[Row], k: int, things: str) -> Chart | None:
     return Chart("terms", "Fit against complexity", series, things, y_label, caption, marked_x=k)
 
 
-def variants_chart(variants: Sequence[Row], criterion: str, k: int, things: str, name: str) -> Chart | None:
+def variants_chart(
+    variants: Sequence[Row], criterion: str, k: int, things: str, name: str, deviances: Sequence[str]
+) -> Chart | None:
     forms = dict.fromkeys(row.variant for row in variants)
     # A costly criterion is worked out for one form per size only.
     if scored := [row for row in variants if row.scores]:
         is_costly = len({row.k for row in scored}) >= sum(criterion in row.scores for row in scored)
         criterion = next(iter(scored[0].scores)) if is_costly else criterion
-    curves = {form: in_nats([row for row in variants if row.variant == form], criterion) for form in forms}
+    curves = {form: in_nats([row for row in variants if row.variant == form], criterion, deviances) for form in forms}
     if sum(len(curve) > 1 for curve in curves.values()) < 2:
         return None
     least = min(length for curve in curves.values() for length in curve.values())

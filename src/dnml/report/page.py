@@ -1,4 +1,4 @@
-"""A Selection as one HTML file that needs no network."""
+"""A Summary as one HTML file that needs no network."""
 
 import base64
 from collections.abc import Mapping
@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from dnml.report.drawing import svg_of
 from dnml.report.exhibits import Exhibit, ReportTable, cell_text
-from dnml.report.selection import Selection
+from dnml.report.summary import Summary
 
 MOST_ROWS = 300
 MOST_COLUMNS = 12
@@ -19,11 +19,11 @@ def figures_of(exhibits: list[Exhibit]) -> dict[str, str]:
     return {exhibit.name: svg_of(exhibit) for exhibit in exhibits if not isinstance(exhibit, ReportTable)}
 
 
-def page_of(selection: Selection, figures: Mapping[str, str]) -> str:
+def page_of(selection: Summary, figures: Mapping[str, str]) -> str:
     return _templates().get_template("report.html").render(selection=selection, figures=figures)
 
 
-def notebook_view(selection: Selection) -> str:
+def notebook_view(selection: Summary) -> str:
     figures = figures_of(selection.all_exhibits[:1])
     return _templates().get_template("notebook.html").render(selection=selection, figures=figures)
 

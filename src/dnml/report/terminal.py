@@ -1,4 +1,4 @@
-"""A Selection for a person at a terminal."""
+"""A Summary for a person at a terminal."""
 
 import io
 import re
@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.text import Text
 
 from dnml.report.exhibits import ReportTable, cell_text, shortened
-from dnml.report.selection import Selection
+from dnml.report.summary import Summary
 
 MOST_ROWS = 40
 _SHORT_TITLES = {
@@ -17,7 +17,7 @@ _SHORT_TITLES = {
 }  # fmt: skip
 
 
-def show(selection: Selection, console: Console) -> None:
+def show(selection: Summary, console: Console) -> None:
     say(console, selection.reading, "dim")
     console.print()
     say(console, [selection.verdict], "bold")
@@ -28,7 +28,7 @@ def show(selection: Selection, console: Console) -> None:
             show_sheet(exhibit, console)
 
 
-def as_text(selection: Selection) -> str:
+def as_text(selection: Summary) -> str:
     show(selection, Console(file=(text := io.StringIO()), width=110, force_jupyter=False, color_system=None))
     return text.getvalue().rstrip()
 

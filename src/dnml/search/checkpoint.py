@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from dnml import __version__
 from dnml.search.settings import Settings
+from dnml.version import __version__
 
 _LEAST_SECONDS_BETWEEN_SAVES = 1.0
 

@@ -1,30 +1,30 @@
-"""What the search needs from a model family, and nothing else."""
+"""What `select` needs of a family, and nothing else."""
 
+import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
-from typing import Generic, NamedTuple, Protocol, TypeVar
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Generic, Literal, NamedTuple, TypeVar
 
-import numpy as np
 from numpy.random import Generator
-from numpy.typing import NDArray
 
-from dnml.arrays import Floats, Ints
+from dnml.arrays import Floats
 from dnml.records import stored
+from dnml.search.settings import Settings
+from dnml.search.workers import Workers
 
-Stop = NDArray[np.uint8]
-"""One flag that a kernel can read. Once `stop[0]` is set, return soon; the result is thrown away."""
-
+T = TypeVar("T")
 CROSS_VALIDATION = "cv"
+Criteria = Mapping[str, Literal["nats", "deviance"]]
+"""In the order of the table, each with its scale. A deviance is -2 ln L + penalty, or twice the nats."""
 
 
-def never_stop() -> Stop:
-    return np.zeros(1, np.uint8)
+def nats(*names: str) -> dict[str, Literal["nats", "deviance"]]:
+    return dict.fromkeys(names, "nats")
 
 
-def four_fifths(rows: int, rng: Generator) -> Ints:
-    """The rows of a resample, in order."""
-    return np.sort(rng.permutation(rows)[rows // 5 :])
+def deviances(*names: str) -> dict[str, Literal["nats", "deviance"]]:
+    return dict.fromkeys(names, "deviance")
 
 
 @stored("size")
@@ -33,23 +33,6 @@ class Size(NamedTuple):
 
     k: int
     variant: str = ""
-
-
-class Fit(Protocol):
-    """An immutable state of a learner."""
-
-    @property
-    def size(self) -> Size: ...
-
-    @property
-    def losses(self) -> tuple[float, ...]:
-        """What the learner minimises, then any other measure whose leaders should survive the race."""
-
-    @property
-    def converged(self) -> bool: ...
-
-
-F = TypeVar("F", bound=Fit)
 
 
 class FitFailed(Exception):
@@ -64,85 +47,89 @@ class FitScores:
     scores: Mapping[str, float]
     """By criterion; smaller is better. A score that is not finite is left out of the table."""
     log_likelihood: float
-    parameters: int
-    occupied: int
-    """Groups that hold at least one row."""
+    parameters: int | None = None
+    occupied: int | None = None
+    """Groups that hold at least one row, in a family whose groups can be empty."""
     terms: Mapping[str, float] = field(default_factory=dict)
     """The parts of the family's main code length."""
     details: Mapping[str, float] = field(default_factory=dict)
     """Further columns of the table."""
 
 
-class IterativeLearner(ABC, Generic[F]):
-    """A kind of model, bound to prepared data. Methods are pure: threads call them at the same time."""
+@stored("candidate")
+@dataclass(frozen=True)
+class Candidate(Generic[T]):
+    size: Size
+    fit: T
+    """Whatever the family needs to go on from here. `select` never looks inside."""
+    scored: FitScores
+    converged: bool | None = None
+    starts: int | None = None
+    starts_at_best: int | None = None
 
-    criteria: tuple[str, ...]
-    """In the order of the table."""
-    fit_criteria: tuple[str, ...] = ()
+    @property
+    def occupied(self) -> int:
+        return self.size.k if self.scored.occupied is None else self.scored.occupied
+
+    def score(self, criterion: str) -> float:
+        value = self.scored.scores.get(criterion, math.inf)
+        return value if math.isfinite(value) else math.inf
+
+    def with_scores(self, scores: Mapping[str, float]) -> "Candidate[T]":
+        return replace(self, scored=replace(self.scored, scores={**self.scored.scores, **scores}))
+
+
+def best(candidates: Iterable[Candidate[T]], criterion: str) -> Candidate[T] | None:
+    """The lowest finite score. A fit with an empty group wins only if all have one; ties go to the smaller."""
+    scored = [candidate for candidate in candidates if candidate.score(criterion) < math.inf]
+    return min(scored, key=lambda c: (c.occupied < c.size.k, c.score(criterion), c.size.k), default=None)
+
+
+@dataclass(frozen=True)
+class Explored(Generic[T]):
+    candidates: Sequence[Candidate[T]]
+    possible: Sequence[int] | None
+    """The sizes that the data allow, rising. None if sizes cannot be asked for, so that no edge is flagged."""
+    failures: Mapping[Size, str] = field(default_factory=dict)
+    notes: Sequence[str] = ()
+    is_partial: bool = False
+    """The time limit cut the exploration short."""
+    beside: Sequence[Candidate[T]] = ()
+    """Variants that are drawn for comparison, and never chosen."""
+
+
+class Family(ABC, Generic[T]):
+    """A kind of model, bound to prepared data. It proposes candidates, and `select` does the rest."""
+
+    criteria: Criteria
+    fit_criteria: Sequence[str] = ()
     """Those that follow from a row's log-likelihood and parameters, and so must describe its variant."""
-    watched: tuple[str, ...] = ("dnml",)
-    """The curves that `auto` reads. The range widens until they have turned."""
-    variants: tuple[str, ...] = ("",)
-    smallest: int = 1
-    largest: int
-    """The largest size that the data allow."""
-    ceiling: int = 100
-    """Where a range that was not given stops widening."""
-    least_top: int = 0
-    """And how far it goes at least, if something other than the search says that larger sizes are plausible."""
-    survivors: tuple[int, ...] = ()
-    """How many runs go on after each round of the race but the last."""
-    tie: float = 0.01
-    """Converged runs whose losses differ by less have found the same optimum."""
+    variants: Sequence[str] = ()
+    """The forms of model, if they have an order of their own."""
+    supports: frozenset[str] = frozenset()
+    """Of "folds", "resamples", "starts", "scheduler" and "time_limit", the settings that it follows."""
+    resample_stream: tuple[int, ...] = ()
+    """Sets the seeds of resamples apart from those of `explore`."""
 
     @abstractmethod
-    def starts(self, size: Size) -> int:
-        """The number of fresh starts when the user names none."""
+    def explore(self, settings: Settings, workers: Workers) -> Explored[T]:
+        """The family's own algorithm, with its stopping rule and checkpoints."""
 
-    @abstractmethod
-    def start(self, size: Size, number: int, rng: Generator) -> F:
-        """A fresh start. `number` counts from 0, so that a family can vary its method."""
-
-    @abstractmethod
-    def adapt(self, fit: F, size: Size, rng: Generator) -> list[F]:
-        """Starts for `size` made from a fit of a smaller or larger size, or of another variant."""
-
-    @abstractmethod
-    def improve(self, fit: F, round_: int, stop: Stop) -> F:
-        """Learn for one round of the race. The last, round `len(survivors)`, runs to convergence."""
-
-    @abstractmethod
-    def assess(self, fit: F, stop: Stop) -> FitScores:
-        """Score a finished fit by every criterion."""
-
-    def finish(self, fit: F, stop: Stop) -> F:
-        """Work that only the winners of a size deserve, such as moving from a sample to all the rows."""
-        return fit
-
-    def costly_scores(self, fit: F, stop: Stop) -> Mapping[str, float]:
-        """Criteria that are computed only for the fit with the best first criterion at each k."""
-        return {}
+    def decide(self, winners: Mapping[str, T]) -> tuple[str, str]:
+        """The rule behind `auto`: the criterion to follow, and a note for the user (or "")."""
+        return next(iter(self.criteria)), ""
 
     def reports_likeliest(self, size: Size) -> bool:
         """Whether to report the likeliest fit of the chosen size, and not the one that scores best."""
         return False
 
-    def next_size(self, k: int) -> int:
-        """The next size that the search climbs to. Sizes between rungs are fitted only near the best."""
-        return k + 1
+    def subsample(self, rng: Generator) -> "Family[T] | int":
+        """The family on a random four fifths of the data, or the answer if those hold nothing to fit.
 
-    def decide(self, winners: Mapping[str, F]) -> tuple[str, str]:
-        """The rule behind `auto`: the criterion to follow, and a note for the user (or "")."""
-        return self.criteria[0], ""
+        Drawing with replacement would make false ties.
+        """
+        raise NotImplementedError
 
-    def subsample(self, rng: Generator) -> "IterativeLearner[F]":
-        """The family on a random four fifths of the data. Drawing with replacement would make false ties."""
-        return next(self.folds(5, rng))[0]
-
-    def overlap(self, fit: F, other: "IterativeLearner[F]", other_fit: F) -> Floats | None:
-        """How much of the data each group of `fit` shares with each group of a fit to a subsample."""
+    def overlap(self, fit: T, other: "Family[T]", other_fit: T) -> Floats | None:
+        """How much data each reported group of `fit` (a row) shares with each group of a fit to a subsample."""
         return None
-
-    def folds(self, count: int, rng: Generator) -> Iterator[tuple["IterativeLearner[F]", Callable[[F], float]]]:
-        """For cross-validation: the family on each training part, and the held-out loss of its fits."""
-        raise NotImplementedError(f"{type(self).__name__} has no cross-validation")

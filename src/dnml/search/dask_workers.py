@@ -8,10 +8,10 @@ from contextlib import ExitStack, suppress
 from functools import cached_property
 from typing import Any
 
-from dnml import __version__
 from dnml.errors import InputError
-from dnml.search.contract import never_stop
+from dnml.numerics.stop import never_stop
 from dnml.search.workers import PATIENCE_SECONDS, R, T, Workers, one_blas_thread
+from dnml.version import __version__
 
 _BATCHES_PER_THREAD = 2
 _CONNECT_SECONDS = 10
@@ -35,12 +35,7 @@ def cluster_client(scheduler: str | None, stack: ExitStack) -> Any:
         ) from None
 
 
-def cluster_workers(scheduler: str | None, stack: ExitStack) -> Workers | None:
-    client = cluster_client(scheduler, stack)
-    return client and _Cluster(client)
-
-
-class _Cluster(Workers):
+class DaskWorkers(Workers):
     def __init__(self, client: Any) -> None:
         self._client = client
         self._shared: dict[int, tuple[object, Any]] = {}

@@ -8,8 +8,10 @@ from typing import Generic
 
 import numpy as np
 
+from dnml.numerics.stop import Stop
 from dnml.records import stored
-from dnml.search.contract import F, FitFailed, IterativeLearner, Size, Stop
+from dnml.search.contract import FitFailed, Size
+from dnml.search.learner import F, IterativeLearner
 from dnml.search.workers import Workers
 
 NUMERICAL_FAILURES = (FitFailed, FloatingPointError, np.linalg.LinAlgError)
@@ -38,13 +40,13 @@ Entry = tuple[Size, Callable[[], Sequence[F]]]
 
 
 def successive_halving(
-    family: IterativeLearner[F], entries: Sequence[Entry[F]], workers: Workers
+    learner: IterativeLearner[F], entries: Sequence[Entry[F]], workers: Workers
 ) -> dict[Size, BestRuns[F]]:
     """Runs compete only within their size; the sizes share the workers."""
     failures = {size: "no start gave a usable fit" for size, _ in entries}
 
     def heat(round_: int, runs: Sequence[Run[F]]) -> dict[Size, list[Run[F]]]:
-        results = workers.map(partial(_advance, family, round_, workers.stop), [run.fit for run in runs])
+        results = workers.map(partial(_advance, learner, round_, workers.stop), [run.fit for run in runs])
         fields: dict[Size, list[Run[F]]] = {}
         for run, result in zip(runs, results, strict=True):
             if isinstance(result, str):
@@ -58,16 +60,16 @@ def successive_halving(
     failures |= {size: fits for (size, _), fits in zip(entries, made, strict=True) if isinstance(fits, str)}
     fields = heat(0, [Run(fit) for fits in made if not isinstance(fits, str) for fit in fits])
     starts = {size: len(runs) for size, runs in fields.items()}
-    for round_, places in enumerate(family.survivors, start=1):
+    for round_, places in enumerate(learner.survivors, start=1):
         # More starts earn more places, so that asking for more always helps.
         going_on = [
             run
             for size, runs in fields.items()
-            for run in leaders(runs, max(places, starts[size] // 3**round_), family.tie)
+            for run in leaders(runs, max(places, starts[size] // 3**round_), learner.tie)
         ]
         fields = heat(round_, going_on)
     return {
-        size: BestRuns(leaders(fields[size], 1, family.tie), starts[size])
+        size: BestRuns(leaders(fields[size], 1, learner.tie), starts[size])
         if size in fields
         else BestRuns(failure=failure)
         for size, failure in failures.items()
@@ -101,10 +103,10 @@ def _make(make_fits: Callable[[], Sequence[F]]) -> list[F] | str:
         return _reason(error)
 
 
-def _advance(family: IterativeLearner[F], round_: int, stop: Stop, fit: F) -> F | str:
+def _advance(learner: IterativeLearner[F], round_: int, stop: Stop, fit: F) -> F | str:
     """The fit after one more round, or why there is none."""
     try:
-        return fit if round_ and fit.converged else family.improve(fit, round_, stop)
+        return fit if round_ and fit.converged else learner.improve(fit, round_, stop)
     except NUMERICAL_FAILURES as error:
         return _reason(error)
 

@@ -1,126 +1,56 @@
-"""Which sizes to fit: those asked for, or more and more until the curve has turned."""
+"""A learner with local optima as a family: many starts at each size, and more sizes until the curve has turned."""
 
-from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import Future
-from dataclasses import replace
-from functools import partial
-from itertools import takewhile
-from typing import Generic
+from collections.abc import Mapping
 
-from dnml.search.candidates import Scored, best, score_runs
-from dnml.search.checkpoint import Checkpoint
-from dnml.search.contract import CROSS_VALIDATION, F, IterativeLearner, Size, Stop
-from dnml.search.settings import Progress, Settings
-from dnml.search.warm_starts import PathState, WarmStartPath
-from dnml.search.workers import Workers, task_rng
+from numpy.random import Generator
 
-PATIENCE = 3
+from dnml.arrays import Floats
+from dnml.search.contract import CROSS_VALIDATION, Explored, Family, Size, nats
+from dnml.search.learner import F, IterativeLearner
+from dnml.search.settings import Settings, possible_sizes
+from dnml.search.sweep import SizeSweep
+from dnml.search.workers import OutOfTime, Workers
 
 
-class SizeSweep(Generic[F]):
-    def __init__(self, family: IterativeLearner[F], settings: Settings, workers: Workers) -> None:
-        self._family = family
-        self._settings = settings
-        self._workers = workers
-        self._checkpoint = Checkpoint(family, settings)
-        self._state: PathState[F] | None
-        self._known: dict[int, Scored[F]]
-        self._state, self._known = self._checkpoint.recall() or (None, {})
-        self._path = WarmStartPath(family, settings, workers, self._state)
-        follows_one = settings.criterion in family.criteria
-        self._watched = (settings.criterion,) if follows_one else family.watched
-        self.levels: dict[int, Scored[F]] = {}
+class Multistart(Family[F]):
+    resample_stream = (1_000,)
 
-    def run(self, sizes: Sequence[int] | None) -> None:
+    def __init__(self, learner: IterativeLearner[F]) -> None:
+        self.learner, self.fit_criteria, self.variants = learner, learner.fit_criteria, learner.variants
+        self.criteria = {**learner.criteria, **nats(CROSS_VALIDATION)}
+        self.possible = range(learner.smallest, learner.largest + 1)
+        has_folds = type(learner).folds is not IterativeLearner.folds
+        has_resamples = has_folds or type(learner).subsample is not IterativeLearner.subsample
+        self.supports = frozenset(
+            ["starts", "scheduler", "time_limit", *["folds"] * has_folds, *["resamples"] * has_resamples]
+        )
+
+    def explore(self, settings: Settings, workers: Workers) -> Explored[F]:
+        sweep, is_partial = SizeSweep(self.learner, settings, workers), False
         try:
-            if sizes is None:
-                self._widen()
-                self._refine()
-            else:
-                self._visit(sizes[:1], sizes[-1])
-                self._visit(sizes[1:], sizes[-1])
-        except BaseException:
-            self._checkpoint.flush()
-            raise
+            sweep.run(settings.sizes and possible_sizes(settings.sizes, self.possible))
+            if settings.folds:
+                sweep.cross_validate(settings.folds)
+        except OutOfTime:
+            if not sweep.levels:
+                raise
+            is_partial = True
+        candidates = [candidate for level in sweep.levels.values() for candidate in level.candidates]
+        failures = {size: reason for level in sweep.levels.values() for size, reason in level.failures.items()}
+        return Explored(candidates, self.possible, failures, is_partial=is_partial)
 
-    def cross_validate(self, count: int) -> None:
-        """Repeat the whole search on each training part, so that no start has seen the held-out rows."""
-        losses: dict[Size, list[float]] = {}
-        for training, held_out_loss in self._family.folds(count, task_rng(self._settings.seed)):
-            path = WarmStartPath(training, self._settings, self._workers)
-            for k in sorted(k for k in self.levels if k <= training.largest):
-                level = path.settle(k, partial(self._report, last=max(self.levels)))
-                fits = [best_runs.leaders[0].fit for best_runs in level.values() if best_runs.leaders]
-                judged = self._workers.map(partial(_held_out, training, held_out_loss, self._workers.stop), fits)
-                for fit, loss in zip(fits, judged, strict=True):
-                    losses.setdefault(fit.size, []).append(loss)
-        totals = {size: {CROSS_VALIDATION: sum(parts)} for size, parts in losses.items() if len(parts) == count}
-        for k, unscored in self.levels.items():
-            scored = [candidate.with_scores(totals.get(candidate.size, {})) for candidate in unscored.candidates]
-            self.levels[k] = replace(unscored, candidates=scored)
+    def decide(self, winners: Mapping[str, F]) -> tuple[str, str]:
+        return self.learner.decide(winners)
 
-    def _visit(self, sizes: Sequence[int], last: int) -> None:
-        """Each size is scored while the next is being fitted."""
-        scoring: dict[int, Future[Scored[F]]] = {}
-        try:
-            for k in sizes:
-                if k not in self._known:
-                    level = self._path.settle(k, partial(self._report, last=last))
-                    scoring[k] = self._workers.aside(partial(score_runs, self._family, level, self._workers))
-                    self._state = self._path.state()
-                    self._collect(scoring)
-            for job in list(scoring.values()):
-                self._workers.outcome_of(job)
-                self._collect(scoring)
-        finally:
-            self._collect(scoring)
-            self.levels |= {k: self._known[k] for k in takewhile(self._known.__contains__, sizes)}
-        # The clock counts only once there is something to report.
-        self._workers.deadline = self._settings.deadline
+    def reports_likeliest(self, size: Size) -> bool:
+        return self.learner.reports_likeliest(size)
 
-    def _collect(self, scoring: Mapping[int, Future[Scored[F]]]) -> None:
-        if scoring:
-            self._known |= {k: job.result() for k, job in scoring.items() if job.done() and not job.exception()}
-            self._checkpoint.keep((self._state, dict(self._known)))
+    def subsample(self, rng: Generator) -> Family[F]:
+        return Multistart(self.learner.subsample(rng))
 
-    def _widen(self) -> None:
-        top = min(self._family.ceiling, self._family.largest)
-        k = self._family.smallest
-        self._visit([k], min(top, k + PATIENCE))
-        # A new minimum only ever moves the end further, so every rung up to it will be needed.
-        while k < (last := min(top, self._far_enough())):
-            ahead = []
-            while k < last:
-                ahead.append(k := self._path.size_after(k))
-            self._visit(ahead, k)
-
-    def _refine(self) -> None:
-        """Halve the gaps beside each watched minimum until its neighbours are known."""
-        while gaps := sorted({k for name in self._watched for k in self._gaps_beside(self._minimum(name))}):
-            self._visit(gaps, max(self.levels))
-
-    def _minimum(self, criterion: str) -> int:
-        winner = best((c for level in self.levels.values() for c in level.candidates), criterion)
-        return winner.size.k if winner else self._family.smallest
-
-    def _far_enough(self) -> int:
-        """The size by which every watched curve has clearly turned, if no new minimum appears."""
-        main, *others = (self._minimum(name) for name in self._watched)
-        if main > self._family.smallest:
-            # The other curves only matter as a sign that the main one may dip again.
-            others = [min(k, 2 * main + 5) for k in others]
-        k = max([main, *others])
-        return max(k + max(PATIENCE, k // 4), self._family.least_top)
-
-    def _gaps_beside(self, k: int) -> list[int]:
-        below = max((size for size in self.levels if size < k), default=k)
-        above = min((size for size in self.levels if size > k), default=k)
-        return [(k + side) // 2 for side in (below, above) if abs(side - k) > 1]
-
-    def _report(self, k: int, last: int) -> None:
-        if self._settings.progress:
-            self._settings.progress(Progress(k, last))
-
-
-def _held_out(training: IterativeLearner[F], loss: Callable[[F], float], stop: Stop, fit: F) -> float:
-    return loss(training.finish(fit, stop))
+    def overlap(self, fit: F, other: Family[F], other_fit: F) -> Floats | None:
+        assert isinstance(other, Multistart)
+        if (shared := self.learner.overlap(fit, other.learner, other_fit)) is None:
+            return None
+        sizes = shared.sum(axis=1)
+        return shared[(-sizes).argsort(kind="stable")[: (sizes > 0).sum()]]

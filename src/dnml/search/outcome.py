@@ -1,17 +1,14 @@
 """From scored candidates to the table and the decision."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Generic, TypeVar
+from typing import Generic
 
-from dnml.errors import InputError, unknown
+from dnml.errors import InputError
 from dnml.records import stored
-from dnml.search.candidates import Candidate, Scored, best
-from dnml.search.contract import F, IterativeLearner, Size
+from dnml.search.contract import Candidate, Explored, Family, Size, T, best
 from dnml.search.resampling import Resampling
-
-T = TypeVar("T")
 
 
 @stored("row")
@@ -46,6 +43,8 @@ class Outcome(Generic[T]):
     variants: Sequence[Row]
     """A row per number of groups and variant."""
     notes: Sequence[str]
+    deviances: Sequence[str]
+    """The criteria that are -2 ln L + penalty."""
     is_partial: bool = False
     """The time limit cut the search short."""
     resampling: Resampling | None = None
@@ -53,138 +52,93 @@ class Outcome(Generic[T]):
     """The likeliest of each row of the table."""
 
 
-def conclude(
-    family: IterativeLearner[F], levels: Mapping[int, Scored[F]], criteria: Sequence[str], asked: str
-) -> Outcome[F]:
-    everyone = [candidate for level in levels.values() for candidate in level.candidates]
+def conclude(family: Family[T], explored: Explored[T], asked: str) -> Outcome[T]:
+    everyone = explored.candidates
     if not everyone:
-        reason = next(iter(levels[min(levels)].failures.values()))
+        reason = explored.failures[min(explored.failures, key=lambda size: size.k)]
         raise InputError(f"No model could be fitted: {reason}. Ask for fewer groups or a simpler model.")
-    winners = {name: winner for name in criteria if (winner := best(everyone, name))}
-    fits = {name: winner.fit for name, winner in winners.items()}
-    criterion, note = family.decide(fits) if asked == "auto" else (asked, "")
+    winners = {name: winner for name in family.criteria if (winner := best(everyone, name))}
+    is_open = asked == "auto" or (explored.is_partial and asked not in winners)
+    criterion, note = family.decide({name: c.fit for name, c in winners.items()}) if is_open else (asked, "")
     if criterion not in winners:
-        raise InputError(f"{criterion} is infinite for every fit to these data. Choose another criterion.")
+        raise InputError(f"{criterion} is infinite for every fit to these data. Choose another --criterion.")
     winner = _reported(family, winners[criterion], everyone)
-    table = [_size_row(family, k, levels[k], criteria, criterion) for k in sorted(levels)]
-    choices = {name: k for name in criteria if (k := _lowest(table, name)) is not None}
-    choices[criterion] = winner.assessment.occupied
-    notes = [note] if note else []
-    notes += _warnings(family, table, winner)
-    variants = [row for k in sorted(levels) for row in _variant_rows(family, k, levels[k], criteria, criterion)]
-    shown = [Size(row.k, row.variant) for row in table if row.status == "ok"]
-    likeliest = {size.k: _likeliest([c for c in everyone if c.size == size]).fit for size in shown}
-    return Outcome(winner.fit, winner.assessment.occupied, criterion, choices, table, variants, notes, fits=likeliest)
+    by_k: dict[int, list[Candidate[T]]] = {}
+    by_size: dict[Size, list[Candidate[T]]] = {}
+    for candidate in everyone:
+        by_k.setdefault(candidate.size.k, []).append(candidate)
+    for candidate in (*everyone, *explored.beside):
+        by_size.setdefault(candidate.size, []).append(candidate)
+    failed = {size: Row(size.k, "failed", size.variant, reason) for size, reason in explored.failures.items()}
+    rows = {size.k: replace(row, variant="") for size, row in reversed(failed.items())}
+    rows |= {k: _row(family, rivals, criterion) for k, rivals in by_k.items()}
+    table = [rows[k] for k in sorted(rows)]
+    variants = [*failed.values(), *(_row(family, rivals, criterion) for rivals in by_size.values())]
+    places = {variant: place for place, variant in enumerate(family.variants)}
+    variants.sort(key=lambda row: (row.k, places.get(row.variant, 0)))
+    choices = {name: k for name in winners if (k := _lowest(table, name)) is not None} | {criterion: winner.occupied}
+    notes = [*explored.notes, *filter(None, [note]), *_warnings(table, winner, explored.possible)]
+    deviances = [name for name in winners if family.criteria[name] == "deviance"]
+    fits = {k: _likeliest(by_size[Size(k, rows[k].variant)]).fit for k in sorted(by_k)}
+    return Outcome(
+        winner.fit, winner.occupied, criterion, choices, table, variants, notes, deviances, explored.is_partial,
+        fits=fits,
+    )  # fmt: skip
 
 
-def tabulate(rows: Sequence[Row], criterion: str, fit_at: Callable[[Row], T], largest: int | None = None) -> Outcome[T]:
-    """The outcome for a family whose sizes all come from one path or decomposition, and need no search.
-
-    "auto" follows the first criterion. With `largest`, a minimum at the last row is flagged if it is below that.
-    """
-    criteria = list(dict.fromkeys(name for row in rows for name in row.scores))
-    if criterion not in ("auto", *criteria):
-        raise unknown("criterion", criterion, ["auto", *criteria])
-    criterion = criteria[0] if criterion == "auto" else criterion
-    winners = {name: min((r for r in rows if name in r.scores), key=lambda r: r.scores[name]) for name in criteria}
-    k = winners[criterion].k
-    at_edge = largest is not None and len(rows) > 1 and k == rows[-1].k < largest
-    choices = {name: row.k for name, row in winners.items()}
-    return Outcome(fit_at(winners[criterion]), k, criterion, choices, rows, [], [edge_note(k, "larger")] * at_edge)
+def _likeliest(candidates: Sequence[Candidate[T]]) -> Candidate[T]:
+    return max(candidates, key=lambda candidate: candidate.scored.log_likelihood)
 
 
-def with_resampling(outcome: Outcome[T], asked: int | None, resampling: Resampling) -> Outcome[T]:
-    if resampling.resamples < (asked or 0):
-        note = f"The time limit ended the resampling after {resampling.resamples} resamples, so that part is partial."
-        outcome = replace(outcome, notes=[*outcome.notes, note], is_partial=True)
-    return replace(outcome, resampling=resampling if resampling.resamples else None)
-
-
-def cut_short(outcome: Outcome[T]) -> Outcome[T]:
-    note = "The time limit ended the search, so this answer is partial: it is the best so far."
-    return replace(outcome, notes=[*outcome.notes, note], is_partial=True)
-
-
-def edge_note(k: int, side: str) -> str:
-    return f"The minimum lies at the edge of the range searched (K = {k}); a {side} K may be better."
-
-
-def _likeliest(candidates: Sequence[Candidate[F]]) -> Candidate[F]:
-    return max(candidates, key=lambda candidate: candidate.assessment.log_likelihood)
-
-
-def _reported(family: IterativeLearner[F], winner: Candidate[F], rivals: Sequence[Candidate[F]]) -> Candidate[F]:
+def _reported(family: Family[T], winner: Candidate[T], rivals: Sequence[Candidate[T]]) -> Candidate[T]:
     if not family.reports_likeliest(winner.size):
         return winner
-    alike = winner.size, winner.assessment.occupied
-    return _likeliest([rival for rival in rivals if (rival.size, rival.assessment.occupied) == alike])
+    return _likeliest([rival for rival in rivals if (rival.size, rival.occupied) == (winner.size, winner.occupied)])
 
 
-def _size_row(family: IterativeLearner[F], k: int, level: Scored[F], criteria: Sequence[str], deciding: str) -> Row:
-    if not level.candidates:
-        return Row(k, "failed", reason=next(iter(level.failures.values())))
-    return _row(family, level.candidates, criteria, deciding)
-
-
-def _variant_rows(
-    family: IterativeLearner[F], k: int, level: Scored[F], criteria: Sequence[str], deciding: str
-) -> list[Row]:
-    return [
-        Row(k, "failed", size.variant, level.failures[size])
-        if size in level.failures
-        else _row(family, [c for c in level.candidates if c.size == size], criteria, deciding)
-        for size in (Size(k, variant) for variant in family.variants)
-        if size in level.failures or any(c.size == size for c in level.candidates)
-    ]
-
-
-def _row(family: IterativeLearner[F], rivals: Sequence[Candidate[F]], criteria: Sequence[str], deciding: str) -> Row:
+def _row(family: Family[T], rivals: Sequence[Candidate[T]], deciding: str) -> Row:
     shown = best(rivals, deciding) or rivals[0]
-    same_variant = [candidate for candidate in rivals if candidate.size == shown.size]
-    likeliest, described = _likeliest(same_variant), _reported(family, shown, rivals)
+    likeliest = _likeliest([candidate for candidate in rivals if candidate.size == shown.size])
+    described = _reported(family, shown, rivals)
     scores = {
         name: (likeliest if name in family.fit_criteria else best(rivals, name) or shown).score(name)
-        for name in criteria
+        for name in family.criteria
     }
     scores[deciding] = shown.score(deciding)
     return Row(
         k=shown.size.k,
-        status="ok",
         variant=shown.size.variant,
-        log_likelihood=likeliest.assessment.log_likelihood,
-        parameters=shown.assessment.parameters,
+        log_likelihood=likeliest.scored.log_likelihood,
+        parameters=shown.scored.parameters,
         scores={name: value for name, value in scores.items() if value < math.inf},
-        terms=shown.assessment.terms,
-        details=described.assessment.details,
-        occupied=shown.assessment.occupied,
-        converged=described.fit.converged,
+        terms=shown.scored.terms,
+        details=described.scored.details,
+        occupied=shown.scored.occupied,
+        converged=described.converged,
         starts=likeliest.starts,
-        starts_at_best=likeliest.copies,
+        starts_at_best=likeliest.starts_at_best,
     )
 
 
 def _lowest(table: Sequence[Row], criterion: str) -> int | None:
     rows = [row for row in table if criterion in row.scores]
-    lowest = min(rows, key=lambda row: (row.occupied != row.k, row.scores[criterion]), default=None)
-    return lowest.occupied if lowest else None
+    lowest = min(rows, key=lambda row: (row.occupied not in (None, row.k), row.scores[criterion]), default=None)
+    return lowest and (lowest.k if lowest.occupied is None else lowest.occupied)
 
 
-def _warnings(family: IterativeLearner[F], table: Sequence[Row], winner: Candidate[F]) -> list[str]:
-    k = winner.size.k
-    fitted = [row.k for row in table if row.status == "ok"]
-    notes = []
-    if winner.has_empty_group:
-        notes.append(f"Only {winner.assessment.occupied} of the {k} fitted groups hold any rows, so K counts those.")
-    elif len(table) > 1 and k == fitted[-1] < family.largest:
-        notes.append(edge_note(k, "larger"))
-    elif len(table) > 1 and k == fitted[0] > family.smallest:
-        notes.append(edge_note(k, "smaller"))
-    own, likeliest = winner.assessment.log_likelihood, next(r.log_likelihood for r in table if r.k == k)
+def _warnings(table: Sequence[Row], winner: Candidate[T], possible: Sequence[int] | None) -> list[str]:
+    k, fitted, notes = winner.size.k, [row.k for row in table if row.status == "ok"], []
+    if winner.occupied < k:
+        notes.append(f"Only {winner.occupied} of the {k} fitted groups hold any rows, so K counts those.")
+    elif possible and len(table) > 1 and ((is_top := k == fitted[-1] < possible[-1]) or k == fitted[0] > possible[0]):
+        side = "larger" if is_top else "smaller"
+        notes.append(f"The minimum lies at the edge of the range searched (K = {k}); a {side} K may be better.")
+    own, likeliest = winner.scored.log_likelihood, next(row.log_likelihood for row in table if row.k == k)
     if likeliest is not None and likeliest > own + 0.1:
         notes.append(
             f"The fit reported is the one that scores best, with log-likelihood {own:,.2f}. "
             f"Another fit at K = {k} reached {likeliest:,.2f}, which the table shows."
         )
-    if not winner.fit.converged:
+    if winner.converged is False:
         notes.append("The chosen fit stopped at the iteration limit before it had converged.")
     return notes

@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.random import Generator
 
-from dnml.arrays import Floats
+from dnml.arrays import Floats, Ints
 from dnml.records import stored
 
 
@@ -20,17 +21,17 @@ class Resampling:
     """For each group, largest first: its mean Jaccard index with the closest group of a resample (Hennig 2007)."""
 
 
+def four_fifths(rows: int, rng: Generator) -> Ints:
+    """The rows of a resample, in order."""
+    return np.sort(rng.permutation(rows)[rows // 5 :])
+
+
 def summarise(chosen: Sequence[int], overlaps: Sequence[Floats | None]) -> Resampling:
     shares = {k: count / len(chosen) for k, count in sorted(Counter(chosen).items())}
-    tables = [table for table in overlaps if table is not None]
-    if not tables:
-        return Resampling(len(chosen), shares)
-    sizes = tables[0].sum(axis=1)
-    order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
-    closest = [closest_groups(table) for table in tables]
-    return Resampling(len(chosen), shares, np.mean(closest, axis=0)[order].tolist())
+    closest = [_closest_groups(table) for table in overlaps if table is not None]
+    return Resampling(len(chosen), shares, np.mean(closest, axis=0).tolist() if closest else ())
 
 
-def closest_groups(shared: Floats) -> Floats:
+def _closest_groups(shared: Floats) -> Floats:
     """For each row of a table of shared members, its largest Jaccard index with a column."""
     return (shared / np.maximum(shared.sum(axis=1)[:, None] + shared.sum(axis=0) - shared, 1e-300)).max(axis=1)

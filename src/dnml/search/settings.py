@@ -47,14 +47,16 @@ class Settings:
     began: float = field(default_factory=time.monotonic)
 
     def __post_init__(self) -> None:
-        _require("The number of starts", self.starts, 1, MOST_STARTS)
-        _require("The number of folds", self.folds, 2, 100)
-        _require("The number of resamples", self.resamples, 1, 10_000)
+        _require("The number of starts (--starts)", self.starts, 1, MOST_STARTS)
+        _require("The number of folds (--cv)", self.folds, 2, 100)
+        _require("The number of resamples (--resamples)", self.resamples, 1, 10_000)
         if self.time_limit is not None and not (isinstance(self.time_limit, Real) and self.time_limit > 0):
-            raise InputError(f"The time limit must be a positive number of seconds; got {self.time_limit!r}.")
-        _require("The seed", self.seed, 0, 2**128)
+            raise InputError(
+                f"The time limit (--time-limit) must be a positive number of seconds; got {self.time_limit!r}."
+            )
+        _require("The seed (--seed)", self.seed, 0, 2**128)
         if self.jobs is not None and not (isinstance(self.jobs, Integral) and self.jobs != 0):
-            raise InputError(f"The number of jobs must be 1 or more, or -1 for all cores; got {self.jobs!r}.")
+            raise InputError(f"The number of jobs (--jobs) must be 1 or more, or -1 for all cores; got {self.jobs!r}.")
 
     @property
     def deadline(self) -> float:
@@ -74,19 +76,22 @@ def sizes_from(asked: int | Iterable[int] | None) -> tuple[int, ...] | None:
         return None
     sizes = set()
     for k in asked if isinstance(asked, Iterable) and not isinstance(asked, str) else [asked]:
-        _require("The number of groups", k, 0, MOST_GROUPS)
+        _require("The number of groups (--k)", k, 0, MOST_GROUPS)
         sizes.add(int(k))
     if not sizes:
-        raise InputError("The range of sizes is empty. Give the smaller number first.")
+        raise InputError("The range of sizes (--k) is empty. Give the smaller number first.")
     return tuple(sorted(sizes))
 
 
-def possible_sizes(asked: Sequence[int], possible: Sequence[int]) -> tuple[list[int], list[str]]:
-    """Those asked for that the data allow, and a note if that is not all of them."""
-    allowed = f"these data allow K from {possible[0]} to {possible[-1]:,}"
+def possible_sizes(asked: Sequence[int], possible: Sequence[int]) -> list[int]:
+    """Those asked for that the data allow."""
     if not (sizes := [k for k in asked if k in possible]):
-        raise InputError(f"K = {asked[0]} is impossible: {allowed}. Choose K in that range, or leave it out.")
-    return sizes, [f"Some sizes were left out: {allowed}."] if len(sizes) < len(asked) else []
+        raise InputError(f"K = {asked[0]} is impossible: {allowed(possible)}. Change --k, or leave it out.")
+    return sizes
+
+
+def allowed(possible: Sequence[int]) -> str:
+    return f"these data allow K from {possible[0]} to {possible[-1]:,}"
 
 
 def _require(what: str, value: object, least: int, most: int) -> None:

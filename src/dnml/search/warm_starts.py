@@ -1,7 +1,7 @@
 """The best fits at each size, grown from the size below and checked against the size above.
 
-The fits at a size depend on the data, the seed and that size alone: the ladder is always climbed
-from the bottom, and always looks exactly one rung ahead. So a wider range changes no earlier score.
+The fits at a size depend on the data, the seed and that size alone: the path always starts at the
+smallest size, and always looks exactly one size ahead. So a wider range changes no earlier score.
 """
 
 from bisect import bisect
@@ -11,8 +11,9 @@ from functools import partial
 from typing import Generic
 from zlib import crc32
 
-from dnml.search.contract import F, IterativeLearner, Size
+from dnml.search.contract import Size
 from dnml.search.halving import BestRuns, Entry, combine, successive_halving
+from dnml.search.learner import F, IterativeLearner
 from dnml.search.settings import Settings
 from dnml.search.workers import Workers, task_rng
 
@@ -33,25 +34,25 @@ class Move(IntEnum):
 
 class WarmStartPath(Generic[F]):
     def __init__(
-        self, family: IterativeLearner[F], settings: Settings, workers: Workers, state: PathState[F] | None = None
+        self, learner: IterativeLearner[F], settings: Settings, workers: Workers, state: PathState[F] | None = None
     ) -> None:
-        self._family = family
+        self._learner = learner
         self._settings = settings
         self._workers = workers
         self._sizes, self._levels = state or ([], {})
-        workers.share(family)
+        workers.share(learner)
 
     def state(self) -> PathState[F]:
-        """A copy of the state, from which another ladder can go on."""
+        """A copy of the state, from which another path can go on."""
         return list(self._sizes), dict(self._levels)
 
     def size_after(self, k: int) -> int:
-        return min(self._family.next_size(k), self._family.largest)
+        return min(self._learner.next_size(k), self._learner.largest)
 
     def settle(self, k: int, on_size: Callable[[int], None] = lambda k: None) -> RunsBySize[F]:
         """The final fits with `k` groups."""
         while not self._is_final(k):
-            size = self.size_after(self._sizes[-1]) if self._sizes else self._family.smallest
+            size = self.size_after(self._sizes[-1]) if self._sizes else self._learner.smallest
             on_size(min(size, k))
             self._extend(size)
         if k not in self._levels:
@@ -66,7 +67,7 @@ class WarmStartPath(Generic[F]):
     def _is_final(self, k: int) -> bool:
         if not self._sizes:
             return False
-        if k == self._family.smallest or self._sizes[-1] == self._family.largest:
+        if k == self._learner.smallest or self._sizes[-1] == self._learner.largest:
             return True
         return len(self._sizes) > 1 and k <= self._sizes[-2]
 
@@ -75,7 +76,7 @@ class WarmStartPath(Generic[F]):
         self._sizes.append(k)
         grown = [] if below is None else self._moves(Move.GROW, self._levels[below], k)
         self._levels[k] = self._open(k, grown)
-        if below is None or below == self._family.smallest:
+        if below is None or below == self._learner.smallest:
             return
         before = self._levels[below]
         after = self._levels[below] = self._challenge(before, self._moves(Move.SHRINK, self._levels[k], below))
@@ -83,25 +84,25 @@ class WarmStartPath(Generic[F]):
         self._levels[k] = self._challenge(self._levels[k], self._moves(Move.REGROW, improved, k))
 
     def _open(self, k: int, from_neighbours: list[Entry[F]]) -> RunsBySize[F]:
-        """Race fresh starts against those from other sizes, then let every variant try the best grouping."""
-        family = self._family
-        sizes = [Size(k, variant) for variant in family.variants]
+        """Run fresh starts against those from other sizes, then let every variant try the best grouping."""
+        learner = self._learner
+        sizes = [Size(k, variant) for variant in learner.variants]
         fresh: list[Entry[F]] = [
-            (size, partial(_start, family, self._settings.seed, size, number))
+            (size, partial(_start, learner, self._settings.seed, size, number))
             for size in sizes
-            for number in range(1 if k == family.smallest else self._settings.starts or family.starts(size))
+            for number in range(1 if k == learner.smallest else self._settings.starts or learner.starts(size))
         ]
         level = self._challenge({size: BestRuns() for size in sizes}, from_neighbours + fresh)
         fits = [run.fit for best_runs in level.values() for run in best_runs.leaders]
-        if not fits or k == family.smallest:
+        if not fits or k == learner.smallest:
             return level
         best = min(fits, key=lambda fit: fit.losses[-1])
         others = [size for size in sizes if size != best.size]
         return self._challenge(level, [(size, self._adapt(Move.CONVERT, best, size, 0)) for size in others])
 
     def _challenge(self, level: RunsBySize[F], entries: list[Entry[F]]) -> RunsBySize[F]:
-        results = successive_halving(self._family, entries, self._workers)
-        return level | {size: combine(level[size], new, self._family.tie) for size, new in results.items()}
+        results = successive_halving(self._learner, entries, self._workers)
+        return level | {size: combine(level[size], new, self._learner.tie) for size, new in results.items()}
 
     def _moves(self, move: Move, source: RunsBySize[F], k: int) -> list[Entry[F]]:
         return [
@@ -111,20 +112,20 @@ class WarmStartPath(Generic[F]):
         ]
 
     def _adapt(self, move: Move, fit: F, size: Size, number: int) -> Callable[[], Sequence[F]]:
-        return partial(_adapt, self._family, self._settings.seed, move, fit, size, number)
+        return partial(_adapt, self._learner, self._settings.seed, move, fit, size, number)
 
     def _beats(self, new: BestRuns[F], old: BestRuns[F]) -> bool:
         if not old.leaders:
             return bool(new.leaders)
-        return any(a < b - self._family.tie for a, b in zip(_least(new), _least(old), strict=True))
+        return any(a < b - self._learner.tie for a, b in zip(_least(new), _least(old), strict=True))
 
 
-def _start(family: IterativeLearner[F], seed: int, size: Size, number: int) -> Sequence[F]:
-    return [family.start(size, number, task_rng(seed, *_identity(Move.FRESH, size, number)))]
+def _start(learner: IterativeLearner[F], seed: int, size: Size, number: int) -> Sequence[F]:
+    return [learner.start(size, number, task_rng(seed, *_identity(Move.FRESH, size, number)))]
 
 
-def _adapt(family: IterativeLearner[F], seed: int, move: Move, fit: F, size: Size, number: int) -> Sequence[F]:
-    return family.adapt(fit, size, task_rng(seed, *_identity(move, size, number)))
+def _adapt(learner: IterativeLearner[F], seed: int, move: Move, fit: F, size: Size, number: int) -> Sequence[F]:
+    return learner.adapt(fit, size, task_rng(seed, *_identity(move, size, number)))
 
 
 def _identity(move: Move, size: Size, number: int) -> tuple[int, ...]:

@@ -1,18 +1,17 @@
 """Threads for the search, and the seeds that make their number irrelevant."""
 
-import sys
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
+from contextlib import AbstractContextManager
 from functools import cache
 from typing import Any, TypeVar
 
 from numpy.random import Generator, SeedSequence, default_rng
 from threadpoolctl import ThreadpoolController
 
-from dnml.search.contract import Stop, never_stop
+from dnml.numerics.stop import Stop, never_stop
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -128,16 +127,3 @@ class InTask(Workers):
 @cache
 def _blas() -> ThreadpoolController:
     return ThreadpoolController()
-
-
-@contextmanager
-def open_workers(threads: int, scheduler: str | None = None) -> Iterator[Workers]:
-    """On the Dask cluster at `scheduler`, or that of an active client; otherwise on threads."""
-    with ExitStack() as stack:
-        workers: Workers | None = None
-        if scheduler or "distributed" in sys.modules:
-            from dnml.search.dask_workers import cluster_workers
-
-            workers = cluster_workers(scheduler, stack)
-        stack.enter_context(one_blas_thread())
-        yield stack.enter_context(closing(workers or Threads(threads)))

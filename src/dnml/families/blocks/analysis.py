@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,27 +11,28 @@ from dnml.codes.blocks import possible_pairs
 from dnml.errors import InputError, listing, unknown
 from dnml.families.blocks.fitted import FittedBlocks
 from dnml.families.blocks.input import network_of, places_of, relations_of
+from dnml.families.blocks.model import coclustering
+from dnml.families.blocks.model.learner import MOST_BLOCKS
 from dnml.families.blocks.model.lengths import MODELS, exact_length
 from dnml.families.blocks.model.network import compact
 from dnml.families.blocks.report import block_sheet, comparisons, matrix_exhibits, model_sheet, sorted_adjacency
 from dnml.families.blocks.search import (
     Grouping,
-    fit_network,
-    fit_relations,
-    labels_among,
+    MixedMemberships,
+    NetworkPartitions,
+    RelationalPartitions,
+    by_size,
     mixed_family,
-    relational_labels_among,
 )
 from dnml.interface.result import Result, selection_of
 from dnml.io.graphs.graph import Graph, GraphOptions
 from dnml.limits import require_memory
+from dnml.numerics.stop import never_stop
 from dnml.report import references
-from dnml.report.assignment import largest_first
 from dnml.report.exhibits import Exhibit
-from dnml.report.selection import Noun
-from dnml.search.contract import never_stop
+from dnml.report.summary import Noun
 from dnml.search.outcome import Outcome
-from dnml.search.path import with_resampled_groups
+from dnml.search.select import select
 from dnml.search.settings import Settings
 
 NOUN = Noun("block", "blocks")
@@ -60,10 +60,9 @@ def analyse(graph: Graph, options: GraphOptions, model: str | None, settings: Se
     if options.is_relational:
         return _relational(graph, options, places, settings)
     network, account = network_of(graph, options, places)
-    outcome = fit_network(network, model, settings)
+    outcome = select((MixedMemberships if model == "mixed" else NetworkPartitions)(network, model, places), settings)
     found = outcome.fit
-    order, inner = _by_size(found, places)
-    outcome = with_resampled_groups(outcome, inner, settings, partial(labels_among, network, model, settings))
+    order, inner = by_size(found, places)
     blocks, shares = network.count(inner), None
     rates = blocks.links[0] / np.maximum(possible_pairs(blocks.sizes, network.directed, network.lists.has_loops), 1)
     if found.shares is not None and found.rates is not None:
@@ -73,7 +72,7 @@ def analyse(graph: Graph, options: GraphOptions, model: str | None, settings: Se
     profiles = blocks.links + (0 if network.directed else np.diag(blocks.links[0].diagonal()))
     fitted = FittedBlocks(
         found.model, replace(options, directed=network.directed), graph.nodes, inner[places].astype(np.int64),
-        found.sure[places], rates, np.hstack(list(profiles)).astype(float), shares=shares,
+        found.sure()[places], rates, np.hstack(list(profiles)).astype(float), shares=shares,
     )  # fmt: skip
     adjacency, everyone = network.adjacency[places][:, places], np.arange(len(places))
     exhibits: list[Exhibit] = [
@@ -109,13 +108,12 @@ def code_length(graph: Graph, options: GraphOptions, model: str | None, labels: 
 
 def _relational(graph: Graph, options: GraphOptions, places: Ints, settings: Settings) -> Result[FittedBlocks]:
     relations, kind_names, categories, account = relations_of(graph, options, places)
-    outcome = fit_relations(relations, settings)
-    inner = _by_size(outcome.fit, places)[1]
-    outcome = with_resampled_groups(outcome, inner, settings, partial(relational_labels_among, relations, settings))
+    outcome = select(RelationalPartitions(relations, places), settings)
+    inner = by_size(outcome.fit, places)[1]
     counts, _, kinds = relations.tally(inner)
     chances = counts / np.maximum(counts.sum(axis=2, keepdims=True), 1)
     fitted = FittedBlocks(
-        "relational", options, graph.nodes, inner[places].astype(np.int64), outcome.fit.sure[places],
+        "relational", options, graph.nodes, inner[places].astype(np.int64), outcome.fit.sure()[places],
         chances[:, :, 1] if len(categories) == 2 else chances, np.hstack(list(counts.transpose(2, 0, 1)[1:])),
         categories, [kind_names[kind] for kind in kinds],
     )  # fmt: skip
@@ -143,6 +141,11 @@ def _result(
     measure = {"dnml-simple": "dnml-simple"}.get(outcome.criterion, "dnml-soft" if fitted.model == "mixed" else "dnml")
     baseline = "one block of each kind" if fitted.kinds else "one block"
     notes = [f"The blocks save {saving:,.1f} nats over {baseline}, by {measure}."] if saving and saving > 0 else []
+    if outcome.k == (coclustering.MOST_BLOCKS if fitted.kinds else MOST_BLOCKS) < len(graph.nodes):
+        notes.append(f"The search stops at {outcome.k:,} blocks; a larger K may be better.")
+    if not all("lsc" in row.scores for row in outcome.table):
+        # A criterion that some rows lack has no fair winner.
+        outcome = replace(outcome, choices={name: k for name, k in outcome.choices.items() if name != "lsc"})
     if outcome.k >= _MANY_BLOCKS and len(outcome.table) > 1:
         notes.append(
             "The margin compares only the partitions that this search found. With so many blocks, another --seed can "
@@ -160,8 +163,7 @@ def _result(
         methods=_METHODS.format(model=_DESCRIPTIONS[fitted.model], nodes=len(graph.nodes)),
         references=[references.DNML, references.MULTINOMIAL],
     )  # fmt: skip
-    given = {name: getattr(fitted.options, name) for name in ("bipartite", "kinds", "weights", "cells", "directed")}
-    return Result(selection, fitted, "BlockModel", given | {"model": None if fitted.kinds else fitted.model})
+    return Result(selection, fitted, "BlockModel")
 
 
 def _check_model(model: str | None, options: GraphOptions) -> None:
@@ -169,14 +171,6 @@ def _check_model(model: str | None, options: GraphOptions) -> None:
         raise unknown("model", model, [*MODELS, "mixed"])
     if options.is_relational and model not in (None, "plain"):
         raise InputError(f"The {model} model has one kind of node. Leave out --model, or --bipartite and --kinds.")
-
-
-def _by_size(found: Grouping, places: Ints) -> tuple[Ints, Ints]:
-    """The old numbers of the blocks from the largest down, and the labels under their new numbers."""
-    order = largest_first(found.labels[places].astype(np.int64), int(found.labels.max()) + 1)
-    renamed = np.zeros(int(found.labels.max()) + 1, np.int64)
-    renamed[order] = np.arange(len(order))
-    return order, renamed[found.labels]
 
 
 def _numbered(labels: Any, nodes: Sequence[str]) -> Ints:

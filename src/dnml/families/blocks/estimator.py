@@ -12,41 +12,14 @@ from dnml.arrays import Ints
 from dnml.errors import InputError
 from dnml.families.blocks.analysis import analyse, code_length
 from dnml.families.blocks.fitted import FittedBlocks
-from dnml.interface.estimator import Estimator, Seed, Sizes
+from dnml.families.blocks.options import BlockOptions
+from dnml.interface.estimator import Estimator
 from dnml.io.graphs.graph import Graph, GraphOptions
 from dnml.io.graphs.inputs import graph_from
 
 
-class BlockModel(Estimator):
+class BlockModel(BlockOptions, Estimator):
     """A block model of a network that chooses the number of blocks.
-
-    Parameters
-    ----------
-    n_components : int, range or None
-        The numbers of blocks to compare, those of all kinds together. None finds the best of any number.
-    model : {"plain", "degree-corrected", "assortative", "mixed"}, optional
-        By default, one of the first three is chosen for the graph.
-    directed : bool, optional
-        By default a graph object speaks for itself, and a matrix is directed unless symmetric or triangular.
-    bipartite : bool
-        Rows and columns are different things, with blocks of their own. Cells may be categories, or NaN.
-    kinds : str or sequence, optional
-        The node attribute that names each node's kind, or a kind for each node.
-    weights : str or True, optional
-        The edge attribute whose whole numbers count as multiple edges. True means "weight", or a matrix's cells.
-    cells : str, optional
-        With `bipartite` or `kinds`, the edge attribute that holds a category.
-    criterion : str
-        "auto", "dnml", "dnml-simple", "lsc", "icl", "bic" or "aic"; for the mixed model also "dnml-soft".
-    n_init : int, optional
-        Starts for each model.
-    resamples : int, optional
-        Repeat the search on this many random four fifths of the nodes, to see how stable the answer is.
-    time_limit : float, optional
-        Seconds after which the best answer so far is given.
-    n_jobs : int, optional
-        Threads; all cores by default. The result does not depend on it.
-    random_state : int, Generator, RandomState or None
 
     Attributes
     ----------
@@ -66,40 +39,9 @@ class BlockModel(Estimator):
         Only with `bipartite`: the two parts of `labels_`.
     """
 
-    def __init__(
-        self,
-        n_components: Sizes = None,
-        *,
-        model: str | None = None,
-        directed: bool | None = None,
-        bipartite: bool = False,
-        kinds: Any = None,
-        weights: str | bool | None = None,
-        cells: str | None = None,
-        criterion: str = "auto",
-        n_init: int | None = None,
-        resamples: int | None = None,
-        time_limit: float | None = None,
-        n_jobs: int | None = None,
-        random_state: Seed = 0,
-    ) -> None:
-        self.n_components = n_components
-        self.model = model
-        self.directed = directed
-        self.bipartite = bipartite
-        self.kinds = kinds
-        self.weights = weights
-        self.cells = cells
-        self.criterion = criterion
-        self.n_init = n_init
-        self.resamples = resamples
-        self.time_limit = time_limit
-        self.n_jobs = n_jobs
-        self.random_state = random_state
-
     def fit(self, X: Any, y: Any = None) -> Self:
         """X is a dense or sparse matrix, a NetworkX or igraph graph, a data frame of edges, or a file's path."""
-        return self._adopt(analyse(*self._graph(X), self.model, self._settings()))
+        return self._fitted(analyse(*self._graph(X), self.model, self._settings()))
 
     def fit_predict(self, X: Any, y: Any = None) -> Ints:
         return self.fit(X).labels_

@@ -14,7 +14,7 @@ from dnml.families.blocks.search import Grouping
 from dnml.io.graphs.graph import Graph
 from dnml.report.agreement import MOST_KNOWN_GROUPS, adjusted_rand_index, cross_table
 from dnml.report.exhibits import Cell, Exhibit, Heatmap, ReportTable
-from dnml.report.selection import Noun
+from dnml.report.summary import Noun
 
 _PIXELS = 300
 _MOST_TABULATED = 100

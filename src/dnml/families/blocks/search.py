@@ -1,6 +1,6 @@
-"""Each kind of block model, from prepared data to an outcome with a label for every node."""
+"""Each kind of block model, as a family whose fits give a label for every node."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -10,34 +10,37 @@ from numpy.random import Generator
 from scipy.special import softmax
 
 from dnml.arrays import Codes, Floats, Ints
-from dnml.errors import InputError, unknown
+from dnml.errors import InputError
 from dnml.families.blocks.model import coclustering, mixed, seeding
 from dnml.families.blocks.model.choice import ModelChoice, choose, has_even_degrees
 from dnml.families.blocks.model.learner import MOST_BLOCKS, Learner, Partition
 from dnml.families.blocks.model.lengths import ASSORTATIVE, CORRECTED, MODELS, PLAIN, assess, exact_length
-from dnml.families.blocks.model.merge_split import BestBySize, MergeSplitSearch
+from dnml.families.blocks.model.merge_split import MergeSplitSearch
 from dnml.families.blocks.model.network import Network
 from dnml.families.blocks.model.relations import Relations
 from dnml.families.blocks.model.simple import is_confirmed
+from dnml.numerics.stop import Stop, never_stop
+from dnml.report.assignment import largest_first
 from dnml.report.exhibits import Cell
-from dnml.search.contract import FitScores, Stop, never_stop
-from dnml.search.outcome import Outcome, Row, cut_short, edge_note, tabulate
-from dnml.search.select import search
+from dnml.search.contract import Candidate, Explored, Family, Size, deviances, nats
+from dnml.search.multistart import Multistart
+from dnml.search.resampling import four_fifths
 from dnml.search.settings import Settings
-from dnml.search.workers import open_workers, task_rng
+from dnml.search.workers import Workers, task_rng
 
 SIMPLE = "dnml-simple"
 _JUDGED_SIMPLY = len(MODELS)
 """Added to a model's number."""
 _FEW_BLOCKS = 6
-_CRITERIA = ("auto", "dnml", "icl", "bic", "aic")
+_USUAL = deviances("icl", "bic", "aic")
 
 
 @dataclass(frozen=True, eq=False)
 class Grouping:
     model: str
     labels: Codes
-    sure: Floats
+    sure: Callable[[], Floats]
+    """Gives the probability of each node's block."""
     saving: float | None
     """In nats, over the smallest model."""
     rivals: list[list[Cell]] = field(default_factory=list)
@@ -46,90 +49,127 @@ class Grouping:
     rates: Floats | None = None
 
 
-def fit_partition(network: Network, name: str | None, settings: Settings) -> Outcome[Grouping]:
-    _check(settings, (*_CRITERIA, "lsc", SIMPLE))
-    name = name or {"lsc": MODELS[PLAIN], SIMPLE: MODELS[ASSORTATIVE]}.get(settings.criterion)
-    if not network.is_simple and (name == MODELS[PLAIN] or settings.criterion == SIMPLE):
-        raise InputError(f"The plain model and {SIMPLE} allow no multiple edges. Leave --weights out.")
-    if name == MODELS[PLAIN] and settings.criterion == SIMPLE:
-        raise InputError(f"{SIMPLE} is for the degree-corrected and assortative models. Use dnml.")
-    largest = min(network.nodes, MOST_BLOCKS)
-    with open_workers(settings.threads, settings.scheduler) as workers:
-        points = seeding.positions(network, task_rng(settings.seed))
+def by_size(found: Grouping, places: Ints) -> tuple[Ints, Ints]:
+    """The old numbers of the blocks from the largest down, and the labels under their new numbers."""
+    order = largest_first(found.labels[places].astype(np.int64), int(found.labels.max()) + 1)
+    renamed = np.zeros(int(found.labels.max()) + 1, np.int64)
+    renamed[order] = np.arange(len(order))
+    return order, renamed[found.labels]
+
+
+class _OnNodes(Family[Grouping]):
+    """A resample is the graph among four fifths of the nodes."""
+
+    supports = frozenset({"resamples", "starts", "scheduler", "time_limit"})
+    places: Ints
+    """Each listed node's number in the model. In a resample, the nodes that were kept."""
+
+    def overlap(self, fit: Grouping, other: Family[Grouping], other_fit: Grouping) -> Floats:
+        assert isinstance(other, _OnNodes)
+        order, labels = by_size(fit, self.places)
+        table = np.zeros((len(order), other_fit.labels.max() + 1))
+        np.add.at(table, (labels[other.places], other_fit.labels), 1)
+        return table
+
+
+class NetworkPartitions(_OnNodes):
+    criteria = nats(SIMPLE, "dnml", "lsc") | _USUAL
+
+    def __init__(self, network: Network, name: str | None, places: Ints) -> None:
+        self.network, self.name, self.places = network, name, places
+
+    def explore(self, settings: Settings, workers: Workers) -> Explored[Grouping]:
+        network, asked = self.network, settings.criterion
+        name = self.name or {"lsc": MODELS[PLAIN], SIMPLE: MODELS[ASSORTATIVE]}.get(asked)
+        if not network.is_simple and (name == MODELS[PLAIN] or asked == SIMPLE):
+            raise InputError(f"The plain model and {SIMPLE} allow no multiple edges. Leave --weights out.")
+        if name == MODELS[PLAIN] and asked == SIMPLE:
+            raise InputError(f"{SIMPLE} is for the degree-corrected and assortative models. Use dnml.")
+        largest, points = min(network.nodes, MOST_BLOCKS), seeding.positions(network, task_rng(settings.seed))
         # Computed once here, and not by each worker.
         _ = network.lists, network.symmetric, network.degree_length, network.ordering_length
         workers.share(network)
         workers.share(points)
         makers = {key: partial(_learner, network, key, points, workers.stop) for key in range(2 * len(MODELS))}
-        merge_split = MergeSplitSearch(makers, network.edges + network.nodes, settings, workers, [network.lists, name])
-        key, notes = _decide(network, merge_split, name, settings.criterion)
-        by_size, left_out = merge_split.table(key, 1, largest)
-    model, is_partial = key % len(MODELS), merge_split.is_late
-    rows = [_row(assess(network, model, network.count(found.labels)), MODELS[model]) for found in by_size.values()]
-    criterion = settings.criterion if key == model else SIMPLE
-    if criterion == SIMPLE:
-        rows = [replace(row, scores={SIMPLE: by_size[row.k].length, **row.scores}) for row in rows]
-    if criterion == "lsc" and not all("lsc" in row.scores for row in rows):
-        raise InputError("lsc needs the plain model, and a graph and K small enough to sum over. Lower --k.")
-    outcome = _outcome(rows, by_size, criterion, settings, largest, is_partial)
-    rivals = [
-        _rival(network, other, merge_split.best(other))
-        for other in range(len(MODELS))
-        if merge_split.best_by_size[other]
-    ]
-    sure = _learner(network, model, points, never_stop(), task_rng(settings.seed), np.inf).sureness(outcome.fit)
-    saving = merge_split.best_by_size[key][1].length - by_size[outcome.k].length
-    return _holding(outcome, Grouping(MODELS[model], outcome.fit, sure, saving, rivals), [*notes, *left_out])
+        search = MergeSplitSearch(makers, network.edges + network.nodes, settings, workers, [network.lists, name])
+        key, notes = _decide(network, search, name, asked)
+        table, model, candidates = search.table(key, 1, largest), key % len(MODELS), []
+        rivals = [_rival(network, own, search.best(own)) for own in range(len(MODELS)) if search.best_by_size[own]]
+        for k, found in table.items():
+            sure = partial(_sureness, network, model, points, found.labels)
+            fit = Grouping(MODELS[model], found.labels, sure, search.best_by_size[key][1].length - found.length, rivals)
+            candidate = Candidate(Size(k, MODELS[model]), fit, assess(network, model, network.count(found.labels)))
+            candidates.append(candidate if key == model else candidate.with_scores({SIMPLE: found.length}))
+        if asked == "lsc" and not all("lsc" in candidate.scored.scores for candidate in candidates):
+            raise InputError("lsc needs the plain model, and a graph and K small enough to sum over. Lower --k.")
+        return Explored(candidates, range(1, largest + 1), notes=notes, is_partial=search.is_late)
+
+    def decide(self, winners: Mapping[str, Grouping]) -> tuple[str, str]:
+        """Partitions have a score by dnml-simple only where it is to judge them."""
+        return next(iter(winners)), ""
+
+    def subsample(self, rng: Generator) -> Family[Grouping] | int:
+        nodes = four_fifths(self.network.nodes, rng)
+        part = Network(self.network.adjacency[nodes][:, nodes], self.network.directed)
+        return type(self)(part, self.name, nodes) if part.without_loops.nnz else 1
 
 
-def fit_relations(relations: Relations, settings: Settings) -> Outcome[Grouping]:
-    _check(settings, _CRITERIA)
-    smallest, largest = len(relations.related), min(len(relations.kinds), coclustering.MOST_BLOCKS)
-    with open_workers(settings.threads, settings.scheduler) as workers:
-        points = coclustering.positions(relations, task_rng(settings.seed))
+class MixedMemberships(NetworkPartitions):
+    criteria, fit_criteria = mixed.MixedBlocks.criteria, mixed.MixedBlocks.fit_criteria
+
+    def explore(self, settings: Settings, workers: Workers) -> Explored[Grouping]:
+        found = Multistart(mixed_family(self.network)).explore(settings, workers)
+        one = [own.score("dnml-soft") for own in found.candidates if own.size.k == 1]
+        candidates: list[Any] = []
+        for own in found.candidates:
+            shares, saving = own.fit.shares, one[0] - own.score("dnml-soft") if one else None
+            labels, sure = shares.argmax(axis=1).astype(np.int32), partial(shares.max, axis=1)
+            fit: Any = Grouping("mixed", labels, sure, saving, [], shares, own.fit.rates)
+            candidates.append(replace(own, fit=fit))
+        notes = ["The mixed model leaves loops out."] * self.network.lists.has_loops
+        return Explored(candidates, found.possible, found.failures, notes, found.is_partial)
+
+
+class RelationalPartitions(_OnNodes):
+    criteria = nats("dnml") | _USUAL
+
+    def __init__(self, relations: Relations, places: Ints) -> None:
+        self.relations, self.places = relations, places
+
+    def explore(self, settings: Settings, workers: Workers) -> Explored[Grouping]:
+        relations, points = self.relations, coclustering.positions(self.relations, task_rng(settings.seed))
+        smallest, largest = len(relations.related), min(len(relations.kinds), coclustering.MOST_BLOCKS)
         workers.share(relations)
         workers.share(points)
         maker = partial(_coclusterer, relations, points, workers.stop)
         work = 10 * len(points) + sum(layer.nnz for layer in relations.layers)
-        merge_split = MergeSplitSearch({0: maker}, work, settings, workers, relations)
-        merge_split.explore([0])
-        by_size, notes = merge_split.table(0, smallest, largest)
-    rows = [_row(relations.assess(found.labels), "") for found in by_size.values()]
-    outcome = _outcome(rows, by_size, settings.criterion, settings, largest, merge_split.is_late)
-    labels, sure = outcome.fit, np.ones(len(points))
-    for kind in range(smallest):
-        nodes, blocks, scores = relations.log_posteriors(labels, kind)
-        sure[nodes] = softmax(scores, axis=1)[np.arange(len(nodes)), np.searchsorted(blocks, labels[nodes])]
-    saving = merge_split.best_by_size[0][smallest].length - by_size[outcome.k].length
-    return _holding(outcome, Grouping("relational", labels, sure, saving), notes)
+        search, candidates = MergeSplitSearch({0: maker}, work, settings, workers, relations), []
+        search.explore([0])
+        for k, found in search.table(0, smallest, largest).items():
+            saving = search.best_by_size[0][smallest].length - found.length
+            fit = Grouping("relational", found.labels, partial(self._sureness, found.labels), saving)
+            candidates.append(Candidate(Size(k), fit, relations.assess(found.labels)))
+        return Explored(candidates, range(smallest, largest + 1), is_partial=search.is_late)
+
+    def subsample(self, rng: Generator) -> Family[Grouping] | int:
+        relations, nodes = self.relations, four_fifths(len(self.relations.kinds), rng)
+        missing, *layers = (layer[nodes][:, nodes] for layer in (relations.missing, *relations.layers))
+        present, kinds = np.unique(relations.kinds[nodes], return_inverse=True)
+        if not any(layer.nnz for layer in layers):
+            return len(present)
+        part = Relations(kinds, relations.related[np.ix_(present, present)], layers, missing)
+        return RelationalPartitions(part, nodes)
+
+    def _sureness(self, labels: Codes) -> Floats:
+        sure = np.ones(len(labels))
+        for kind in range(len(self.relations.related)):
+            nodes, blocks, scores = self.relations.log_posteriors(labels, kind)
+            sure[nodes] = softmax(scores, axis=1)[np.arange(len(nodes)), np.searchsorted(blocks, labels[nodes])]
+        return sure
 
 
-def fit_mixed(network: Network, settings: Settings) -> Outcome[Grouping]:
-    outcome = search(mixed_family(network), replace(settings, resamples=None))
-    fit, lengths = outcome.fit, {row.k: row.scores.get("dnml-soft", np.inf) for row in outcome.table}
-    labels = fit.shares.argmax(axis=1).astype(np.int32)
-    saving = lengths[1] - lengths[fit.size.k] if 1 in lengths else None
-    grouping = Grouping("mixed", labels, fit.shares.max(axis=1), saving, [], fit.shares, fit.rates)
-    return _holding(outcome, grouping, ["The mixed model leaves loops out."] * network.lists.has_loops)
-
-
-def fit_network(network: Network, name: str | None, settings: Settings) -> Outcome[Grouping]:
-    return fit_mixed(network, settings) if name == "mixed" else fit_partition(network, name, settings)
-
-
-def labels_among(network: Network, name: str | None, settings: Settings, nodes: Ints) -> Codes:
-    """From the graph between these nodes alone."""
-    part = Network(network.adjacency[nodes][:, nodes], network.directed)
-    return fit_network(part, name, settings).fit.labels if part.without_loops.nnz else np.zeros(len(nodes), np.int32)
-
-
-def relational_labels_among(relations: Relations, settings: Settings, nodes: Ints) -> Codes:
-    missing, *layers = (layer[nodes][:, nodes] for layer in (relations.missing, *relations.layers))
-    present, kinds = np.unique(relations.kinds[nodes], return_inverse=True)
-    if not any(layer.nnz for layer in layers):
-        return kinds.astype(np.int32)
-    part = Relations(kinds, relations.related[np.ix_(present, present)], layers, missing)
-    return fit_relations(part, settings).fit.labels
+def _sureness(network: Network, model: int, points: Floats, labels: Codes) -> Floats:
+    return _learner(network, model, points, never_stop(), task_rng(0), np.inf).sureness(labels)
 
 
 def mixed_family(network: Network) -> mixed.MixedBlocks:
@@ -143,39 +183,37 @@ def mixed_family(network: Network) -> mixed.MixedBlocks:
     return mixed.MixedBlocks(network)
 
 
-def _decide(network: Network, merge_split: MergeSplitSearch, name: str | None, criterion: str) -> tuple[int, list[str]]:
-    """The frontier to report: a model's number, raised if dnml-simple judges it."""
+def _decide(network: Network, search: MergeSplitSearch, name: str | None, criterion: str) -> tuple[int, list[str]]:
+    """The partitions to report: a model's number, raised if dnml-simple judges it."""
     if name is None:
-        model, reason = _choose_model(network, merge_split)
+        model, reason = _choose_model(network, search)
         notes = [f"The model is {MODELS[model]}, because {reason}."]
     else:
         model, notes = MODELS.index(name) + _JUDGED_SIMPLY * (criterion == SIMPLE), []
-        merge_split.explore([model])
+        search.explore([model])
     if criterion != "auto" or model == PLAIN or not network.is_simple:
         return model, notes
-    best, second = merge_split.best(model), model if name else ASSORTATIVE
+    best, second = search.best(model), model if name else ASSORTATIVE
     why = f"{SIMPLE} makes no allowance for the repeated edges and loops that this graph does not have"
-    if best.k == 1 and not merge_split.is_large:
-        merge_split.explore([second + _JUDGED_SIMPLY])
-        if merge_split.best(second + _JUDGED_SIMPLY).k > 1:
+    if best.k == 1 and not search.is_large:
+        search.explore([second + _JUDGED_SIMPLY])
+        if search.best(second + _JUDGED_SIMPLY).k > 1:
             return second + _JUDGED_SIMPLY, [f"The evidence is weak: dnml finds one block. {why}, and finds more."]
     elif 1 < best.k <= _FEW_BLOCKS and model == CORRECTED and not is_confirmed(network, model, best.labels):
-        merge_split.explore([second + _JUDGED_SIMPLY])
+        search.explore([second + _JUDGED_SIMPLY])
         return second + _JUDGED_SIMPLY, [f"The {best.k} blocks that dnml finds only set hubs apart. {why}."]
     return model, notes
 
 
-def _choose_model(network: Network, merge_split: MergeSplitSearch) -> ModelChoice:
-    merge_split.explore([CORRECTED, ASSORTATIVE])
-    merge_split.convert([(CORRECTED, ASSORTATIVE), (ASSORTATIVE, CORRECTED)], 0 if merge_split.is_large else 4)
+def _choose_model(network: Network, search: MergeSplitSearch) -> ModelChoice:
+    search.explore([CORRECTED, ASSORTATIVE])
+    search.convert([(CORRECTED, ASSORTATIVE), (ASSORTATIVE, CORRECTED)], 0 if search.is_large else 4)
     if network.is_simple:
         # Where it cannot be chosen, the plain model is fitted only to show its length.
-        if merge_split.is_small or (
-            not merge_split.is_large and has_even_degrees(network, merge_split.best(CORRECTED))
-        ):
-            merge_split.explore([PLAIN])
-        merge_split.convert([(CORRECTED, PLAIN)], 1 if merge_split.is_large else 4)
-    best = {model: merge_split.best(model) for model in range(len(MODELS)) if merge_split.best_by_size[model]}
+        if search.is_small or (not search.is_large and has_even_degrees(network, search.best(CORRECTED))):
+            search.explore([PLAIN])
+        search.convert([(CORRECTED, PLAIN)], 1 if search.is_large else 4)
+    best = {model: search.best(model) for model in range(len(MODELS)) if search.best_by_size[model]}
     return choose(network, best, _one_block(network, CORRECTED))
 
 
@@ -196,34 +234,3 @@ def _coclusterer(
     relations: Relations, points: Floats, stop: Stop, rng: Generator, until: float
 ) -> coclustering.Coclusterer:
     return coclustering.Coclusterer(relations, points, rng, stop, until)
-
-
-def _check(settings: Settings, criteria: tuple[str, ...]) -> None:
-    if settings.folds:
-        raise InputError("Block models have no cross-validation. Use --resamples, or other values of --seed.")
-    if settings.criterion not in criteria:
-        raise unknown("criterion", settings.criterion, criteria)
-
-
-def _row(found: FitScores, variant: str) -> Row:
-    numbers = found.log_likelihood, found.parameters, found.scores, found.terms, found.details
-    return Row(found.occupied, "ok", variant, "", *numbers, found.occupied)
-
-
-def _outcome(
-    rows: list[Row], by_size: BestBySize, criterion: str, settings: Settings, largest: int, is_partial: bool
-) -> Outcome[Codes]:
-    outcome = tabulate(rows, criterion, lambda row: by_size[row.k].labels, largest)
-    # A criterion that some rows lack has no fair winner.
-    choices: Mapping[str, int] = {n: k for n, k in outcome.choices.items() if all(n in row.scores for row in rows)}
-    notes = list(outcome.notes)
-    if len(rows) > 1 and settings.sizes and outcome.k == rows[0].k > 1:
-        notes.append(edge_note(outcome.k, "smaller"))
-    if outcome.k == largest < len(outcome.fit):
-        notes.append(f"The search stops at {largest:,} blocks; a larger K may be better.")
-    outcome = replace(outcome, choices=choices, notes=notes)
-    return cut_short(outcome) if is_partial else outcome
-
-
-def _holding(outcome: Outcome[Any], grouping: Grouping, notes: list[str]) -> Outcome[Grouping]:
-    return replace(outcome, fit=grouping, notes=[*notes, *outcome.notes])

@@ -1,6 +1,6 @@
 """The steps of the analysis that are particular to latent classes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 
@@ -10,7 +10,9 @@ from dnml.families.classes.checks import by_answer, dependence, estimate_sheet, 
 from dnml.families.classes.fitted import FittedClasses
 from dnml.families.classes.model.learner import LatentClasses
 from dnml.families.classes.model.uncertainty import standard_errors
+from dnml.families.classes.options import ClassOptions
 from dnml.families.classes.report import profile_exhibits
+from dnml.interface.request import names_from
 from dnml.io.tables.choosing import ColumnSpec, SelectedColumns, choose_columns, judge_category
 from dnml.io.tables.columns import Column
 from dnml.io.tables.kinds import MOST_CODES
@@ -20,13 +22,17 @@ from dnml.mixture.fitted import Encoded, Items, Memberships, in_order_of_size
 from dnml.mixture.model.categorical.data import item_bounds, prepare, to_cells
 from dnml.mixture.model.categorical.em import count_answers
 from dnml.mixture.model.categorical.lengths import dnml_terms
+from dnml.mixture.options import MixtureOptions
 from dnml.mixture.spec import Description, Fitted, MixtureSpec
 from dnml.mixture.weights import Weights
+from dnml.registry import part_of
 from dnml.report import references
-from dnml.search.select import search
+from dnml.search.multistart import Multistart
+from dnml.search.select import select
 from dnml.search.settings import Settings
 
 _MOST_WHOLE_CODES = 30
+_SHARED = {"id", *(field.name for field in fields(MixtureOptions))}
 _METHODS = (
     "We fitted latent class models to {rows:,.0f} rows of {items}, by EM from many starts and from splits and merges "
     "of neighbouring fits. Blank answers were taken as missing at random. The criterion dnml is the decomposed "
@@ -38,27 +44,25 @@ _METHODS = (
 
 @dataclass(frozen=True)
 class Classes(MixtureSpec):
-    blrt: int | None = None
-    """Replicates of the bootstrap likelihood-ratio test."""
+    options: ClassOptions
     family = "classes"
     estimator = "LatentClassModel"
     reach = 20.0
 
     @property
     def is_plain(self) -> bool:
-        return self.blrt is None
+        return self.options.blrt is None
 
-    def suited_to(self, table: Table, choice: ColumnSpec) -> MixtureSpec:
-        """Items that are named together with measurements need the mixed model."""
-        named = [] if table.is_array else named_columns(table, choice.columns)
+    def suited_to(self, table: Table) -> MixtureSpec:
+        """Items that are named together with measurements need the mixed model, which is that of `clusters`."""
+        named = [] if table.is_array else named_columns(table, names_from(self.options.columns))
         items = [column.name for column in named if not _is_measurement(column)]
         if not 0 < len(items) < len(named):
             return self
-        from dnml.families.clusters.analysis import Clusters
-
-        return Clusters(
-            categories=items, notes=no_effect({"--blrt": self.blrt}, "when measurements are among the columns")
-        )
+        shared = {name: value for name, value in vars(self.options).items() if name in _SHARED}
+        options = part_of("clusters", "options").CommandOptions(**shared, categories=items)
+        notes = no_effect({"--blrt": self.options.blrt}, "when measurements are among the columns")
+        return part_of("clusters", "analysis").Clusters(options, {"categories": items}, notes)
 
     def choose(self, table: Table, choice: ColumnSpec) -> SelectedColumns:
         chosen = choose_columns(table, choice, judge_category)
@@ -80,14 +84,14 @@ class Classes(MixtureSpec):
         usable = items.answers.max(axis=0) >= 0
         answers, weights = items.answers[:, usable], weights[usable]
         family = LatentClasses(prepare(answers, items.levels, weights)[0])
-        outcome = search(family, settings)
+        outcome = select(Multistart(family), settings)
         components = in_order_of_size(family.model(outcome.fit), answers, weights)
         return Fitted(family, outcome, FittedClasses(chosen.names, components, items.keys, items.names))
 
     def tested(self, fitted: Fitted, weights: Weights, settings: Settings) -> Fitted:
-        if self.blrt is not None and not weights.are_counts:
+        if self.options.blrt is not None and not weights.are_counts:
             raise InputError("The bootstrap test is not valid under sampling weights. Leave --blrt out.")
-        return fitted if self.blrt is None else with_bootstrap_test(fitted, self.blrt, settings)
+        return fitted if self.options.blrt is None else with_bootstrap_test(fitted, self.options.blrt, settings)
 
     def code_length(self, chosen: SelectedColumns, weights: Floats, labels: Ints) -> float:
         items = Items.of(chosen.columns, weights)
@@ -103,8 +107,10 @@ class Classes(MixtureSpec):
         assert isinstance(model, FittedClasses)
         keys, names = [list(own) for own in model.keys], [list(own) for own in model.names]
         methods = _METHODS.format(rows=fitted.rows, items=counted(len(keys), "categorical item"))
-        if self.blrt:
-            methods += f" The bootstrap likelihood-ratio test of K - 1 against K classes used {self.blrt} replicates."
+        if self.options.blrt:
+            methods += (
+                f" The bootstrap likelihood-ratio test of K - 1 against K classes used {self.options.blrt} replicates."
+            )
         notes = []
         if np.log(family.data.levels).sum() < np.log(family.parameters(fitted.outcome.fit.size) + 1) - 1e-9:
             notes.append("The model has more parameters than there are answer patterns: its estimates are not unique.")

@@ -13,8 +13,9 @@ from dnml.families.classes.model.uncertainty import Errors
 from dnml.families.classes.report import natural_order
 from dnml.mixture.spec import Description, Fitted
 from dnml.report.exhibits import Cell, ReportTable
+from dnml.search.pool import open_workers
 from dnml.search.settings import Settings
-from dnml.search.workers import OutOfTime, open_workers, task_rng
+from dnml.search.workers import OutOfTime, task_rng
 
 MOST_BOOTSTRAP_ROWS = 1_000_000
 _BOOTSTRAP = 2_000
@@ -78,7 +79,7 @@ def with_bootstrap_test(fitted: Fitted, replicates: int, settings: Settings) -> 
     tested = [k for k in outcome.fits if k - 1 in outcome.fits]
     if not tested:
         notes.append("The bootstrap test compares neighbouring sizes. Give --k a range, such as 2-3.")
-    with open_workers(settings.threads, settings.scheduler) as workers:
+    with open_workers(settings) as workers:
         workers.share(family)
         workers.deadline = settings.deadline
         for k in tested:

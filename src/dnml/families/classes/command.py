@@ -1,54 +1,17 @@
 """`dnml classes`."""
 
-from functools import partial
+from pathlib import Path
+from typing import Any
 
-from dnml.cli.running import deliver
-from dnml.interface.options import (
-    COLUMNS,
-    OUTPUT,
-    READ,
-    SEARCH,
-    ColumnOptions,
-    Input,
-    OutputOptions,
-    ReadOptions,
-    SearchOptions,
-)
-from dnml.mixture.options import STUDY, StudyOptions
+from dnml.families.classes.analysis import Classes
+from dnml.families.classes.options import CommandOptions
+from dnml.interface.request import reading_of
+from dnml.interface.result import Result
+from dnml.io.tables.files import read_table_or_sample
+from dnml.mixture.analysis import analyse_mixture
+from dnml.search.settings import Settings
 
 
-def classes(
-    file: Input,
-    /,
-    *,
-    blrt: int | None = None,
-    picked: ColumnOptions = COLUMNS,
-    asked: StudyOptions = STUDY,
-    search: SearchOptions = SEARCH,
-    output: OutputOptions = OUTPUT,
-    read: ReadOptions = READ,
-) -> None:
-    """How many latent classes are in a table of categories?
-
-    Parameters
-    ----------
-    file
-        A table with a row per respondent: CSV, TSV, Excel, Parquet, JSON Lines, SPSS or Stata. - is standard input.
-    blrt
-        Add the bootstrap likelihood-ratio test, with this many replicates (say 100), to the table.
-    """
-    from dnml.families.classes.analysis import Classes
-    from dnml.io.tables.files import read_table_or_sample
-    from dnml.mixture.analysis import analyse_mixture
-
-    spec, choice, study = Classes(blrt), picked.choice(), asked.study()
-    table = partial(read_table_or_sample, file, read.reading())
-    deliver(
-        "classes",
-        lambda settings: analyse_mixture(spec, table(), choice, settings, study),
-        file,
-        output,
-        search,
-        **picked.arguments(asked.weights),
-        **asked.arguments(),
-    )
+def run(file: Path, options: CommandOptions, settings: Settings) -> Result[Any]:
+    table = read_table_or_sample(file, reading_of(options))
+    return analyse_mixture(Classes(options), table, options.weights, settings)

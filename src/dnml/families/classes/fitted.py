@@ -11,7 +11,7 @@ from dnml.io.tables.table import Table
 from dnml.mixture.fitted import Encoded, TableMixture, named_answers
 from dnml.mixture.model.categorical.model import ClassModel
 from dnml.records import stored
-from dnml.report.selection import Noun
+from dnml.report.summary import Noun
 
 
 @stored("classes")

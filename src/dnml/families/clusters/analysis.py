@@ -1,7 +1,7 @@
 """The steps of the analysis that are particular to Gaussian clusters."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,9 @@ from dnml.families.clusters.fitted import FittedClusters, counts_of
 from dnml.families.clusters.fitting import Attempt, Rows
 from dnml.families.clusters.model.learner import PUBLISHED
 from dnml.families.clusters.model.streamed import StreamedClusters
+from dnml.families.clusters.options import ClusterOptions
 from dnml.families.clusters.report import cluster_exhibits
+from dnml.interface.request import names_from
 from dnml.io.tables.choosing import ColumnSpec, SelectedColumns, choose_columns, judge_measurement
 from dnml.io.tables.columns import Column
 from dnml.io.tables.kinds import kind_of
@@ -44,25 +46,26 @@ _METHODS = (
 
 @dataclass(frozen=True)
 class Clusters(MixtureSpec):
-    covariance: str = "auto"
-    transform: bool = False
-    outliers: bool = False
-    categories: Sequence[str] = ()
-    counts: Sequence[str] = ()
-    notes: Sequence[str] = ()
-    """From the approach that handed over to this one."""
+    options: ClusterOptions
     family = "clusters"
     estimator = "GaussianMixture"
     reach = 7.0
     variant_name = "covariance"
     auto_notes_overlap = True
 
-    def suited_to(self, table: Table, choice: ColumnSpec) -> MixtureSpec:
+    @cached_property
+    def categories(self) -> list[str]:
+        return names_from(self.options.categories)
+
+    @cached_property
+    def counts(self) -> list[str]:
+        return names_from(self.options.counts)
+
+    def suited_to(self, table: Table) -> MixtureSpec:
         """Among named columns, words are categories. Beside them so are codes, and whole numbers from 0 are counts."""
         categories, counts = named_columns(table, self.categories), named_columns(table, self.counts)
-        named = (
-            [] if table.is_array else [c for c in named_columns(table, choice.columns) if c not in categories + counts]
-        )
+        asked = [] if table.is_array else named_columns(table, names_from(self.options.columns))
+        named = [column for column in asked if column not in categories + counts]
         words = [column for column in named if not column.is_numeric]
         codes = [
             c for c in named if c.is_numeric and (why := judge_measurement(c, kind_of(c, True))) and not why.is_final
@@ -71,7 +74,8 @@ class Clusters(MixtureSpec):
             categories += words + codes
             tallies = [column for column in named if column not in categories and _is_count(column)]
             counts += tallies if categories and len(words + codes + tallies) < len(named) else []
-        return replace(self, categories=[c.name for c in categories], counts=[c.name for c in counts])
+        options = replace(self.options, categories=[c.name for c in categories], counts=[c.name for c in counts])
+        return replace(self, options=options)
 
     def choose(self, table: Table, choice: ColumnSpec) -> SelectedColumns:
         discrete = [*self.categories, *self.counts]
@@ -106,7 +110,7 @@ class Clusters(MixtureSpec):
             f"Fitting up to {most} clusters to {chosen.table.name}",
             "Use fewer columns, rows or clusters, or --covariance diagonal.",
         )
-        best, plain = rows.best_attempt(settings, self.transform, self._tries_background(settings.criterion))
+        best, plain = rows.best_attempt(settings, self.options.transforms, self._tries_background(settings.criterion))
         components = in_order_of_size(best.components, rows.transformed(best.transform), rows.weights)
         form = best.outcome.fit.size.variant
         model = FittedClusters(chosen.names, components, form, best.transform, items.keys, items.names)
@@ -130,21 +134,21 @@ class Clusters(MixtureSpec):
             methods += " Categories and Poisson counts entered as independent of the other columns within a cluster."
         keys: dict[str, Any] = {"covariance": model.covariance}
         keys["means"] = dict(zip(model.columns, model.means.T, strict=False))
-        if self.transform:
+        if self.options.transforms:
             methods += " The code length chose a power or logarithm for each column, Jacobian included."
             keys["powers"] = dict(
                 zip(model.columns, model.transform.powers if model.transform else [1.0] * m, strict=False)
             )
         if self._tries_background(fitted.outcome.criterion):
             methods += " The code length chose whether to add a uniform background of outliers."
-        if self.outliers:
+        if self.options.outliers:
             keys["background"] = max(0.0, round(1 - float(model.components.shares.sum()), 12))
         exhibits = cluster_exhibits(model, encoded.values[:m], memberships)
         return Description(exhibits, [], keys, methods, [references.DNML, references.MULTINOMIAL])
 
     @property
     def is_plain(self) -> bool:
-        return not (self.transform or self.outliers or self.categories or self.counts)
+        return not (self.options.transforms or self.options.outliers or self.categories or self.counts)
 
     def streamed(self, fitted: Fitted) -> StreamedClusters:
         return StreamedClusters(fitted.family.data, fitted.family.variants, sample=fitted.family.sample)
@@ -158,12 +162,8 @@ class Clusters(MixtureSpec):
     def qualifier(self, fitted: Fitted) -> str:
         return f"with {fitted.outcome.fit.size.variant} covariances" if fitted.outcome.k > 1 else ""
 
-    def parameters(self) -> dict[str, Any]:
-        discrete = {"categories": list(self.categories) or None, "counts": list(self.counts) or None}
-        return {"covariance": self.covariance, "transforms": self.transform, "outliers": self.outliers, **discrete}
-
     def _tries_background(self, criterion: str) -> bool:
-        return self.outliers and criterion not in ("lsc", PUBLISHED)
+        return self.options.outliers and criterion not in ("lsc", PUBLISHED)
 
     def _rows(self, chosen: SelectedColumns, weights: Floats, wanted: Flags) -> tuple[Rows, Items, Flags]:
         categories = [column for column in chosen.columns if self.is_category(column)]
@@ -183,7 +183,7 @@ class Clusters(MixtureSpec):
         )
 
     def _forms(self, columns: int) -> list[str]:
-        asked = [_ALIASES.get(word, word) for word in str(self.covariance).lower().replace(" ", "").split(",")]
+        asked = [_ALIASES.get(word, word) for word in str(self.options.covariance).lower().replace(" ", "").split(",")]
         if asked != ["auto"]:
             if strange := [name for name in asked if name not in FORMS]:
                 raise unknown("covariance", strange[0], ["auto", *FORMS])
@@ -196,7 +196,7 @@ class Clusters(MixtureSpec):
 
     def _cautions(self, chosen: SelectedColumns, rows: Rows) -> list[str]:
         notes, glance = list(self.notes), rows.values[: rows.measured, :2000]
-        if self.covariance == "auto" and MOST_CORRELATED_COLUMNS < rows.measured < len(rows.weights):
+        if self.options.covariance == "auto" and MOST_CORRELATED_COLUMNS < rows.measured < len(rows.weights):
             notes.append("With so many columns, only covariances without correlations were tried; see --covariance.")
         few = [
             name for name, row in zip(chosen.names, glance, strict=False) if len(np.unique(row)) <= min(7, len(row) / 5)
@@ -218,11 +218,11 @@ class Clusters(MixtureSpec):
         ]
         choices = [listing(taken, 12)] * bool(taken) + ["a background of outliers"] * best.has_background
         is_tried = self._tries_background(criterion := best.outcome.criterion)
-        notes = no_effect({"--outliers": self.outliers and not is_tried}, f"with the criterion {criterion}")
+        notes = no_effect({"--outliers": self.options.outliers and not is_tried}, f"with the criterion {criterion}")
         if choices:
             saved = f"{plain.length - best.length:,.1f} nats against plain Gaussian clusters (K = {plain.outcome.k})"
             notes.append(f"The code length chose {', and '.join(choices)}. That saves {saved}.")
-        elif offered := ["a transform"] * self.transform + ["a background of outliers"] * is_tried:
+        elif offered := ["a transform"] * self.options.transforms + ["a background of outliers"] * is_tried:
             notes.append(f"Plain clusters stay: {' or '.join(offered)} saves {PLAUSIBLE_NATS:g} nats at most.")
         return notes
 

@@ -16,7 +16,7 @@ from dnml.mixture.fitted import Encoded, TableMixture, named_answers
 from dnml.mixture.model.gaussian.model import GaussianModel
 from dnml.mixture.model.gaussian.transform import Transform
 from dnml.records import stored
-from dnml.report.selection import Noun
+from dnml.report.summary import Noun
 
 
 @stored("clusters")

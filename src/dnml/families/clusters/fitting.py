@@ -22,10 +22,12 @@ from dnml.mixture.model.gaussian.model import GaussianModel
 from dnml.mixture.model.gaussian.transform import POWERS, Transform
 from dnml.mixture.model.learner import MixtureFit
 from dnml.mixture.model.rows import distinct_rows
+from dnml.numerics.stop import never_stop
 from dnml.report.certainty import PLAUSIBLE_NATS
-from dnml.search.contract import Size, never_stop
+from dnml.search.contract import Size
+from dnml.search.multistart import Multistart
 from dnml.search.outcome import Outcome
-from dnml.search.select import search
+from dnml.search.select import select
 from dnml.search.settings import Settings
 
 _MOST_TRANSFORMS = 6
@@ -114,7 +116,7 @@ class Rows:
             widths = [np.nanmax(column) - np.nanmin(column) for column in map(points.column, range(points.m))]
             discrete = Discrete.of(self.values[self.measured :, rows], self.levels)
             family = ExtendedClusters(points, discrete, self.forms, np.log(widths) if background else None)
-        return Attempt(family, search(family, settings), transform)
+        return Attempt(family, select(Multistart(family), settings), transform)
 
     def _best_transform(self, settings: Settings, plain: Attempt) -> Attempt:
         """Surplus clusters hide skew, so start from logarithms too. Then alternate between groups and powers."""

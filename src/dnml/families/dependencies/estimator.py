@@ -7,19 +7,14 @@ import numpy as np
 from dnml.arrays import Floats
 from dnml.families.dependencies.analysis import analyse
 from dnml.families.dependencies.fitted import FittedGraph
-from dnml.interface.estimator import Names, Seed
+from dnml.families.dependencies.options import DependencyOptions
 from dnml.interface.matrix_estimator import MatrixEstimator
+from dnml.interface.request import columns_of
 from dnml.io.matrices.matrix import chosen_matrix
 
 
-class GraphicalModel(MatrixEstimator):
+class GraphicalModel(DependencyOptions, MatrixEstimator):
     """A Gaussian graphical model that chooses its edges by code length.
-
-    Parameters
-    ----------
-    method : {"two-part", "lnml-pairwise", "ulnml", "lnml-lasso"}
-        "two-part" finds edges, and "lnml-pairwise" predicts better from few rows. The others are as published.
-    criterion : {"auto", "ebic", "bic"}
 
     Attributes
     ----------
@@ -33,31 +28,10 @@ class GraphicalModel(MatrixEstimator):
     selection_ : Selection
     """
 
-    def __init__(
-        self,
-        *,
-        method: str = "two-part",
-        criterion: str = "auto",
-        columns: Names = None,
-        ignore: Names = None,
-        resamples: int | None = None,
-        time_limit: float | None = None,
-        n_jobs: int | None = None,
-        random_state: Seed = 0,
-    ) -> None:
-        self.method = method
-        self.criterion = criterion
-        self.columns = columns
-        self.ignore = ignore
-        self.resamples = resamples
-        self.time_limit = time_limit
-        self.n_jobs = n_jobs
-        self.random_state = random_state
-
     def fit(self, X: Any, y: Any = None) -> Self:
         """X is an array or a data frame, with NaN for a blank."""
-        matrix = chosen_matrix(self._source(X, reset=True), self._choice())
-        return self._adopt(analyse(matrix, self.method, self._settings()))
+        matrix = chosen_matrix(self._source(X, reset=True), columns_of(self._options()))
+        return self._fitted(analyse(matrix, self._options(), self._settings()))
 
     def score_samples(self, X: Any) -> Floats:
         """The log density of each row's observed cells."""

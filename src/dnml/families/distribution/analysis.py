@@ -2,16 +2,18 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from dnml.arrays import Floats
 from dnml.codes.criteria import classical_scores
 from dnml.errors import InputError, listing, unknown
 from dnml.families.distribution.model.fitting import FittedLaw, fit_law
 from dnml.families.distribution.model.laws import LAWS
+from dnml.families.distribution.options import DistributionOptions
 from dnml.families.distribution.report import distribution_exhibits
 from dnml.families.distribution.selection import FamilySelection
 from dnml.interface.one_column import ColumnModel, assignment_of, measure
+from dnml.interface.request import names_from
 from dnml.interface.result import Result, selection_of
 from dnml.io.tables.columns import Column
 from dnml.io.tables.table import Table
@@ -19,11 +21,12 @@ from dnml.numerics.sample import sample_of
 from dnml.records import stored
 from dnml.report import references
 from dnml.report.assignment import Assignment
-from dnml.report.certainty import PLAUSIBLE_NATS, nats_of
-from dnml.report.selection import Noun
-from dnml.search.contract import FitFailed
-from dnml.search.outcome import Row, tabulate
+from dnml.report.certainty import PLAUSIBLE_NATS
+from dnml.report.summary import Noun
+from dnml.search.contract import Candidate, Explored, Family, FitFailed, FitScores, Size, deviances, nats
+from dnml.search.select import select
 from dnml.search.settings import Settings
+from dnml.search.workers import Workers
 
 NOUN = Noun("parameter", "parameters")
 LEAST_VALUES = 5
@@ -46,11 +49,30 @@ class FittedDistribution(ColumnModel):
         return assignment_of(len(values), ids, {"cumulative_probability": self.law.frozen().cdf(values)})
 
 
+@dataclass(frozen=True, eq=False)
+class Laws(Family[FittedLaw]):
+    """A law's size is its number of parameters."""
+
+    fits: Sequence[FittedLaw]
+    n: int
+
+    criteria = nats("nml") | deviances("aic", "bic")
+    fit_criteria = tuple(criteria)
+
+    def explore(self, settings: Settings, workers: Workers) -> Explored[FittedLaw]:
+        candidates = []
+        for fit in self.fits:
+            p, likelihood = len(fit.parameters), fit.log_likelihood
+            scores = {"nml": fit.complexity - likelihood, **classical_scores(likelihood, p, self.n)}
+            candidates.append(Candidate(Size(p, fit.name), fit, FitScores(scores, likelihood, p)))
+        return Explored(candidates, None)
+
+
 def analyse(
-    table: Table, column: str | None, settings: Settings, families: Sequence[str] = (), id_name: str | None = None
+    table: Table, column: str | int | None, options: DistributionOptions, settings: Settings
 ) -> Result[FittedDistribution]:
-    names = _law_names(families)
-    measured = measure(table, column, id_name)
+    names = _law_names(names_from(options.families))
+    measured = measure(table, column, getattr(options, "id", None))
     measured.require(LEAST_VALUES)
     sample, n = sample_of(measured.present), len(measured.present)
     fits, failures = {}, {}
@@ -62,13 +84,10 @@ def analyse(
     if not fits:
         reasons = listing(f"{name} ({reason})" for name, reason in failures.items())
         raise InputError(f"{measured.place} suits none of: {reasons}. Allow more families.")
-    rows = [_row(fit, n) for fit in fits.values()]
-    outcome = tabulate(rows, settings.criterion, lambda row: fits[row.variant])
-    criterion, winner = outcome.criterion, outcome.fit
-    ranked = sorted(rows, key=lambda row: row.scores[criterion])
-    behind = {row.variant: nats_of(row, criterion) - nats_of(ranked[0], criterion) for row in ranked}
-    best_by_size = {row.k: row for row in reversed(ranked)}
-    outcome = replace(outcome, table=[best_by_size[k] for k in sorted(best_by_size)], variants=rows)
+    outcome = select(Laws(list(fits.values()), n), settings)
+    criterion, winner, scale = outcome.criterion, outcome.fit, 1 + (outcome.criterion in outcome.deviances)
+    ranked = sorted(outcome.variants, key=lambda row: row.scores[criterion])
+    behind = {row.variant: (row.scores[criterion] - ranked[0].scores[criterion]) / scale for row in ranked}
     model = FittedDistribution([measured.name], winner)
     selection = selection_of(
         outcome, "distribution", NOUN, settings.seed,
@@ -90,8 +109,7 @@ def analyse(
         methods=_METHODS.format(n=n, name=measured.name, laws=listing(fits)),
         references=[references.NML],
     )  # fmt: skip
-    parameters = {"column": column, "families": names if families else None}
-    return Result(FamilySelection(**vars(selection)), model, "Distribution", parameters)
+    return Result(FamilySelection(**vars(selection)), model, "Distribution")
 
 
 def _law_names(asked: Sequence[str]) -> list[str]:
@@ -101,13 +119,6 @@ def _law_names(asked: Sequence[str]) -> list[str]:
         if word not in known:
             raise unknown("family", word, LAWS)
     return [name for word, name in known.items() if word in words or not words]
-
-
-def _row(fit: FittedLaw, n: int) -> Row:
-    p, loss = len(fit.parameters), -fit.log_likelihood
-    usual = classical_scores(-loss, p, n)
-    scores = {"nml": loss + fit.complexity, "aic": usual["aic"], "bic": usual["bic"]}
-    return Row(p, variant=fit.name, log_likelihood=-loss, parameters=p, scores=scores)
 
 
 def _doubts(winner: FittedLaw, fits: Mapping[str, FittedLaw], behind: Mapping[str, float], n: int) -> list[str]:

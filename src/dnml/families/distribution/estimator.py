@@ -4,21 +4,13 @@ from typing import Any, Self
 
 from dnml.arrays import Floats
 from dnml.families.distribution.analysis import FittedDistribution, analyse
+from dnml.families.distribution.options import DistributionOptions
 from dnml.interface.column_estimator import ColumnEstimator
-from dnml.interface.estimator import Names, Seed, names_from, seed_from
+from dnml.interface.request import Seed, seed_from
 
 
-class Distribution(ColumnEstimator):
+class Distribution(DistributionOptions, ColumnEstimator):
     """The named distribution that describes a column in the fewest nats.
-
-    Parameters
-    ----------
-    families : list of str, optional
-        Some of "normal", "laplace", "exponential", "gamma", "weibull", "log-normal", "poisson" and "geometric".
-    criterion : str
-        "auto" (which is "nml"), "aic" or "bic".
-    column : str or int, optional
-        By name or position. Needed if several columns would suit.
 
     Attributes
     ----------
@@ -30,13 +22,8 @@ class Distribution(ColumnEstimator):
     selection_ : Selection
     """
 
-    def __init__(self, families: Names = None, *, criterion: str = "auto", column: str | int | None = None) -> None:
-        self.families = families
-        self.criterion = criterion
-        self.column = column
-
     def fit(self, X: Any, y: Any = None) -> Self:
-        return self._adopt(analyse(*self._source(X), self._settings(), names_from(self.families)))
+        return self._fitted(analyse(*self._source(X), self._options(), self._settings()))
 
     def score_samples(self, X: Any) -> Floats:
         """The log density of each value or, for a family of counts, its log probability."""

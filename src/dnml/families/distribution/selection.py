@@ -1,9 +1,9 @@
 """A Selection that speaks of families, since their number of parameters is seldom the question."""
 
-from dnml import __version__
 from dnml.records import stored
 from dnml.report.exhibits import Exhibit
 from dnml.report.selection import Selection
+from dnml.version import __version__
 
 
 @stored("distribution-selection")

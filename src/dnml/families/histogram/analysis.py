@@ -8,9 +8,10 @@ from dnml.arrays import Floats
 from dnml.errors import counted
 from dnml.families.histogram.model.candidate import Binning
 from dnml.families.histogram.model.equal import equal_width_candidates
-from dnml.families.histogram.model.grids import axis_of, grids
+from dnml.families.histogram.model.grids import Axis, axis_of, grids
 from dnml.families.histogram.model.model import Bins
 from dnml.families.histogram.model.variable import variable_width_candidates
+from dnml.families.histogram.options import HistogramOptions
 from dnml.families.histogram.report import histogram_exhibits
 from dnml.interface.one_column import ColumnModel, assignment_of, bulk_of, measure
 from dnml.interface.result import Result, selection_of
@@ -20,9 +21,11 @@ from dnml.numerics.sample import sample_of
 from dnml.records import stored
 from dnml.report import references
 from dnml.report.assignment import Assignment
-from dnml.report.selection import Noun
-from dnml.search.outcome import Row, tabulate
+from dnml.report.summary import Noun
+from dnml.search.contract import Candidate, Explored, Family, FitScores, Size, nats
+from dnml.search.select import select
 from dnml.search.settings import Settings, possible_sizes
+from dnml.search.workers import Workers
 
 NOUN = Noun("bin", "bins")
 
@@ -49,19 +52,29 @@ class FittedHistogram(ColumnModel):
         return assignment_of(len(values), ids, {}, places, notes)
 
 
+@dataclass(frozen=True, eq=False)
+class Binnings(Family[Binning]):
+    axis: Axis
+    equal_width: bool
+
+    criteria = nats("nml")
+
+    def explore(self, settings: Settings, workers: Workers) -> Explored[Binning]:
+        most = max(map(len, grids(self.axis))) - 1 if settings.sizes and not self.equal_width else self.axis.cells
+        sizes = settings.sizes and possible_sizes(settings.sizes, range(1, most + 1))
+        found = (equal_width_candidates if self.equal_width else variable_width_candidates)(self.axis, sizes)
+        candidates = [
+            Candidate(Size(k), own, FitScores({"nml": own.length}, -own.terms["fit"], terms=own.terms))
+            for k, own in found.items()
+        ]
+        return Explored(candidates, range(1, most + 1))
+
+
 def analyse(
-    table: Table, column: str | None, settings: Settings, equal_width: bool = False, id_name: str | None = None
+    table: Table, column: str | int | None, options: HistogramOptions, settings: Settings
 ) -> Result[FittedHistogram]:
-    measured = measure(table, column, id_name)
-    axis = axis_of(sample := sample_of(measured.present))
-    sizes, notes = None, list[str]()
-    if settings.sizes:
-        most = axis.cells if equal_width else max(map(len, grids(axis))) - 1
-        sizes, notes = possible_sizes(settings.sizes, range(1, most + 1))
-    found = (equal_width_candidates if equal_width else variable_width_candidates)(axis, sizes)
-    outcome = tabulate(
-        [_row(k, each) for k, each in found.items()], settings.criterion, lambda row: found[row.k], axis.cells
-    )
+    measured, equal_width, notes = measure(table, column, getattr(options, "id", None)), options.equal_width, []
+    outcome = select(Binnings(axis_of(sample := sample_of(measured.present)), equal_width), settings)
     model = FittedHistogram([measured.name], Bins(outcome.fit.edges, outcome.fit.counts))
     if len(sample.values) == 1:
         notes.append(f"Every value is {sample.values[0]:g}, so the width of the bin means nothing.")
@@ -83,8 +96,4 @@ def analyse(
         methods=_METHODS.format(n=len(sample.ordered), name=measured.name) + (_EQUAL if equal_width else _VARIABLE),
         references=[references.MULTINOMIAL],
     )  # fmt: skip
-    return Result(selection, model, "Histogram", {"column": column, "equal_width": equal_width})
-
-
-def _row(k: int, candidate: Binning) -> Row:
-    return Row(k, log_likelihood=-candidate.terms["fit"], scores={"nml": candidate.length}, terms=candidate.terms)
+    return Result(selection, model, "Histogram")

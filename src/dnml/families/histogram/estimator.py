@@ -4,20 +4,12 @@ from typing import Any, Self
 
 from dnml.arrays import Floats, Ints
 from dnml.families.histogram.analysis import FittedHistogram, analyse
+from dnml.families.histogram.options import HistogramOptions
 from dnml.interface.column_estimator import ColumnEstimator
-from dnml.interface.estimator import Sizes
 
 
-class Histogram(ColumnEstimator):
+class Histogram(HistogramOptions, ColumnEstimator):
     """The histogram that describes a column in the fewest nats.
-
-    Parameters
-    ----------
-    n_components : int, range or None
-        The numbers of bins to compare. None goes on until the curve has turned.
-    equal_width : bool
-    column : str or int, optional
-        By name or position. Needed if several columns would suit.
 
     Attributes
     ----------
@@ -29,15 +21,8 @@ class Histogram(ColumnEstimator):
     selection_ : Selection
     """
 
-    def __init__(
-        self, n_components: Sizes = None, *, equal_width: bool = False, column: str | int | None = None
-    ) -> None:
-        self.n_components = n_components
-        self.equal_width = equal_width
-        self.column = column
-
     def fit(self, X: Any, y: Any = None) -> Self:
-        return self._adopt(analyse(*self._source(X), self._settings(), bool(self.equal_width)))
+        return self._fitted(analyse(*self._source(X), self._options(), self._settings()))
 
     def predict(self, X: Any) -> Ints:
         """Each value's bin, from the left; -1 for a blank or a value outside."""

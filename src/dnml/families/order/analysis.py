@@ -14,6 +14,7 @@ from dnml.families.order.clock import clock_notes
 from dnml.families.order.model.model import Forecast, LagModel, fit_lags
 from dnml.families.order.model.scores import EXACT, Scores, score_orders, step_lengths
 from dnml.families.order.model.window import EstimationWindow, highest_order, window_of
+from dnml.families.order.options import OrderOptions
 from dnml.families.order.report import order_exhibits
 from dnml.interface.one_column import ColumnModel, Measured, assignment_of, measure
 from dnml.interface.result import Result, selection_of
@@ -22,9 +23,11 @@ from dnml.io.tables.table import Table
 from dnml.online import Prediction
 from dnml.records import stored
 from dnml.report.assignment import Assignment
-from dnml.report.selection import Noun
-from dnml.search.outcome import Row, tabulate
+from dnml.report.summary import Noun
+from dnml.search.contract import Candidate, Explored, Family, FitScores, Size, deviances, nats
+from dnml.search.select import select
 from dnml.search.settings import Settings, possible_sizes
+from dnml.search.workers import Workers
 
 NOUN = Noun("lag", "lags")
 LEAST_VALUES, MOST_STEPS = 10, 10_000
@@ -53,31 +56,45 @@ class FittedOrder(ColumnModel):
         return assignment_of(len(values), ids, columns)
 
     def forecast(self, steps: int, level: float = 0.95) -> Forecast:
-        if whole_number("The number of steps to forecast", steps, 1) > MOST_STEPS:
+        if whole_number("The number of steps to forecast (--horizon)", steps, 1) > MOST_STEPS:
             raise InputError(f"A forecast can have at most {MOST_STEPS:,} steps; got {steps:,}.")
         with np.errstate(over="ignore", invalid="ignore"):
             return self.lags.forecast(int(steps), Prediction(0, 1).interval(level)[1])
 
 
-def analyse(
-    table: Table, column: str | None, settings: Settings, horizon: int = 10, id_name: str | None = None
-) -> Result[FittedOrder]:
-    measured = measure(table, column, id_name)
+@dataclass(frozen=True, eq=False)
+class Orders(Family[Scores]):
+    """One pass scores every order."""
+
+    measured: Measured
+    series: Floats
+    """Standardised."""
+    log_unit: float
+
+    criteria = nats("snml", "snml-forward") | deviances("aic", "bic")
+
+    def explore(self, settings: Settings, workers: Workers) -> Explored[Scores]:
+        window, largest, notes = _window(self.measured, settings.sizes)
+        scores = score_orders(self.series, window)
+        if is_exact := scores.variance <= 2 * EXACT:
+            largest = len(scores.lengths) - 1
+            notes.append(f"The series follows order {largest} exactly, so no higher order was scored.")
+        orders = [k for k in settings.sizes or range(window.top + 1) if k < len(scores.lengths)] or [largest]
+        possible = None if is_exact and orders[-1] == largest else range(largest + 1)
+        return Explored(_candidates(scores, orders, self.log_unit), possible, notes=notes)
+
+
+def analyse(table: Table, column: str | int | None, options: OrderOptions, settings: Settings) -> Result[FittedOrder]:
+    measured = measure(table, column, getattr(options, "id", None))
     measured.require(LEAST_VALUES)
     centre, unit = float(measured.present.mean()), float(measured.present.std())
     series, log_unit = (measured.values - centre) / unit, math.log(unit)
-    window, largest, notes = _window(measured, settings.sizes)
-    scores = score_orders(series, window)
-    if scores.variance <= 2 * EXACT:
-        largest = len(scores.lengths) - 1
-        notes.append(f"The series follows order {largest} exactly, so no higher order was scored.")
-    orders = [k for k in settings.sizes or range(window.top + 1) if k < len(scores.lengths)] or [largest]
-    rows = _rows(scores, orders, log_unit)
-    outcome = tabulate(rows, settings.criterion, lambda row: fit_lags(series, row.k, centre, unit), largest)
-    lags, steps = outcome.fit, step_lengths(series, scores, outcome.k) + log_unit
+    outcome = select(Orders(measured, series, log_unit), settings)
+    scores, notes = outcome.fit, []
+    lags, steps = fit_lags(series, outcome.k, centre, unit), step_lengths(series, scores, outcome.k) + log_unit
     model = FittedOrder([measured.name], lags, steps)
-    forecast = model.forecast(horizon)
-    forward, backward = len(window.forward), len(scores.window.backward)
+    forecast = model.forecast(options.horizon)
+    forward, backward = len(scores.window.forward), len(scores.window.backward)
     if unscored := len(measured.present) - forward - backward:
         notes.append(f"Not scored by any order: {counted(unscored, 'value')} at the start or between gaps.")
     if lags.coefficients.sum() > 1 - min(0.1, 10 / forward):
@@ -97,7 +114,7 @@ def analyse(
         methods=_METHODS.format(n=len(measured.present), name=measured.name, rows=forward, backward=backward),
         references=[_SNML],
     )  # fmt: skip
-    return Result(selection, model, "Autoregression", {"column": column, "horizon": horizon})
+    return Result(selection, model, "Autoregression")
 
 
 def _window(measured: Measured, sizes: Sequence[int] | None) -> tuple[EstimationWindow, int, list[str]]:
@@ -109,25 +126,22 @@ def _window(measured: Measured, sizes: Sequence[int] | None) -> tuple[Estimation
     top = max(top, 1)
     if len(measured.present) < len(present):
         notes.append("Blanks are gaps in time: no value is predicted across one.")
-    if sizes:
-        sizes, left_out = possible_sizes(sizes, range(largest + 1))
-        notes += left_out
-    if sizes and (asked := sizes[-1]) > top:
+    if sizes and (asked := possible_sizes(sizes, range(largest + 1))[-1]) > top:
         notes.append(f"Orders above {top} shorten the common stretch, so these scores compare only with each other.")
         top = asked
     return window_of(present, top), largest, notes
 
 
-def _rows(scores: Scores, orders: Sequence[int], log_unit: float) -> list[Row]:
+def _candidates(scores: Scores, orders: Sequence[int], log_unit: float) -> list[Candidate[Scores]]:
     n = len(scores.window.forward)
     lengths = (scores.lengths + (n + len(scores.window.backward)) * log_unit).tolist()
     forward, likelihoods = (
         (scores.forward_lengths + n * log_unit).tolist(),
         (scores.log_likelihoods - n * log_unit).tolist(),
     )
-    rows = []
+    found = []
     for k in orders:
         usual = classical_scores(likelihoods[k], p := k + 2, n)
         criteria = {"snml": lengths[k], "snml-forward": forward[k], "aic": usual["aic"], "bic": usual["bic"]}
-        rows.append(Row(k, log_likelihood=likelihoods[k], parameters=p, scores=criteria))
-    return rows
+        found.append(Candidate(Size(k), scores, FitScores(criteria, likelihoods[k], p)))
+    return found

@@ -5,23 +5,12 @@ from typing import Any, Self
 from dnml.arrays import Floats
 from dnml.families.order.analysis import FittedOrder, analyse
 from dnml.families.order.model.model import Forecast
+from dnml.families.order.options import OrderOptions
 from dnml.interface.column_estimator import ColumnEstimator
-from dnml.interface.estimator import Sizes
 
 
-class Autoregression(ColumnEstimator):
+class Autoregression(OrderOptions, ColumnEstimator):
     """An autoregression that chooses its order by sequential NML. Rows are in time order, and NaN is a gap.
-
-    Parameters
-    ----------
-    n_components : int, range or None
-        The orders to compare. None takes 0 to min(n / 5, 10 log10 n).
-    criterion : str
-        "auto" (which is "snml"), "snml-forward", "aic" or "bic".
-    column : str or int, optional
-        By name or position. Needed if several columns would suit.
-    horizon : int
-        Steps of the forecast in the report.
 
     Attributes
     ----------
@@ -35,16 +24,8 @@ class Autoregression(ColumnEstimator):
     selection_ : Selection
     """
 
-    def __init__(
-        self, n_components: Sizes = None, *, criterion: str = "auto", column: str | int | None = None, horizon: int = 10
-    ) -> None:
-        self.n_components = n_components
-        self.criterion = criterion
-        self.column = column
-        self.horizon = horizon
-
     def fit(self, X: Any, y: Any = None) -> Self:
-        return self._adopt(analyse(*self._source(X), self._settings(), self.horizon))
+        return self._fitted(analyse(*self._source(X), self._options(), self._settings()))
 
     def predict(self, X: Any) -> Floats:
         """Each value of the series X from those before it; NaN at the start and after a gap."""

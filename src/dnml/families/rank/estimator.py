@@ -1,8 +1,6 @@
 """`dnml.PCA`, `CCA`, `NMF`, `ConvolutiveNMF`, `TensorFactorization` and `BooleanFactorization`.
 
-All have the attributes `n_components_`, `components_`, `columns_` and `selection_`. `n_components` is an int or a
-range of ranks to compare; None widens the range until the curve has turned. docs/reference.md has the parameters
-that all estimators share.
+All have the attributes `n_components_`, `components_`, `columns_` and `selection_`.
 """
 
 from dataclasses import replace
@@ -14,19 +12,14 @@ from sklearn.utils.validation import check_array
 
 from dnml.errors import InputError
 from dnml.families.rank.fitted import FittedRank
+from dnml.families.rank.options import BooleanOptions, CCAOptions, ConvolutiveOptions, NMFOptions, PCAOptions
 from dnml.families.rank.transformer import Factorization
-from dnml.interface.estimator import Names, Seed, Sizes, names_from
 from dnml.io.matrices.matrix import Matrix, matching_matrix, matrix_of
 from dnml.io.tables.frames import is_frame, table_from
 
 
-class PCA(Factorization):
+class PCA(PCAOptions, Factorization):
     """Probabilistic PCA that chooses its rank, from 0 up.
-
-    Parameters
-    ----------
-    noise : {"auto", "equal", "unequal"}
-        One noise level for all columns, or one for each. "auto" takes the shorter code.
 
     Attributes
     ----------
@@ -41,27 +34,6 @@ class PCA(Factorization):
 
     _model_name = "pca"
 
-    def __init__(
-        self,
-        n_components: Sizes = None,
-        *,
-        noise: str = "auto",
-        criterion: str = "auto",
-        columns: Names = None,
-        ignore: Names = None,
-        resamples: int | None = None,
-        n_jobs: int | None = None,
-        random_state: Seed = 0,
-    ) -> None:
-        self.n_components = n_components
-        self.noise = noise
-        self.criterion = criterion
-        self.columns = columns
-        self.ignore = ignore
-        self.resamples = resamples
-        self.n_jobs = n_jobs
-        self.random_state = random_state
-
     def _expose(self, model: FittedRank) -> None:
         super()._expose(model)
         axes = model.factors
@@ -70,13 +42,10 @@ class PCA(Factorization):
         self.noise_variance_ = model.widened(axes.noise * axes.scale**2, 0.0)
 
 
-class CCA(Factorization):
+class CCA(CCAOptions, Factorization):
     """Canonical correlation analysis that chooses how many factors two views share.
 
-    Parameters
-    ----------
-    second_view : list of str, optional
-        Columns of X that form the second view. Otherwise, pass that view as y.
+    The second view is y, or the columns of X that `second_view` names.
 
     Attributes
     ----------
@@ -87,31 +56,10 @@ class CCA(Factorization):
 
     _model_name = "cca"
 
-    def __init__(
-        self,
-        n_components: Sizes = None,
-        *,
-        second_view: Names = None,
-        criterion: str = "auto",
-        columns: Names = None,
-        ignore: Names = None,
-        resamples: int | None = None,
-        n_jobs: int | None = None,
-        random_state: Seed = 0,
-    ) -> None:
-        self.n_components = n_components
-        self.second_view = second_view
-        self.criterion = criterion
-        self.columns = columns
-        self.ignore = ignore
-        self.resamples = resamples
-        self.n_jobs = n_jobs
-        self.random_state = random_state
-
     def fit(self, X: Any, y: Any = None) -> Self:
         if self.second_view is None and y is None:
             raise InputError("CCA requires y to be passed, but the target y is None. Pass it, or set second_view.")
-        return self._fit(X, _second(y) if self.second_view is None else names_from(self.second_view))
+        return self._fit(X, _second(y) if self.second_view is None else None)
 
     def transform(self, X: Any, y: Any = None) -> Any:
         """The variates of X; with y, those of both views, as in scikit-learn."""
@@ -134,13 +82,8 @@ class CCA(Factorization):
         self.correlations_ = self.selection_.keys["correlations"]
 
 
-class NMF(Factorization):
+class NMF(NMFOptions, Factorization):
     """Non-negative matrix factorisation that chooses its rank. X is about scores @ components_ + background_.
-
-    Parameters
-    ----------
-    noise : {"auto", "gaussian", "poisson"}
-        "auto" takes whole numbers as counts, unless they vary less than counts do.
 
     Attributes
     ----------
@@ -151,31 +94,6 @@ class NMF(Factorization):
     """
 
     _model_name = "nmf"
-
-    def __init__(
-        self,
-        n_components: Sizes = None,
-        *,
-        noise: str = "auto",
-        criterion: str = "auto",
-        columns: Names = None,
-        ignore: Names = None,
-        resamples: int | None = None,
-        time_limit: float | None = None,
-        n_init: int | None = None,
-        n_jobs: int | None = None,
-        random_state: Seed = 0,
-    ) -> None:
-        self.n_components = n_components
-        self.noise = noise
-        self.criterion = criterion
-        self.columns = columns
-        self.ignore = ignore
-        self.resamples = resamples
-        self.time_limit = time_limit
-        self.n_init = n_init
-        self.n_jobs = n_jobs
-        self.random_state = random_state
 
     def _expose(self, model: FittedRank) -> None:
         super()._expose(model)
@@ -205,42 +123,14 @@ class TensorFactorization(NMF):
         self.factors_ = list(model.factors.modes)
 
 
-class BooleanFactorization(Factorization):
+class BooleanFactorization(BooleanOptions, Factorization):
     """Boolean matrix factorisation that chooses its rank. X holds 0 and 1, and so do the scores and `components_`."""
 
     _model_name = "boolean"
 
-    def __init__(
-        self,
-        n_components: Sizes = None,
-        *,
-        criterion: str = "auto",
-        columns: Names = None,
-        ignore: Names = None,
-        resamples: int | None = None,
-        time_limit: float | None = None,
-        n_init: int | None = None,
-        n_jobs: int | None = None,
-        random_state: Seed = 0,
-    ) -> None:
-        self.n_components = n_components
-        self.criterion = criterion
-        self.columns = columns
-        self.ignore = ignore
-        self.resamples = resamples
-        self.time_limit = time_limit
-        self.n_init = n_init
-        self.n_jobs = n_jobs
-        self.random_state = random_state
 
-
-class ConvolutiveNMF(Factorization):
+class ConvolutiveNMF(ConvolutiveOptions, Factorization):
     """Convolutive NMF that chooses its rank and width. Rows are in time order; scores are the motifs' onsets.
-
-    Parameters
-    ----------
-    max_width : int
-        The most rows that a motif may span.
 
     Attributes
     ----------
@@ -249,31 +139,6 @@ class ConvolutiveNMF(Factorization):
     """
 
     _model_name = "convolutive"
-
-    def __init__(
-        self,
-        n_components: Sizes = None,
-        *,
-        max_width: int = 12,
-        criterion: str = "auto",
-        columns: Names = None,
-        ignore: Names = None,
-        resamples: int | None = None,
-        time_limit: float | None = None,
-        n_init: int | None = None,
-        n_jobs: int | None = None,
-        random_state: Seed = 0,
-    ) -> None:
-        self.n_components = n_components
-        self.max_width = max_width
-        self.criterion = criterion
-        self.columns = columns
-        self.ignore = ignore
-        self.resamples = resamples
-        self.time_limit = time_limit
-        self.n_init = n_init
-        self.n_jobs = n_jobs
-        self.random_state = random_state
 
     def _expose(self, model: FittedRank) -> None:
         super()._expose(model)

@@ -11,7 +11,8 @@ from dnml.families.rank.report import profile_chart
 from dnml.io.matrices.matrix import Matrix
 from dnml.limits import require_memory
 from dnml.report.exhibits import Exhibit, Heatmap
-from dnml.search.select import search
+from dnml.search.multistart import Multistart
+from dnml.search.select import select
 from dnml.search.settings import Settings
 
 MOST_WIDTH = 200
@@ -29,11 +30,13 @@ _SUZUKI = (
 
 def find_motifs(matrix: Matrix, used: Ints, widest: int, settings: Settings) -> Finding:
     values = matrix.dense().values[:, used]
-    if whole_number("The largest width", widest, 1) > MOST_WIDTH:
-        raise InputError(f"The largest width can be at most {MOST_WIDTH}; got {widest:,}. Use a coarser time step.")
+    if whole_number("The largest width (--max-width)", widest, 1) > MOST_WIDTH:
+        raise InputError(
+            f"The largest width (--max-width) can be at most {MOST_WIDTH}; got {widest:,}. Use a coarser time step."
+        )
     require_memory(8 * 40 * values.size * settings.threads, "Convolutive NMF", "Use fewer rows or columns.")
     widest = min(int(widest), max(1, len(values) // 4))
-    outcome = search(Convolutive(values, widest), settings)
+    outcome = select(Multistart(Convolutive(values, widest)), settings)
     motifs, onsets, height = outcome.fit.factors
     (k, width, d), peaks = motifs.shape, motifs.max(axis=(1, 2), initial=1e-300)
     order = np.argsort(-np.square(motifs).sum(axis=(1, 2)) * np.square(onsets).sum(axis=1), kind="stable")

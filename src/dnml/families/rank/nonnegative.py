@@ -16,8 +16,9 @@ from dnml.families.rank.model.parts import REACH_OF_PARTS, CountParts, Parts
 from dnml.families.rank.report import pattern_exhibits, profile_chart
 from dnml.io.matrices.matrix import Matrix
 from dnml.report.certainty import PLAUSIBLE_NATS, in_nats
+from dnml.search.multistart import Multistart
 from dnml.search.outcome import Row
-from dnml.search.select import search
+from dnml.search.select import select
 from dnml.search.settings import Settings
 
 GAUSSIAN, POISSON = "gaussian", "poisson"
@@ -44,7 +45,7 @@ _FU = (
 def find_parts(matrix: Matrix, used: Ints, noise: str, settings: Settings) -> Finding:
     values = matrix.values if len(used) == len(matrix.columns) else matrix.values[:, used]
     noise, notes = _noise_of(matrix, values, noise)
-    outcome = search(CountParts(values) if noise == POISSON else Parts(values), settings)
+    outcome = select(Multistart(CountParts(values) if noise == POISSON else Parts(values)), settings)
     first, *modes = outcome.fit.factors
     peaks = [mode[:-1].max(axis=1, keepdims=True, initial=1e-300) for mode in modes]
     strength = reduce(np.multiply, (np.linalg.norm(factor[:-1], axis=1) for factor in outcome.fit.factors))

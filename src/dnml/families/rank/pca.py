@@ -1,10 +1,11 @@
 """The rank by probabilistic PCA."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.random import Generator
 
 from dnml.arrays import Floats, Ints
 from dnml.codes.criteria import classical_scores
@@ -20,10 +21,12 @@ from dnml.families.rank.report import pattern_exhibits, scree_chart
 from dnml.io.matrices.matrix import Matrix
 from dnml.limits import require_memory
 from dnml.report.exhibits import Cell, ReportTable
-from dnml.search.outcome import Outcome, Row
-from dnml.search.path import along_path, with_resampled_rows
+from dnml.search.contract import Candidate, Explored, Family, FitScores, Size, deviances, nats
+from dnml.search.path import along_path
+from dnml.search.resampling import four_fifths
+from dnml.search.select import select
 from dnml.search.settings import Settings
-from dnml.search.workers import task_rng
+from dnml.search.workers import Workers, task_rng
 
 _METHODS = (
     "We fitted probabilistic PCA (Tipping and Bishop 1999) to {n:,} rows of {d:,} columns, with {noise}. The criterion "
@@ -48,14 +51,9 @@ def find_pca(matrix: Matrix, used: Ints, noise: str, settings: Settings) -> Find
     values, notes = matrix.values[:, used], []
     n, d = values.shape
     require_memory(8 * (4 * min(n, d) ** 2 + (3 * n * d if n <= d else 0)), "PCA", "Use fewer rows or columns.")
-    curves, outcome = _choose(values, noise, settings)
-
-    def choose_among(rows: Ints) -> int:
-        varying = np.flatnonzero(replace(matrix, values=(part := values[rows])).varies())
-        return _choose(part[:, varying], noise, settings)[1].k if len(varying) > 1 else 0
-
-    outcome = with_resampled_rows(outcome, n, settings, choose_among)
-    rank, k = outcome.fit, outcome.k
+    outcome = select(Ranks(replace(matrix, values=values), noise), settings)
+    curves, k = outcome.fit, outcome.k
+    rank = curves.by_noise[0][k]
     if curves.derived:
         derived = listing(matrix.columns[used[j]] for j in curves.derived)
         notes.append(f"Set aside, as a copy, sum or mean of other columns: {derived}.")
@@ -80,12 +78,26 @@ def find_pca(matrix: Matrix, used: Ints, noise: str, settings: Settings) -> Find
     )  # fmt: skip
 
 
-def _choose(values: Any, noise: str, settings: Settings) -> tuple[Curves, Outcome[Rank]]:
-    curves = _curves(values, noise, settings)
-    best = curves.by_noise[0]
-    outcome = along_path([_row(k, rank) for k, rank in enumerate(best)], settings, lambda row: best[row.k])
-    variants = [_row(row.k, curve[row.k]) for row in outcome.table for curve in curves.by_noise]
-    return curves, replace(outcome, variants=variants)
+@dataclass(frozen=True, eq=False)
+class Ranks(Family[Curves]):
+    matrix: Matrix
+    """Every column varies."""
+    noise: str
+
+    criteria = nats(SPECTRAL) | deviances("bic", "aic")
+    supports = frozenset({"resamples"})
+
+    def explore(self, settings: Settings, workers: Workers) -> Explored[Curves]:
+        curves = _curves(self.matrix.values, self.noise, settings)
+        deciding, *others = curves.by_noise
+        explored = along_path(self, [_candidate(k, rank, curves) for k, rank in enumerate(deciding)], settings)
+        shown = [candidate.size.k for candidate in explored.candidates]
+        return replace(explored, beside=[_candidate(k, curve[k], curves) for curve in others for k in shown])
+
+    def subsample(self, rng: Generator) -> "Ranks | int":
+        part = self.matrix.values[four_fifths(self.matrix.values.shape[0], rng)]
+        varying = np.flatnonzero(replace(self.matrix, values=part).varies())
+        return Ranks(replace(self.matrix, values=part[:, varying]), self.noise) if len(varying) > 1 else 0
 
 
 def _curves(values: Any, noise: str, settings: Settings) -> Curves:
@@ -123,7 +135,7 @@ def _filled(values: Floats, noise: str, settings: Settings) -> list[Rank]:
     return filled_ranks(values, noise, least, task_rng(settings.seed))
 
 
-def _row(k: int, rank: Rank) -> Row:
+def _candidate(k: int, rank: Rank, curves: Curves) -> Candidate[Curves]:
     likelihood, parameters = rank.log_likelihood, rank.parameters(k)
     scores = {SPECTRAL: rank.length, **classical_scores(likelihood, parameters, rank.scatter.degrees + 1)}
-    return Row(k, variant=rank.noise, log_likelihood=likelihood, parameters=parameters, scores=scores)
+    return Candidate(Size(k, rank.noise), curves, FitScores(scores, likelihood, parameters))

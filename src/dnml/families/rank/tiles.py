@@ -11,7 +11,8 @@ from dnml.families.rank.report import pattern_exhibits
 from dnml.io.matrices.matrix import Matrix
 from dnml.limits import require_memory
 from dnml.report.exhibits import Cell, ReportTable
-from dnml.search.select import search
+from dnml.search.multistart import Multistart
+from dnml.search.select import select
 from dnml.search.settings import Settings
 
 _METHODS = (
@@ -28,7 +29,7 @@ _MIETTINEN = (
 def find_tiles(matrix: Matrix, used: Ints, settings: Settings) -> Finding:
     values = matrix.values[:, used]
     require_memory(math.prod(values.shape) / 2, "Boolean factorisation", "Use fewer rows or columns.")
-    outcome = search(Boolean(values), settings)
+    outcome = select(Multistart(Boolean(values)), settings)
     (rows, columns), (n, d), rates = outcome.fit.factors, values.shape, outcome.fit.details
     order = np.argsort(-rows.sum(axis=1) * columns.sum(axis=1), kind="stable")[: outcome.k]
     rows, columns = rows[order].sum(axis=1), columns[order]

@@ -9,9 +9,11 @@ from sklearn.utils.validation import check_array
 
 from dnml.arrays import Floats
 from dnml.errors import InputError
-from dnml.families.rank.analysis import Request, analyse
+from dnml.families.rank.analysis import analyse
 from dnml.families.rank.fitted import FittedRank
+from dnml.families.rank.options import RankOptions
 from dnml.interface.matrix_estimator import MatrixEstimator
+from dnml.io.matrices.matrix import Matrix
 
 
 class Factorization(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MatrixEstimator):
@@ -19,7 +21,7 @@ class Factorization(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MatrixEst
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """X has a row per sample: an array with NaN for a blank, a sparse matrix or a data frame."""
-        return self._fit(X, ())
+        return self._fit(X, None)
 
     def transform(self, X: Any) -> Floats:
         """(rows, factors) scores."""
@@ -41,10 +43,9 @@ class Factorization(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MatrixEst
     def _n_features_out(self) -> int:
         return self.n_components_
 
-    def _fit(self, X: Any, second_view: Any) -> Self:
-        given, choice = self.get_params(deep=False), self._choice()
-        request = Request(self._model_name, given.get("noise", "auto"), given.get("max_width", 1), second_view, choice)
-        return self._adopt(analyse(self._source(X, reset=True), request, self._settings()))
+    def _fit(self, X: Any, second: Matrix | None) -> Self:
+        options = RankOptions(model=self._model_name, **vars(self._options()))
+        return self._fitted(analyse(self._source(X, reset=True), options, self._settings(), second))
 
     def _expose(self, model: FittedRank) -> None:
         self.columns_, self.components_ = list(model.columns), model.patterns

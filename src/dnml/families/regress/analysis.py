@@ -1,25 +1,23 @@
 """From predictors and a target to the result."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from dnml.arrays import Ints
-from dnml.errors import InputError, counted, unknown
-from dnml.families.regress.encoding import encoded
+from dnml.errors import InputError, counted, no_effect, unknown
 from dnml.families.regress.fitted import FittedRegression
 from dnml.families.regress.inputs import Inputs, Target, inputs_of, target_of
+from dnml.families.regress.options import LNML_LASSO, METHODS, MIXTURE, TWO_PART, ULNML, RegressionOptions
 from dnml.families.regress.report import describe
-from dnml.families.regress.search import LNML_LASSO, METHODS, MIXTURE, TWO_PART, ULNML, solve
+from dnml.families.regress.search import Subsets
+from dnml.interface.request import columns_of, names_from
 from dnml.interface.result import Result, selection_of
-from dnml.io.tables.choosing import ColumnSpec
 from dnml.io.tables.table import Table
 from dnml.limits import require_rows
 from dnml.report.references import LNML_GRADIENT, ULNML_BOUND
-from dnml.report.selection import Noun
-from dnml.search.path import with_resampled_rows
+from dnml.report.summary import Noun
+from dnml.search.select import select
 from dnml.search.settings import Settings
 from dnml.search.workers import one_blas_thread
 
@@ -39,19 +37,20 @@ _METHODS = {
 
 
 def analyse_table(
-    table: Table, target: str | None, choice: ColumnSpec, categories: Sequence[str], method: str, settings: Settings
+    table: Table, target: str | None, options: RegressionOptions, settings: Settings
 ) -> Result[FittedRegression]:
     if target is None:
         raise InputError(f"Name the column to predict with --target, such as --target {table.columns[-1].name!r}.")
     require_rows(table.name, table.rows, 2)
     column = table.column(target)
-    inputs = inputs_of(table, replace(choice, reserved={column.name: "the target"}), categories)
+    choice = replace(columns_of(options), reserved={column.name: "the target"})
+    inputs = inputs_of(table, choice, names_from(options.categories))
     inputs = replace(inputs, ids=None) if inputs.ids is column else inputs
-    return analyse(inputs, target_of(table, column), method, settings)
+    return analyse(inputs, target_of(table, column), options, settings)
 
 
-def analyse(inputs: Inputs, target: Target, method: str, settings: Settings) -> Result[FittedRegression]:
-    if (method := MIXTURE if method == "auto" else method) not in METHODS:
+def analyse(inputs: Inputs, target: Target, options: RegressionOptions, settings: Settings) -> Result[FittedRegression]:
+    if (method := MIXTURE if options.method == "auto" else options.method) not in METHODS:
         raise unknown("method", method, METHODS)
     rows = np.flatnonzero(~np.isnan(target.values))
     require_rows(f"The target {target.name!r}", len(rows), 3, "Use more data.")
@@ -61,21 +60,16 @@ def analyse(inputs: Inputs, target: Target, method: str, settings: Settings) -> 
     y, log_unit = (y - centre) / unit, None if target.classes else math.log(unit)
     values = inputs.values if len(rows) == len(target.values) else inputs.values[:, rows]
 
-    def choose(part: Ints) -> int:
-        own = y[part] if target.classes else y[part] - y[part].mean()
-        return (
-            solve(encoded(inputs, values[:, part])[1], own, log_unit, method, settings).outcome.k if np.ptp(own) else 0
-        )
-
     # Small factorisations lose time to threads, and one thread keeps the answer the same on any number of cores.
     with one_blas_thread():
-        encoding, design, notes = encoded(inputs, values)
-        solution = solve(design, y, log_unit, method, settings)
-        estimate = solution.predicting()
-        outcome = with_resampled_rows(solution.outcome, len(rows), settings, choose)
+        family = Subsets(inputs, values, y, log_unit, method)
+        outcome = select(family, replace(settings, folds=None) if family.is_published else settings)
+        solution = outcome.fit(method == MIXTURE and outcome.criterion == TWO_PART and len(outcome.table) > 1)
+    encoding, design, estimate = family.encoding, family.design, solution.predicting
+    notes = [*no_effect({"--cv": settings.folds}, "on this model"), *family.notes]
     variables, inclusion = np.unique(encoding.owners), np.zeros(len(values))
     inclusion[variables] = solution.inclusion
-    selected = variables[list(outcome.fit.variables)]
+    selected = variables[list(solution.subset.variables)]
     model = FittedRegression(encoding, estimate, centre, unit, target.classes, selected, inclusion)
     assignment = model.assignment(inputs.values, (), inputs.ids)
     exhibits, keys = describe(model, solution, target, next(iter(assignment.values.values())))
@@ -102,4 +96,4 @@ def analyse(inputs: Inputs, target: Target, method: str, settings: Settings) -> 
         methods=methods + _METHODS[method],
         references=[LNML_GRADIENT if method == LNML_LASSO else ULNML_BOUND],
     )  # fmt: skip
-    return Result(selection, model, "SparseRegression", {"method": method})
+    return Result(selection, model, "SparseRegression")

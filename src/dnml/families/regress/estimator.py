@@ -14,7 +14,9 @@ from dnml.errors import InputError
 from dnml.families.regress.analysis import analyse, analyse_table
 from dnml.families.regress.fitted import FittedRegression, Predictions
 from dnml.families.regress.inputs import Inputs, inputs_of, target_of
-from dnml.interface.estimator import Estimator, Names, Seed, Sizes, names_from
+from dnml.families.regress.options import RegressionOptions
+from dnml.interface.estimator import Estimator
+from dnml.interface.request import columns_of, names_from
 from dnml.io.matrices.matrix import matrix_of
 from dnml.io.tables.columns import Column
 from dnml.io.tables.frames import cells_from, is_frame
@@ -22,18 +24,8 @@ from dnml.io.tables.table import Table
 from dnml.limits import require_rows
 
 
-class SparseRegression(RegressorMixin, Estimator):
+class SparseRegression(RegressionOptions, RegressorMixin, Estimator):
     """Linear or logistic regression that chooses its variables by code length.
-
-    Parameters
-    ----------
-    n_components : int, range or None
-        The numbers of variables to compare.
-    method : {"mixture", "two-part", "ulnml", "lnml-lasso"}
-        "mixture" selects as "two-part" does, and predicts by averaging over subsets.
-    criterion : {"auto", "two-part", "ebic", "bic", "aic"}
-    categories : list of str or int, optional
-        Columns of numbers that are codes for categories. A data frame's text is taken so without this.
 
     Attributes
     ----------
@@ -52,37 +44,14 @@ class SparseRegression(RegressorMixin, Estimator):
     selection_ : Selection
     """
 
-    def __init__(
-        self,
-        n_components: Sizes = None,
-        *,
-        method: str = "mixture",
-        criterion: str = "auto",
-        columns: Names = None,
-        ignore: Names = None,
-        categories: Names = None,
-        resamples: int | None = None,
-        n_jobs: int | None = None,
-        random_state: Seed = 0,
-    ) -> None:
-        self.n_components = n_components
-        self.method = method
-        self.criterion = criterion
-        self.columns = columns
-        self.ignore = ignore
-        self.categories = categories
-        self.resamples = resamples
-        self.n_jobs = n_jobs
-        self.random_state = random_state
-
     def fit(self, X: Any, y: Any) -> Self:
         """X is an array or a data frame, with NaN for a blank. y holds the target, or names a column of X."""
         if y is None:
             raise InputError("SparseRegression requires y to be passed, but the target y is None.")
-        choice, categories = self._choice(), names_from(self.categories)
+        choice, categories = columns_of(self._options()), names_from(self.categories)
         if isinstance(y, str):
             table = self._table(X, reset=True)
-            return self._adopt(analyse_table(table, y, choice, categories, self.method, self._settings()))
+            return self._fitted(analyse_table(table, y, self._options(), self._settings()))
         if is_frame(X) or choice.columns or choice.ignore or categories:
             inputs = inputs_of(self._table(X, reset=True), choice, categories)
         else:
@@ -94,7 +63,7 @@ class SparseRegression(RegressorMixin, Estimator):
         if len(column.cells) != inputs.values.shape[1]:
             raise InputError(f"X has {inputs.values.shape[1]:,} rows and y has {len(column.cells):,}; they must match.")
         require_rows("y", len(column.cells), 2)
-        return self._adopt(analyse(inputs, target_of(Table("y", [column]), column), self.method, self._settings()))
+        return self._fitted(analyse(inputs, target_of(Table("y", [column]), column), self._options(), self._settings()))
 
     def predict(self, X: Any, return_std: bool = False) -> Any:
         """The expected target or, for a two-valued one, the likelier value."""

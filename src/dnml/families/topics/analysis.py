@@ -1,7 +1,7 @@
 """From the input to the result."""
 
 import math
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import Any
 
 import numpy as np
@@ -12,16 +12,18 @@ from dnml.families.topics.fitted import FittedTopics
 from dnml.families.topics.model.data import Counts, prepare
 from dnml.families.topics.model.learner import COARSE, FINE, Topics
 from dnml.families.topics.model.variational import ALPHA, BETA, TopicFit
+from dnml.families.topics.options import TopicOptions
 from dnml.families.topics.report import hierarchy, pruning_sheet, topic_exhibits, words_of_topics
 from dnml.interface.result import Result, selection_of
 from dnml.io.text.corpus import Corpus
 from dnml.io.text.pruning import Pruned, Pruning, prune
 from dnml.limits import require_memory
 from dnml.report import references
-from dnml.report.selection import Noun
+from dnml.report.summary import Noun
 from dnml.search.contract import CROSS_VALIDATION
+from dnml.search.multistart import Multistart
 from dnml.search.outcome import Outcome
-from dnml.search.select import search
+from dnml.search.select import select
 from dnml.search.settings import Settings
 
 NOUN = Noun("topic", "topics")
@@ -41,15 +43,15 @@ _LDA = (
 )
 
 
-def analyse(corpus: Corpus, pruning: Pruning, settings: Settings) -> Result[FittedTopics]:
-    pruned = prune(corpus, pruning)
+def analyse(corpus: Corpus, options: TopicOptions, settings: Settings) -> Result[FittedTopics]:
+    pruned = prune(corpus, Pruning(**{own.name: getattr(options, own.name) for own in fields(Pruning)}))
     counts = prepare(pruned.counts[pruned.fitted])
     _require_room(corpus.name, counts, settings)
     is_single = settings.starts == 1 and len(settings.sizes or ()) == 1
     family = Topics(counts, settings.sizes[0] if settings.sizes and is_single else None)
     if settings.criterion == "perplexity":
         settings = replace(settings, criterion=CROSS_VALIDATION)
-    outcome = _completed(search(family, settings), counts)
+    outcome = _completed(select(Multistart(family), settings), counts)
     model = _model(corpus, pruned, outcome.fit, outcome.k)
     shares = model.transform(pruned.counts)
     assignment = model.assignment(corpus, pruned.counts, shares)

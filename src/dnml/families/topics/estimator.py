@@ -13,43 +13,15 @@ from dnml.arrays import Floats, Ints
 from dnml.errors import InputError
 from dnml.families.topics.analysis import analyse
 from dnml.families.topics.fitted import FittedTopics
+from dnml.families.topics.options import TopicOptions
 from dnml.families.topics.scoring import code_length
-from dnml.interface.estimator import Estimator, Seed, Sizes
+from dnml.interface.estimator import Estimator
 from dnml.io.text.corpus import Corpus
 from dnml.io.text.inputs import corpus_from
-from dnml.io.text.pruning import Pruning
 
 
-class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
+class TopicModel(TopicOptions, ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
     """Latent Dirichlet allocation that chooses the number of topics.
-
-    Parameters
-    ----------
-    n_components : int, range or None
-        The numbers of topics to compare. None widens the range until the curve has turned.
-    criterion : str
-        "auto", "dnml-soft", "dnml-coarse", "dnml", "dnml-sampled", "lsc", "aic", "bic", "laplace", "elbo" or "cv".
-    stop_words : str, list of str or None
-        A language, or the words. "auto" works out the language of texts, and leaves a count matrix alone.
-    min_df, max_df : int or float, optional
-        Keep words in at least, and at most, this many documents (int) or this share of them (float).
-        For texts the defaults are 5, or less in a small corpus, and 0.9.
-    max_words : int, optional
-        Keep this many of the commonest words. For texts the default is 20,000.
-    keep_duplicates : bool
-        Count every copy of a repeated document.
-    n_init : int, optional
-        Random starts per size, besides those grown from neighbouring sizes. With one size and `n_init=1`,
-        that size is fitted once and no other is, which is the quickest.
-    n_folds : int, optional
-        Add held-out perplexity with this many folds to the table.
-    resamples : int, optional
-        Repeat the search on this many subsets of the documents.
-    time_limit : float, optional
-        Seconds after which the best answer so far is given.
-    n_jobs : int, optional
-        Threads; all cores by default. The result does not depend on it.
-    random_state : int, Generator, RandomState or None
 
     Attributes
     ----------
@@ -65,37 +37,6 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
         Each topic's share of the tokens.
     """
 
-    def __init__(
-        self,
-        n_components: Sizes = None,
-        *,
-        criterion: str = "auto",
-        stop_words: str | Iterable[str] | None = "auto",
-        min_df: float | None = None,
-        max_df: float | None = None,
-        max_words: int | None = None,
-        keep_duplicates: bool = False,
-        n_init: int | None = None,
-        n_folds: int | None = None,
-        resamples: int | None = None,
-        time_limit: float | None = None,
-        n_jobs: int | None = None,
-        random_state: Seed = 0,
-    ) -> None:
-        self.n_components = n_components
-        self.criterion = criterion
-        self.stop_words = stop_words
-        self.min_df = min_df
-        self.max_df = max_df
-        self.max_words = max_words
-        self.keep_duplicates = keep_duplicates
-        self.n_init = n_init
-        self.n_folds = n_folds
-        self.resamples = resamples
-        self.time_limit = time_limit
-        self.n_jobs = n_jobs
-        self.random_state = random_state
-
     def fit(self, X: Any, y: Any = None, *, vocabulary: Iterable[str] | None = None) -> Self:
         """X is texts, lists of tokens, or (documents, words) counts, whose columns `vocabulary` can name."""
         corpus = self._corpus(X, reset=True)
@@ -105,8 +46,7 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
             if corpus.counts is None or len(words) != corpus.counts.shape[1]:
                 raise InputError(f"vocabulary must name each column of a count matrix; it has {len(words):,} words.")
             corpus = replace(corpus, words=words)
-        pruning = Pruning(self.stop_words, self.min_df, self.max_df, self.max_words, self.keep_duplicates)
-        return self._adopt(analyse(corpus, pruning, self._settings()))
+        return self._fitted(analyse(corpus, self._options(), self._settings()))
 
     def transform(self, X: Any) -> Floats:
         """(documents, topics) shares. A row depends on that document alone; an empty one gets `weights_`."""

@@ -9,7 +9,7 @@ from dnml.errors import InputError, unknown
 from dnml.families.topics.model.data import prepare
 from dnml.families.topics.model.lengths import Coder
 from dnml.families.topics.model.posterior import Posterior
-from dnml.search.contract import never_stop
+from dnml.numerics.stop import never_stop
 
 _FLOOR = 1e-15
 """Keeps a token possible that the other tool gave no chance."""

@@ -64,7 +64,7 @@ def graph_from_matrix(
     if height != width and not options.bipartite:
         raise InputError(
             f"{name} has {height:,} rows and {width:,} columns, and an adjacency matrix must be square. If rows and "
-            "columns are different things, add --bipartite (bipartite=True); if it lists edges, add --layout edges."
+            "columns are different things, add --bipartite; if it lists edges, add --layout edges."
         )
     if sparse.issparse(matrix):
         (cells := sparse.csr_array(matrix, dtype=float, copy=True)).sum_duplicates()

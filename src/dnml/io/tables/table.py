@@ -50,8 +50,8 @@ class Table:
                 more = f" (and {counted(others, 'more cell')} like it)" if others else ""
                 raise InputError(
                     f"Column {column.name!r} of {self.name} has {column.text(row)[:60]!r} in row {row + 1:,}{more}, "
-                    "which is not a finite number. Correct it, declare it with --missing, "
-                    "or leave the column out with --ignore."
+                    "which is not a finite number. Correct it, or leave the column out. "
+                    "--missing declares such a value, and --ignore leaves a column out."
                 )
         return np.array([column.numbers for column in columns]).reshape(len(columns), self.rows)
 

@@ -35,10 +35,11 @@ class Pruning:
         for name, value in (("minimum", self.min_df), ("maximum", self.max_df)):
             if value is not None and not (isinstance(value, Real) and value >= 0 and (value <= 1 or value % 1 == 0)):
                 raise InputError(
-                    f"The {name} document frequency must be a number of documents or a share up to 1; got {value!r}."
+                    f"The {name} document frequency (--{name[:3]}-df) must be a number of documents or a share up "
+                    f"to 1; got {value!r}."
                 )
         if self.max_words is not None and not (isinstance(self.max_words, Integral) and self.max_words > 0):
-            raise InputError(f"The size of the vocabulary must be a whole number above 0; got {self.max_words!r}.")
+            raise InputError(f"The vocabulary's size (--max-words) must be 1 or more; got {self.max_words!r}.")
 
 
 class PruningStep(NamedTuple):
@@ -84,7 +85,7 @@ def prune(corpus: Corpus, pruning: Pruning) -> Pruned:
     kept = np.flatnonzero(sieve.kept)
     if not len(kept):
         trail = "; ".join(f"{step.name}: {step.words:,}" for step in sieve.steps)
-        remedy = "Relax --min-df, --max-df or --stop-words." if len(sieve.steps) > 1 else "Check --text and the input."
+        remedy = "Relax --min-df, --max-df or --stop-words." if len(sieve.steps) > 1 else "Check the input; see --text."
         raise InputError(f"The vocabulary of {corpus.name} is empty (words {trail}). {remedy}")
     counts = counts[:, kept]
     return Pruned(counts, words, kept, sieve.rows[np.diff(counts.indptr)[sieve.rows] > 0], sieve.steps)

@@ -13,8 +13,10 @@ from dnml.arrays import Codes, Floats, Ints
 from dnml.mixture.model.criteria import LIKELIHOOD_CRITERIA, likelihood_scores, relative_entropy
 from dnml.mixture.model.moves import label_and_weigh
 from dnml.mixture.model.posterior import posterior
+from dnml.numerics.stop import Stop
 from dnml.records import stored
-from dnml.search.contract import FitScores, IterativeLearner, Size, Stop
+from dnml.search.contract import FitScores, Size, deviances, nats
+from dnml.search.learner import IterativeLearner
 
 MOST_LSC_ROWS = 5_000_000
 """LSC convolves series as long as the rows are many, and counts can make those very many."""
@@ -47,7 +49,7 @@ class PassTotals(NamedTuple):
 
 
 class Mixture(IterativeLearner[MixtureFit]):
-    criteria: tuple[str, ...] = ("dnml", "dnml-soft", "lsc", *LIKELIHOOD_CRITERIA)
+    criteria = nats("dnml", "dnml-soft", "lsc") | deviances(*LIKELIHOOD_CRITERIA)
     fit_criteria = LIKELIHOOD_CRITERIA
     moves: int
     """How many splits, and how many merges, are tried from one fit."""
@@ -55,7 +57,7 @@ class Mixture(IterativeLearner[MixtureFit]):
     weights: Floats
     """The count of each distinct row."""
     sample_weights: Floats
-    """The weights of the rows that the race runs on: all of them, unless there are very many."""
+    """The weights of the rows that the starts run on: all of them, unless there are very many."""
 
     @abstractmethod
     def sample_log_joint(self, fit: MixtureFit) -> Floats:

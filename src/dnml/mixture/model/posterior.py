@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from dnml.arrays import Floats
-from dnml.search.contract import FitFailed, Stop
+from dnml.numerics.stop import Stop
+from dnml.search.contract import FitFailed
 
 _CELLS_AT_ONCE = 500_000
 

@@ -16,7 +16,7 @@ from dnml.families.blocks.model.learner import TIE, Partition, shortest
 from dnml.families.blocks.model.network import compact
 from dnml.families.blocks.model.relations import Relations
 from dnml.numerics.kernel import kernel
-from dnml.search.contract import Stop
+from dnml.numerics.stop import Stop
 
 MOST_BLOCKS = 200
 _FIRST_BLOCKS = 24

@@ -16,8 +16,8 @@ from dnml.families.blocks.model.merges import plan_merges
 from dnml.families.blocks.model.moves import EVERYWHERE, NEARBY, SIBLING, STAY, sweep
 from dnml.families.blocks.model.network import Blocks, Network, compact
 from dnml.families.blocks.model.simple import simple_length
+from dnml.numerics.stop import Stop
 from dnml.records import stored
-from dnml.search.contract import Stop
 
 MOST_BLOCKS = 1_000
 TIE = 0.01

@@ -40,7 +40,7 @@ Maker = Callable[[Generator, float], PartitionOptimizer]
 
 
 class MergeSplitSearch:
-    """Keeps a frontier for each of several models. `work` is the size of the data, which sets the effort."""
+    """Keeps each model's best partition of each size. `work` is the size of the data, which sets the effort."""
 
     def __init__(
         self, makers: Mapping[int, Maker], work: int, settings: Settings, workers: Workers, job: object
@@ -82,8 +82,8 @@ class MergeSplitSearch:
         """Let the second model of each pair start from the best partition of the first."""
         self._polish({(target, 1_000_000 + source): self.best(source) for source, target in pairs}, rounds)
 
-    def table(self, model: int, smallest: int, largest: int) -> tuple[BestBySize, list[str]]:
-        """Partitions at the sizes asked for, or else near the best and on a widening ladder to both sides."""
+    def table(self, model: int, smallest: int, largest: int) -> BestBySize:
+        """Partitions at the sizes asked for, or else near the best and ever further apart to both sides."""
         by_size, rows = self.best_by_size[model], set[int]()
         while True:
             best = self.best(model)
@@ -97,12 +97,12 @@ class MergeSplitSearch:
             rows |= wanted
         rows &= by_size.keys()
         if (asked := self._settings.sizes) is None:
-            return {k: by_size[k] for k in sorted(rows)}, []
-        sizes, notes = possible_sizes(asked, range(smallest, largest + 1))
+            return {k: by_size[k] for k in sorted(rows)}
+        sizes = possible_sizes(asked, range(smallest, largest + 1))
         known, missing = {k: by_size[k] for k in rows}, [(model, k) for k in sizes if k not in rows]
         found = self._run(_FILL, missing, partial(_fill, known, self._tries + 1, sizes[0]))
         known |= {k: seen[k] for (_, k), seen in zip(missing, found, strict=True) if k in seen}
-        return {k: known[k] for k in sizes if k in known}, notes
+        return {k: known[k] for k in sizes if k in known}
 
     def _polish(self, starts: Mapping[tuple[int, int], Partition], rounds: int) -> None:
         self._run(_POLISH, list(starts), partial(_polish, starts, rounds, 2 if self.is_large else 3))
@@ -136,7 +136,7 @@ class MergeSplitSearch:
 
 
 def _task(
-    makers: Mapping[int, Maker], seed: int, until: float, stage: int, 
+    makers: Mapping[int, Maker], seed: int, until: float, stage: int,
     step: Callable[[PartitionOptimizer, tuple[int, int]], None], task: tuple[int, int],
 ) -> BestBySize:  # fmt: skip
     optimizer = makers[task[0]](task_rng(seed, stage, *task), until)

@@ -14,8 +14,10 @@ from dnml.families.blocks.model.learner import Learner
 from dnml.families.blocks.model.lengths import CORRECTED, PLAIN, information_criteria
 from dnml.families.blocks.model.network import Network
 from dnml.families.blocks.model.roles import LEAST, expect, hard_length
+from dnml.numerics.stop import Stop, never_stop
 from dnml.records import stored
-from dnml.search.contract import FitScores, IterativeLearner, Size, Stop, never_stop
+from dnml.search.contract import FitScores, Size, deviances, nats
+from dnml.search.learner import IterativeLearner
 
 MOST_NODES = 25_000
 
@@ -42,7 +44,7 @@ class MixedFit:
 
 
 class MixedBlocks(IterativeLearner[MixedFit]):
-    criteria = ("dnml-soft", "dnml", "icl", "bic", "aic")
+    criteria = nats("dnml-soft", "dnml") | deviances("icl", "bic", "aic")
     fit_criteria = ("bic", "aic")
     watched = ("dnml-soft",)
     survivors = (1,)

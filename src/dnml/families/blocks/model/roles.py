@@ -9,7 +9,7 @@ from scipy import sparse
 from dnml.arrays import Floats, Ints
 from dnml.codes.blocks import Length, mixed_length
 from dnml.numerics.kernel import kernel
-from dnml.search.contract import Stop
+from dnml.numerics.stop import Stop
 
 LEAST = 1e-9
 _CHUNK = 1 << 16

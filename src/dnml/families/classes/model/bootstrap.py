@@ -7,7 +7,8 @@ from dnml.families.classes.model.learner import LatentClasses
 from dnml.mixture.model.categorical.data import prepare
 from dnml.mixture.model.categorical.em import fit_em
 from dnml.mixture.model.learner import MixtureFit
-from dnml.search.contract import Size, Stop
+from dnml.numerics.stop import Stop
+from dnml.search.contract import Size
 
 _FRESH_STARTS = 6
 

@@ -6,7 +6,7 @@ from dnml.arrays import Floats
 from dnml.mixture.model.categorical.data import Patterns
 from dnml.mixture.model.categorical.em import count_answers, log_joint
 from dnml.mixture.model.posterior import chunks, posterior
-from dnml.search.contract import Stop
+from dnml.numerics.stop import Stop
 
 _TOTALS = 3
 

@@ -7,7 +7,7 @@ import numpy as np
 from dnml.mixture.model.categorical.data import Patterns
 from dnml.mixture.model.categorical.model import ClassModel
 from dnml.mixture.model.posterior import chunks
-from dnml.search.contract import never_stop
+from dnml.numerics.stop import never_stop
 
 MOST_ANSWERS = 600
 """Over all items. Past this the pairs are not examined."""

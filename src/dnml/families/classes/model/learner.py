@@ -21,7 +21,8 @@ from dnml.mixture.model.categorical.model import ClassModel
 from dnml.mixture.model.learner import MOST_LSC_ROWS, Mixture, MixtureFit, PassTotals, Split
 from dnml.mixture.model.posterior import posterior
 from dnml.mixture.model.rows import thin
-from dnml.search.contract import FitScores, Size, Stop, never_stop
+from dnml.numerics.stop import Stop, never_stop
+from dnml.search.contract import FitScores, Size
 
 SAMPLE_ROWS = 20_000
 ROUND_PASSES = (10, 31, 3000)

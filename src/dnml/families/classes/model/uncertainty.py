@@ -9,7 +9,7 @@ from dnml.mixture.model.categorical.data import Patterns
 from dnml.mixture.model.categorical.em import log_joint
 from dnml.mixture.model.categorical.model import ClassModel
 from dnml.mixture.model.posterior import chunks, posterior
-from dnml.search.contract import never_stop
+from dnml.numerics.stop import never_stop
 
 MOST_CELLS = 1_200
 """Classes x answers. The information matrix is this wide."""

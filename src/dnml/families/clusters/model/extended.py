@@ -27,7 +27,8 @@ from dnml.mixture.model.gaussian.lengths import shortest_length
 from dnml.mixture.model.learner import MixtureFit, PassTotals
 from dnml.mixture.model.posterior import posterior
 from dnml.mixture.model.rows import thin
-from dnml.search.contract import FitFailed, FitScores, Size, Stop, never_stop
+from dnml.numerics.stop import Stop, never_stop
+from dnml.search.contract import FitFailed, FitScores, Size, deviances, nats
 
 _FIRST_BACKGROUND_SHARE = 0.05
 
@@ -40,7 +41,7 @@ class ExtendedClusters(GaussianClusters):
             rows, weights = thin(data.weights, np.ones(data.blocks.rows), SAMPLE_ROWS)
             sample, self._sample_discrete = data.subset(rows, weights), discrete.subset(rows)
         super().__init__(data, forms, sample=sample)
-        self.criteria = ("dnml", "dnml-soft", "dnml-robust", *LIKELIHOOD_CRITERIA)
+        self.criteria = nats("dnml", "dnml-soft", "dnml-robust") | deviances(*LIKELIHOOD_CRITERIA)
         self.discrete, self.box = discrete, box
         self._totals = discrete.statistics(data.weights[:, None])
 

@@ -32,7 +32,8 @@ from dnml.mixture.model.gaussian.maximisation import LEAST_TIE
 from dnml.mixture.model.gaussian.model import GaussianModel
 from dnml.mixture.model.learner import Mixture, MixtureFit, PassTotals, Split
 from dnml.mixture.model.posterior import posterior
-from dnml.search.contract import FitFailed, FitScores, Size, Stop, never_stop
+from dnml.numerics.stop import Stop, never_stop
+from dnml.search.contract import FitFailed, FitScores, Size, deviances, nats
 
 PUBLISHED = "dnml-published"
 ROUND_PASSES = (7, 400)
@@ -51,7 +52,7 @@ class GaussianClusters(Mixture):
         self.data = data
         self.variants = tuple(forms)
         extra = (PUBLISHED,) if published else ()
-        self.criteria = ("dnml", "dnml-soft", "dnml-robust", *extra, "lsc", *LIKELIHOOD_CRITERIA)
+        self.criteria = nats("dnml", "dnml-soft", "dnml-robust", *extra, "lsc") | deviances(*LIKELIHOOD_CRITERIA)
         self.weights = data.weights
         self.n = data.blocks.total_weight
         self.largest = max(1, min(data.blocks.rows, round(self.n) - 1))

@@ -15,7 +15,8 @@ from dnml.mixture.model.gaussian.layout import SHARE, to_blocks
 from dnml.mixture.model.gaussian.lengths import shortest_length
 from dnml.mixture.model.gaussian.moments import from_moments, to_moments
 from dnml.mixture.model.learner import MixtureFit
-from dnml.search.contract import FitScores, Stop, never_stop
+from dnml.numerics.stop import Stop, never_stop
+from dnml.search.contract import FitScores
 
 
 class StreamedClusters(GaussianClusters):

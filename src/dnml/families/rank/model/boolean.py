@@ -12,8 +12,11 @@ from dnml.codes.subsets import count_length
 from dnml.families.rank.model.bits import bits_of, choose_members, count_cover, packed
 from dnml.families.rank.model.fit import TWO_PART, FactorFit, assessment_of
 from dnml.families.rank.model.quantised import subset_length
+from dnml.numerics.stop import Stop
 from dnml.records import stored
-from dnml.search.contract import FitScores, IterativeLearner, Size, Stop, four_fifths
+from dnml.search.contract import FitScores, Size, deviances, nats
+from dnml.search.learner import IterativeLearner
+from dnml.search.resampling import four_fifths
 
 _SEEDS = 12
 
@@ -42,7 +45,7 @@ class Tiles:
 
 
 class Boolean(IterativeLearner[FactorFit]):
-    criteria = (TWO_PART, "bic", "aic")
+    criteria = nats(TWO_PART) | deviances("bic", "aic")
     watched = (TWO_PART,)
     smallest = 0
     survivors = (2,)

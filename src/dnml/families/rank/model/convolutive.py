@@ -18,8 +18,10 @@ from dnml.families.rank.model.fit import TWO_PART, FactorFit, assessment_of
 from dnml.families.rank.model.quantised import COARSENESS, integers_length, regression_length
 from dnml.families.rank.model.squares import lower_rows
 from dnml.numerics.kernel import kernel
+from dnml.numerics.stop import Stop
 from dnml.records import stored
-from dnml.search.contract import FitScores, IterativeLearner, Size, Stop
+from dnml.search.contract import FitScores, Size, deviances, nats
+from dnml.search.learner import IterativeLearner
 
 
 @stored("rank-motifs")
@@ -55,7 +57,7 @@ def convolved(motifs: Floats, onsets: Floats) -> Floats:
 class Convolutive(IterativeLearner[FactorFit]):
     """The search runs at the widest width. Finishing a fit narrows it for as long as the code shortens."""
 
-    criteria = (TWO_PART, "bic", "aic")
+    criteria = nats(TWO_PART) | deviances("bic", "aic")
     watched = (TWO_PART,)
     smallest = 0
     ceiling = 30

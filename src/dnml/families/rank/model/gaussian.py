@@ -14,7 +14,7 @@ from dnml.families.rank.model.cells import Cells, Factors, product_without
 from dnml.families.rank.model.priors import adapt_prior, posterior, prior_terms, priors_of
 from dnml.families.rank.model.squares import fit_background, sweep, unexplained
 from dnml.numerics.kernel import kernel
-from dnml.search.contract import Stop
+from dnml.numerics.stop import Stop
 
 MOST_SWEEPS = 60
 

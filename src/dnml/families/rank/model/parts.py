@@ -18,7 +18,10 @@ from dnml.families.rank.model.poisson import counts_of, fit_counts
 from dnml.families.rank.model.principal import plain_noise_lengths
 from dnml.families.rank.model.priors import header_length
 from dnml.families.rank.model.squares import descend
-from dnml.search.contract import FitScores, IterativeLearner, Size, Stop, four_fifths
+from dnml.numerics.stop import Stop
+from dnml.search.contract import FitScores, Size, deviances, nats
+from dnml.search.learner import IterativeLearner
+from dnml.search.resampling import four_fifths
 
 SMALL = 100_000
 """Stored cells up to which more starts cost little."""
@@ -66,7 +69,7 @@ class Parts(IterativeLearner[FactorFit]):
         plausible = (k for k, length in enumerate(self.spectral) if length <= limit)
         self.least_top = max(plausible, default=0)
         self.watched = (SPECTRAL, BITS_BACK) if self.spectral else (BITS_BACK,)
-        self.criteria = (*self.watched[::-1], "bic", "aic")
+        self.criteria = nats(*self.watched[::-1]) | deviances("bic", "aic")
 
     def _prepare(self, values: Any) -> tuple[Cells, list[Floats]]:
         flat = values.data if sparse.issparse(values) else values

@@ -31,7 +31,7 @@ from dnml.numerics.simd import (
     total,
     zeros,
 )
-from dnml.search.contract import Stop
+from dnml.numerics.stop import Stop
 
 MOST_DEVIANCE = 1.2
 """No Poisson variable has a mean deviance above this, whatever its rate."""

@@ -9,7 +9,7 @@ import numpy as np
 from dnml.arrays import Floats
 from dnml.families.rank.model.cells import Cells, Factors, contract, leading, product_without
 from dnml.numerics.kernel import kernel
-from dnml.search.contract import Stop
+from dnml.numerics.stop import Stop
 
 TINY = 1e-12
 """Entries stop here and not at 0, from where a whole component could never come back."""

@@ -17,7 +17,10 @@ from dnml.families.topics.model.moves import merges, random_start, splits
 from dnml.families.topics.model.posterior import Posterior, posterior_of, shares_under
 from dnml.families.topics.model.structure import has_structure
 from dnml.families.topics.model.variational import TopicFit, learn
-from dnml.search.contract import FitScores, IterativeLearner, Size, Stop, four_fifths, never_stop
+from dnml.numerics.stop import Stop, never_stop
+from dnml.search.contract import FitScores, Size, deviances, nats
+from dnml.search.learner import IterativeLearner
+from dnml.search.resampling import four_fifths
 
 FINE, COARSE = "dnml-soft", "dnml-coarse"
 BURSTY = 1.1
@@ -29,7 +32,7 @@ _EVERY_SIZE_UP_TO = 8
 
 
 class Topics(IterativeLearner[TopicFit]):
-    criteria = (FINE, COARSE, "dnml", "dnml-sampled", "lsc", "aic", "bic", "laplace", "elbo")
+    criteria = nats(FINE, COARSE, "dnml", "dnml-sampled", "lsc") | deviances("aic", "bic") | nats("laplace", "elbo")
     watched = (FINE, COARSE, "dnml")
     survivors = (1,)
 

@@ -11,7 +11,7 @@ from dnml.codes.multinomial import log_complexity, log_complexity_between
 from dnml.families.topics.model.data import Counts
 from dnml.families.topics.model.labels import LabelCounts, drawn_labels, likeliest_labels
 from dnml.families.topics.model.posterior import Posterior
-from dnml.search.contract import Stop
+from dnml.numerics.stop import Stop
 
 _TOKENS_DRAWN = 200_000
 _MOST_DRAWS = 20

@@ -8,8 +8,9 @@ from dnml.arrays import Singles
 from dnml.families.topics.model.data import Counts
 from dnml.families.topics.model.sweeps import BATCH, collapsed_sweep, extrapolate
 from dnml.numerics.simd import WIDTH, padded, zeros
+from dnml.numerics.stop import Stop
 from dnml.records import stored
-from dnml.search.contract import Size, Stop
+from dnml.search.contract import Size
 
 ALPHA = 0.1
 BETA = 0.05

@@ -23,7 +23,7 @@ from dnml.numerics.simd import (
     total,
     zeros,
 )
-from dnml.search.contract import Stop
+from dnml.numerics.stop import Stop
 
 # A probability of exactly 0 could never grow again, and would make an unseen answer impossible.
 _LEAST_COUNT = 1e-12

@@ -21,7 +21,7 @@ from dnml.mixture.model.gaussian.maximisation import maximise
 from dnml.mixture.model.gaussian.triangular import room_for
 from dnml.numerics.kernel import kernel
 from dnml.numerics.simd import BLOCK
-from dnml.search.contract import Stop, never_stop
+from dnml.numerics.stop import Stop, never_stop
 
 _NO_LABELS = np.empty((0, BLOCK), np.int32)
 _NO_SCORES = np.empty((0, 0))

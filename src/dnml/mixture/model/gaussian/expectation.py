@@ -26,7 +26,7 @@ from dnml.numerics.simd import (
     store_block,
     total,
 )
-from dnml.search.contract import Stop
+from dnml.numerics.stop import Stop
 
 SOFT, HARD, GIVEN, SHARED, SCORE, DISTANCE = 0, 1, 2, 3, 4, 5
 """Gather by posterior, by most probable label (written to `labels`), by the labels given, or by the (rows, clusters)

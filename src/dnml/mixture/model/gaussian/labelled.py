@@ -17,7 +17,7 @@ from dnml.mixture.model.gaussian.forms import FORMS, SCALED, Form
 from dnml.mixture.model.gaussian.layout import SHARE, means_of, spreads_of
 from dnml.mixture.model.gaussian.lengths import Luckiness, log_cluster_complexities, shortest_length
 from dnml.mixture.model.learner import MOST_LSC_ROWS
-from dnml.search.contract import Stop
+from dnml.numerics.stop import Stop
 
 SETTLING_PASSES = 8
 TAIL_DEGREES = (16.0, 8.0, 4.0)

@@ -1,0 +1,31 @@
+"""The options of `dnml clusters` and of its estimator."""
+
+from dnml.interface.declaring import Names, option, options
+from dnml.mixture.options import MixtureCommand, MixtureOptions
+
+_FORMS = (
+    "full", "proportional", "tied", "diagonal", "proportional-diagonal", "tied-diagonal", "spherical", "tied-spherical",
+)  # fmt: skip
+
+
+@options
+class ClusterOptions(MixtureOptions):
+    criterion: str = option(
+        "auto",
+        "The criterion that decides: auto, dnml, dnml-soft, dnml-robust, dnml-published, lsc, aic, bic, icl, sabic, "
+        "caic or cv.",
+    )
+    covariance: str = option(
+        "auto", f"auto, or any of {', '.join(_FORMS)}, with commas between. mclust's names work too.", choices=_FORMS
+    )
+    transforms: bool = option(
+        False, "Let the code length choose a power or logarithm for each skewed column.", "--transforms", "--transform"
+    )
+    outliers: bool = option(False, "Let the code length choose a background component for outliers.")
+    categories: Names = option(None, "Columns to model as categories beside the measurements.")
+    counts: Names = option(None, "Columns to model as Poisson counts beside the measurements.")
+
+
+@options
+class CommandOptions(ClusterOptions, MixtureCommand):
+    """A table with a row per sample: CSV, TSV, Excel, Parquet, JSON Lines, SPSS or Stata."""

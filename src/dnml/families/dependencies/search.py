@@ -1,0 +1,128 @@
+"""The graphs along a path of penalties, fitted again while blanks are filled in."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import partial
+from time import monotonic
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from dnml.arrays import Floats, Ints
+from dnml.codes.criteria import classical_scores
+from dnml.errors import InputError, counted, listing
+from dnml.families.dependencies.fitted import FittedGraph
+from dnml.families.dependencies.model import gradient, paths
+from dnml.families.dependencies.model.blanks import completed
+from dnml.families.dependencies.model.paths import Step
+from dnml.io.matrices.matrix import Matrix
+from dnml.limits import require_rows
+from dnml.numerics.copies import combinations, copies
+from dnml.search.contract import Candidate, Explored, Family, FitScores, Size, best, deviances, nats
+from dnml.search.path import followed
+from dnml.search.resampling import four_fifths
+from dnml.search.settings import Settings
+from dnml.search.workers import Workers, task_rng
+
+_FILLING_ROUNDS = 5
+
+
+class Graphs(Family[Callable[[], FittedGraph]]):
+    supports = frozenset({"resamples", "time_limit"})
+
+    def __init__(self, matrix: Matrix, method: str) -> None:
+        self.matrix, self.method, self.criteria = matrix, method, nats(method) | deviances("ebic", "bic")
+
+    def explore(self, settings: Settings, workers: Workers) -> Explored[Callable[[], FittedGraph]]:
+        matrix, method = self.matrix, self.method
+        seen = ~np.isnan(matrix.values)
+        require_rows(matrix.name, n := int(seen.any(axis=1).sum()), 4)
+        varies, values, seen = matrix.varies(), matrix.values[seen.any(axis=1)], seen[seen.any(axis=1)]
+        counts = np.maximum(seen.sum(axis=0), 1)
+        mean = np.nansum(values, axis=0) / counts
+        reach = np.where(varies, np.fmax.reduce(np.abs(values - mean)), 1)
+        deviations = np.where(varies, reach * np.sqrt(np.nansum(((values - mean) / reach) ** 2, axis=0) / counts), 1)
+        rows = (values - mean) / deviations
+        used, notes = _usable(matrix, np.nan_to_num(rows) * np.sqrt(n / counts), np.flatnonzero(varies))
+        rows, seen, m = rows[:, used], seen[:, used], len(used)
+        # Two variables tell of each other only in the rows that hold both.
+        degrees = max(2.0, float(seen.sum(axis=1) @ (seen.sum(axis=1) - 1)) / (m * (m - 1)) - 1)
+        precision, blanks = np.eye(m), int((~seen).sum())
+        for done in range(_FILLING_ROUNDS if blanks else 1):
+            filled, doubt, _ = completed(rows, precision)
+            shift = filled.mean(axis=0)
+            covariance = (filled.T @ filled + doubt) / n - np.outer(shift, shift)
+            roots = np.sqrt(covariance.diagonal())
+            correlations = covariance / roots / roots[:, None]
+            constant = m * math.log(2 * math.pi) / 2 + float(np.log(deviations[used] * roots).sum())
+            steps: dict[int, Step] = {}
+            for step in _path(method, settings)(correlations, degrees):
+                steps[step.edges] = min(steps.get(step.edges, step), step, key=lambda rival: rival.length)
+                if is_late := monotonic() > settings.deadline or bool(workers.stop[0]):
+                    break
+            # Each path starts from no edges, so an unfinished one is worse than the round before.
+            if not (is_late and done):
+                candidates = [_candidate(step, method, degrees, constant) for _, step in sorted(steps.items())]
+                precision = (best(candidates, followed(self, settings)) or candidates[0]).fit.precision.toarray()
+                rows = (rows - shift) / roots
+                mean[used] += shift * deviations[used]
+                deviations[used] *= roots
+            if is_late:
+                break
+        if blanks:
+            notes.append(f"Fitted to the observed cells by EM, with {counted(blanks, 'blank')}.")
+        if m > 50 and np.median(np.sort(np.abs(correlations))[:, -2]) > 0.95:
+            notes.append(
+                "Most variables are nearly copies of another, so the search may have stopped short of the best."
+            )
+        if skewed := [matrix.columns[j] for j in used[np.abs(np.nanmean(rows**3, axis=0)) > 2 + 10 / math.sqrt(n)]]:
+            notes.append(f"Strong skew can fake edges; consider logarithms of {listing(skewed)}.")
+
+        def model_of(step: Step) -> FittedGraph:
+            return FittedGraph(list(matrix.columns), used, mean, deviations, step.precision.toarray())
+
+        models: list[Any] = [replace(own, fit=partial(model_of, own.fit)) for own in candidates]  # type: ignore[arg-type]
+        return Explored(models, None, notes=notes, is_partial=is_late)
+
+    def subsample(self, rng: Generator) -> "Graphs":
+        values = self.matrix.values
+        return Graphs(replace(self.matrix, values=values[four_fifths(len(values), rng)]), self.method)
+
+
+def _usable(matrix: Matrix, rows: Floats, varying: Ints) -> tuple[Ints, list[str]]:
+    """Without the columns that would let the code fall for ever."""
+    names, rows = [matrix.columns[j] for j in varying], rows[:, varying]
+    repeated = copies(rows.T)
+    kept = np.delete(np.arange(len(varying)), list(repeated))
+    derived = list(combinations(rows[:, kept].T @ rows[:, kept] / len(rows))) if len(rows) > len(kept) + 1 else []
+    reasons = {
+        "constant": np.delete(np.array(matrix.columns, object), varying).tolist(),
+        "duplicates": [f"{names[j]} (of {names[i]})" for j, i in repeated.items()],
+        "exact combinations of other columns": [names[j] for j in kept[derived]],
+    }
+    notes, used = (
+        [f"Set aside as {why}: {listing(own)}." for why, own in reasons.items() if own],
+        varying[np.delete(kept, derived)],
+    )
+    if len(used) < 2:
+        found = f"{matrix.name} has {counted(len(used), 'usable column')} (n_features = {len(used)}), and 2 are needed."
+        raise InputError(" ".join([found, *notes, "Choose others with --columns."]))
+    return used, notes
+
+
+def _path(method: str, settings: Settings) -> Callable[[Floats, float], Iterable[Step]]:
+    if method == "lnml-lasso":
+        return partial(gradient.gradient_fit, rng=task_rng(settings.seed))
+    return {"two-part": paths.two_part_path, "lnml-pairwise": paths.pairwise_path, "ulnml": paths.ulnml_fit}[method]
+
+
+def _candidate(step: Step, method: str, degrees: float, constant: float) -> Candidate[Step]:
+    k, data, m = step.edges, step.loss + degrees * constant, step.precision.shape[0]
+    likelihood = -data * (degrees + 1) / degrees
+    bic = classical_scores(likelihood, k + 2 * m, degrees + 1)["bic"]
+    scores = {method: data + step.cost, "ebic": bic + 2 * k * math.log(m), "bic": bic}
+    details = {} if math.isnan(step.threshold) else {"threshold": step.threshold}
+    terms = {"data": data, "graph": step.cost}
+    return Candidate(Size(k), step, FitScores(scores, likelihood, k + 2 * m, terms=terms, details=details))

@@ -1,0 +1,22 @@
+"""The options of `dnml distribution` and of its estimator."""
+
+from dnml.interface.declaring import Names, option, options
+from dnml.interface.options import Choosing, Command, OneColumn
+
+
+def _split(typed: tuple[str, ...]) -> list[str]:
+    return [word.strip() for entry in typed for word in entry.split(",")]
+
+
+@options
+class DistributionOptions(OneColumn, Choosing):
+    families: Names = option(
+        None, "Compare only some of normal, laplace, exponential, gamma, weibull, log-normal, poisson and geometric.",
+        kw_only=False, parse=_split,
+    )  # fmt: skip
+    criterion: str = option("auto", "The criterion that decides: auto (which is nml), aic or bic.")
+
+
+@options
+class CommandOptions(DistributionOptions, Command):
+    """A table with a column of numbers."""

@@ -1,0 +1,27 @@
+"""The options of `dnml regress` and of its estimator."""
+
+from dnml.interface.declaring import Names, option, options
+from dnml.interface.options import Columns, Repeating, SearchCommand, Sizing
+
+MIXTURE, TWO_PART, ULNML, LNML_LASSO = METHODS = ("mixture", "two-part", "ulnml", "lnml-lasso")
+
+
+@options
+class RegressionOptions(Columns, Repeating, Sizing):
+    method: str = option(
+        MIXTURE,
+        "mixture selects as two-part does, and predicts by averaging over subsets. ulnml and lnml-lasso are as "
+        "published.",
+        choices=METHODS, parse=str.lower,
+    )  # fmt: skip
+    criterion: str = option("auto", "The criterion that decides: auto, two-part, ebic, bic or aic.")
+    categories: Names = option(None, "Columns of numbers that are codes for categories. Text is taken so without this.")
+
+
+@options
+class CommandOptions(RegressionOptions, SearchCommand):
+    """A table with a row per sample."""
+
+    target: str | None = option(
+        None, "The column to predict. If it has two values, the regression is logistic.", in_python="`y`"
+    )

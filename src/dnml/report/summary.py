@@ -1,0 +1,172 @@
+"""The answer to "how many?", with all that stands behind it."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from dnml.errors import counted
+from dnml.records import stored
+from dnml.report.assignment import Assignment
+from dnml.report.certainty import PLAUSIBLE_NATS, Certainty, certainty_of
+from dnml.report.exhibits import Exhibit, ReportTable
+from dnml.report.fit_exhibits import criteria_chart, fit_sheet, resampling_sheets, terms_chart, variants_chart
+from dnml.search.outcome import Row
+from dnml.search.resampling import Resampling
+from dnml.version import __version__
+
+
+@stored("noun")
+class Noun(NamedTuple):
+    one: str
+    many: str
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Summary:
+    """The chosen size, the table of all sizes, and the description of the fit, as data and sentences."""
+
+    family: str
+    """The command's name."""
+    noun: Noun
+    """What `k` counts."""
+    k: int
+    criterion: str
+    choices: Mapping[str, int]
+    """Every criterion's own winner."""
+    table: Sequence[Row]
+    seed: int = 0
+    variants: Sequence[Row] = ()
+    """A row per size and form of model, where a family has several."""
+    variant_name: str = "model"
+    """What the forms are called: a column of the table, and a key of its JSON rows."""
+    qualifier: str = ""
+    """Follows the count in the verdict: "with tied covariances"."""
+    notes: Sequence[str] = ()
+    source: str = ""
+    reading: Sequence[str] = ()
+    """What was read and what was set aside."""
+    assignment: Assignment | None = None
+    keys: Mapping[str, Any] = field(default_factory=dict)
+    """The family's own JSON keys."""
+    exhibits: Sequence[Exhibit] = ()
+    methods: str = ""
+    """The model and how it was fitted, in sentences that can go into a paper."""
+    references: Sequence[str] = ()
+    is_partial: bool = False
+    """The time limit cut the search short."""
+    resampling: Resampling | None = None
+    reach: float = PLAUSIBLE_NATS
+    """The nats by which a larger size may trail and be plausible. Weak groups are missed more often than invented."""
+    deviances: Sequence[str] = ("aic", "bic", "ebic", "icl", "sabic", "caic")
+    """The criteria that are -2 ln L + penalty. The default is for files that were saved without it."""
+
+    @property
+    def certainty(self) -> Certainty | None:
+        """The runner-up, the margin in nats and the plausible range; None if only one size was fitted."""
+        return certainty_of(self.table, self.criterion, self.k, self.reach, self.deviances)
+
+    @property
+    def verdict(self) -> str:
+        answer = f"{counted(self.k, *self.noun)} {self.qualifier}".strip()
+        if self.is_partial:
+            return f"The best so far is {answer}."
+        return f"The data support {answer}." if len(self.table) > 1 else f"Fitted {answer}."
+
+    @property
+    def grounds(self) -> str:
+        """The verdict's second sentence: by how much it won."""
+        if not (certainty := self.certainty):
+            return ""
+        low, high = certainty.plausible
+        others = "no other number" if self.k < self.table[-1].k else "no smaller number"
+        spread = f"{low} to {high} are plausible" if low < high else f"{others} is plausible"
+        margin = f"By {self.criterion}, the runner-up is {certainty.runner_up}, {certainty.margin:,.1f} nats behind"
+        return f"{margin}." if self.is_partial else f"{margin}; {spread}."
+
+    @property
+    def agreement(self) -> str:
+        """What each criterion chose, in a sentence."""
+        by_size: dict[int, list[str]] = {}
+        for name, k in self.choices.items():
+            by_size.setdefault(k, []).append(name)
+        if len(self.table) < 2 or len(self.choices) < 2:
+            return ""
+        return "Choices: " + "; ".join(f"{k} by {', '.join(names)}" for k, names in sorted(by_size.items())) + "."
+
+    @property
+    def methods_paragraph(self) -> str:
+        sizes = [row.k for row in self.table]
+        compared = (
+            f"We compared {len(sizes)} sizes from {min(sizes)} to {max(sizes)} by the criterion {self.criterion}, "
+            f"which chose {counted(self.k, *self.noun)}."
+        )
+        software = f"The analysis used dnml {__version__} with seed {self.seed}."
+        return " ".join([self.methods, *([compared] if len(sizes) > 1 else []), software]).strip()
+
+    @property
+    def fit_table(self) -> ReportTable:
+        return fit_sheet(self.table, self.criterion, self.k, self.variant_name)
+
+    @property
+    def all_exhibits(self) -> list[Exhibit]:
+        """Those that every family has, then its own."""
+        curves = [
+            criteria_chart(self.table, self.criterion, self.k, self.noun.many, self.deviances),
+            terms_chart(self.table, self.k, self.noun.many),
+            variants_chart(self.variants, self.criterion, self.k, self.noun.many, self.variant_name, self.deviances),
+        ]
+        return [*filter(None, curves), self.fit_table, *resampling_sheets(self.resampling, *self.noun), *self.exhibits]
+
+    @property
+    def figures(self) -> list[str]:
+        """The names that `plot` takes."""
+        return [exhibit.name for exhibit in self.all_exhibits if not isinstance(exhibit, ReportTable)]
+
+    @property
+    def tables(self) -> dict[str, dict[str, list[Any]]]:
+        """Every table of the report by name, as columns: `pandas.DataFrame(selection.tables["fit"])`."""
+        sheets = [exhibit for exhibit in self.all_exhibits if isinstance(exhibit, ReportTable)]
+        return {s.name: {title: [row[j] for row in s.rows] for j, title in enumerate(s.header)} for s in sheets}
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        certainty = self.certainty
+        summary = {
+            "command": self.family,
+            "k": self.k,
+            "criterion": self.criterion,
+            "choices": self.choices,
+            "runner_up": certainty and certainty.runner_up,
+            "margin": certainty and certainty.margin,
+            "plausible": certainty and certainty.plausible,
+            "partial": self.is_partial,
+            **({"resampling": asdict(self.resampling)} if self.resampling else {}),
+            **self.keys,
+            "table": [self._row_dict(row) for row in self.table],
+            "notes": [*self.reading, *self.notes],
+            "seed": self.seed,
+            "version": __version__,
+        }
+        return strict_json(summary) | (self.assignment.to_dict() if self.assignment else {})
+
+    def __repr__(self) -> str:
+        return f"<Selection: {counted(self.k, *self.noun)} by {self.criterion}>"
+
+    def _row_dict(self, row: Row) -> dict[str, Any]:
+        fields = asdict(row)
+        fields |= fields.pop("details") | {self.variant_name: fields.pop("variant")}
+        return {name: value for name, value in fields.items() if value not in (None, "", {}) or name == "scores"}
+
+
+def strict_json(value: Any) -> Any:
+    """Plain Python values, with None for what is not finite."""
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        return {str(key): strict_json(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [strict_json(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
