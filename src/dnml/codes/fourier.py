@@ -23,7 +23,32 @@ _Exponent = Callable[[Floats], NDArray[Any]]
 
 @dataclass(frozen=True)
 class ExponentialFamily:
-    """p(x) = b(x) exp(eta . t(x) - A(eta)), with one or two parameters. Both functions take one argument for each."""
+    """p(x) = b(x) exp(eta . t(x) - A(eta)), with one or two parameters.
+
+    Both functions take one argument for each parameter.
+
+    Parameters
+    ----------
+    log_partition : callable
+        A(eta), up to a constant. It must accept complex arrays.
+    natural : callable
+        The eta at which t(x) has the given mean; NaN or infinite where there is none.
+    integer_valued : bool, default False
+        Whether t(x) takes whole numbers only.
+
+    Attributes
+    ----------
+    log_partition, natural, integer_valued
+        As given, and read-only.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from dnml.codes import ExponentialFamily
+    >>> poisson = ExponentialFamily(np.exp, np.log, integer_valued=True)
+    >>> round(float(poisson.natural(2.0)), 3)
+    0.693
+    """
 
     log_partition: Callable[..., Any]
     """A(eta), up to a constant. It must accept complex arrays."""
@@ -36,7 +61,38 @@ class ExponentialFamily:
 def log_complexity_by_fourier(
     n: int, family: ExponentialFamily, mean_range: Bounds, *, luckiness: Weight | None = None
 ) -> float:
-    """ln C over the samples whose mean of t(x) lies in `mean_range`, or NotConvergedError."""
+    """ln C of an exponential family, over the samples whose mean of t(x) lies in `mean_range`.
+
+    Parameters
+    ----------
+    n : int
+        The number of observations, at least 1.
+    family : ExponentialFamily
+        The family, with one or two parameters.
+    mean_range : (float, float) or sequence of them
+        (low, high) for the mean of t(x), or one such pair per parameter. For an integer-valued family it may admit at
+        most 100,000 totals.
+    luckiness : callable, optional
+        A weight of 0 or more on the mean of t(x), which takes one argument per parameter.
+
+    Returns
+    -------
+    float
+        ln C, in nats.
+
+    Raises
+    ------
+    NotConvergedError
+        If the integral does not settle.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from dnml.codes import ExponentialFamily, log_complexity_by_fourier
+    >>> exponential = ExponentialFamily(lambda eta: -np.log(-eta), lambda mean: -1 / mean)
+    >>> round(log_complexity_by_fourier(50, exponential, (1, 10)), 3)
+    1.869
+    """
     n, box = whole_number("n", n, 1), box_of(mean_range)
     if len(box) > 2:
         raise InputError("The Fourier method takes one or two parameters. For more, use log_complexity_rissanen.")

@@ -12,10 +12,32 @@ from dnml.errors import InputError
 
 
 def log_gaussian_complexity(n: int, m: int, *, max_squared_norm: float, eigenvalue_range: tuple[float, float]) -> float:
-    """Exact ln C for `n` points in `m` dimensions. Our derivation, through de Bruijn's (1955) Pfaffian.
+    """Exact ln C of the multivariate Gaussian on a bounded domain.
 
-    The domain holds the data whose mean has a squared norm of at most `max_squared_norm`
-    and whose covariance has all its eigenvalues in `eigenvalue_range`.
+    Our derivation, through de Bruijn's (1955) Pfaffian. The domain holds the data whose mean and covariance keep to the
+    limits below.
+
+    Parameters
+    ----------
+    n : int
+        The number of points, more than `m`.
+    m : int
+        The number of dimensions.
+    max_squared_norm : float
+        The largest squared norm of the mean.
+    eigenvalue_range : (float, float)
+        The positive limits of all the covariance's eigenvalues.
+
+    Returns
+    -------
+    float
+        ln C, in nats.
+
+    Examples
+    --------
+    >>> from dnml.codes import log_gaussian_complexity
+    >>> round(log_gaussian_complexity(100, 2, max_squared_norm=1, eigenvalue_range=(0.01, 0.3)), 3)
+    13.547
     """
     low, high = positive_range("eigenvalue_range", eigenvalue_range)
     shared = _log_density_factor(n, m, max_squared_norm)
@@ -24,9 +46,31 @@ def log_gaussian_complexity(n: int, m: int, *, max_squared_norm: float, eigenval
 
 
 def log_gaussian_complexity_bound(n: int, m: int, *, max_squared_norm: float, min_eigenvalue: float) -> float:
-    """Hirai and Yamanishi's (2013) bound on ln C.
+    """Hirai and Yamanishi's (2013) bound on ln C of the multivariate Gaussian.
 
     Exact for m = 1. For m >= 2 it is a bound only if the eigenvalues are also small (below 0.318 for m = 2).
+
+    Parameters
+    ----------
+    n : int
+        The number of points, more than `m`.
+    m : int
+        The number of dimensions.
+    max_squared_norm : float
+        The largest squared norm of the mean.
+    min_eigenvalue : float
+        The positive lower limit of the covariance's eigenvalues.
+
+    Returns
+    -------
+    float
+        The bound, in nats.
+
+    Examples
+    --------
+    >>> from dnml.codes import log_gaussian_complexity_bound
+    >>> round(log_gaussian_complexity_bound(100, 2, max_squared_norm=1, min_eigenvalue=0.01), 3)
+    16.549
     """
     if not min_eigenvalue > 0:
         raise InputError(f"min_eigenvalue must be positive, not {min_eigenvalue!r}.")
@@ -37,9 +81,30 @@ def log_gaussian_complexity_bound(n: int, m: int, *, max_squared_norm: float, mi
 def gaussian_code_length_published(
     x: ArrayLike, *, squared_norm_range: tuple[float, float], eigenvalue_range: tuple[float, float]
 ) -> float:
-    """One cluster's length as in Yamanishi et al. (2019). It depends on the units and origin of `x`.
+    """One Gaussian cluster's length as in Yamanishi et al. (2019).
 
-    No points cost 0. The length is infinite for 1 to m points, or estimates outside the ranges.
+    It depends on the units and origin of `x`.
+
+    Parameters
+    ----------
+    x : array_like of shape (n, m) or (n,)
+        Finite points, one a row. A flat sequence is one column.
+    squared_norm_range : (float, float)
+        The positive limits of the squared norm of a cluster's mean.
+    eigenvalue_range : (float, float)
+        The positive limits of all the covariance's eigenvalues.
+
+    Returns
+    -------
+    float
+        The code length, in nats. No points cost 0. It is infinite for 1 to m points, or estimates outside the ranges.
+
+    Examples
+    --------
+    >>> from dnml.codes import gaussian_code_length_published
+    >>> x = [1.0, 2.0, 4.0, 5.0]
+    >>> round(gaussian_code_length_published(x, squared_norm_range=(1, 100), eigenvalue_range=(0.1, 10)), 3)
+    10.138
     """
     rows = finite_rows(x)
     if len(rows) == 0:

@@ -18,9 +18,26 @@ def log_latent_complexity(
 ) -> float:
     """ln C_n(k) of a mixture of `k` components (Hirai and Yamanishi 2013).
 
-    Entry r of `log_component_complexities` is ln C of one component on r points, for r = 0..n;
-    minus infinity forbids that size. "direct" convolves in O(n^2 log k) time. "fft" is our
-    O(n log n log k) route, and hands over to "direct" where rounding would spoil it.
+    Parameters
+    ----------
+    log_component_complexities : array_like of shape (n + 1,)
+        Entry r is ln C of one component on r points, for r = 0..n; minus infinity forbids that size.
+    k : int
+        The number of components, at least 1.
+    method : {"fft", "direct"}, default "fft"
+        "direct" convolves in O(n^2 log k) time. "fft" is our O(n log n log k) route, and hands over to "direct" where
+        rounding would spoil it.
+
+    Returns
+    -------
+    float
+        ln C_n(k), in nats.
+
+    Examples
+    --------
+    >>> from dnml.codes import log_latent_complexity, log_naive_bayes_complexities
+    >>> round(log_latent_complexity(log_naive_bayes_complexities(100, [2, 3]), 2), 3)
+    14.422
     """
     k = whole_number("k", k, 1)
     component = np.asarray(log_component_complexities, dtype=float)

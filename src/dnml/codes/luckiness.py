@@ -13,10 +13,34 @@ from dnml.errors import InputError
 def gaussian_luckiness_code_length(
     x: ArrayLike, *, center: ArrayLike, scatter: ArrayLike, nu: float, kappa: float
 ) -> float:
-    """Length of the points `x` under a conjugate luckiness. Our derivation; compare Miyaguchi (2017).
+    """Length of Gaussian points under a conjugate luckiness.
 
-    The luckiness acts like `kappa` earlier points with mean `center`, and `nu` > m - 1 with the
-    positive definite `scatter`. The length is finite for any number of points, tied ones included.
+    Our derivation; compare Miyaguchi (2017). The luckiness acts like `kappa` earlier points with mean `center`, and
+    `nu` with `scatter`.
+
+    Parameters
+    ----------
+    x : array_like of shape (n, m) or (n,)
+        Finite points, one a row. A flat sequence is one column.
+    center : array_like of shape (m,)
+        The mean that the luckiness favours. A number will do for m = 1.
+    scatter : array_like of shape (m, m)
+        The positive definite scatter matrix of the earlier points. A number will do for m = 1.
+    nu : float
+        The weight of `scatter`, above m - 1.
+    kappa : float
+        The weight of `center`, above 0.
+
+    Returns
+    -------
+    float
+        The code length, in nats. It is finite for any number of points, tied ones included.
+
+    Examples
+    --------
+    >>> from dnml.codes import gaussian_luckiness_code_length
+    >>> round(gaussian_luckiness_code_length([2.0, 2.0, 2.0], center=0, scatter=1, nu=1, kappa=1), 3)
+    5.755
     """
     mean0 = np.atleast_1d(np.asarray(center, dtype=float))
     scatter0 = np.atleast_2d(np.asarray(scatter, dtype=float))

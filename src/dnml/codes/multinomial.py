@@ -12,22 +12,76 @@ from dnml.kernel import kernel
 
 
 def log_multinomial_complexity(n: int, k: int) -> float:
-    """ln C(n, k) for `n` draws from `k` categories, in O(sqrt(n)) time for any `k`.
+    """ln C(n, k) of the multinomial, in O(sqrt(n)) time for any `k`.
 
     Sums the series of Mononen and Myllymäki (2008) outward from its largest term.
+
+    Parameters
+    ----------
+    n : int
+        The number of draws, at least 0.
+    k : int
+        The number of categories, at least 1.
+
+    Returns
+    -------
+    float
+        The exact ln C(n, k), in nats.
+
+    Examples
+    --------
+    >>> from dnml.codes import log_multinomial_complexity
+    >>> round(log_multinomial_complexity(100, 4), 3)
+    6.651
     """
     return log_complexity(float(whole_number("n", n, 0)), float(whole_number("k", k, 1)))
 
 
 def log_multinomial_complexity_by_recurrence(n: int, k: int) -> Floats:
-    """ln C(n, 1), ..., ln C(n, k) in one pass, by the recurrence of Kontkanen and Myllymäki (2007)."""
+    """ln C(n, 1), ..., ln C(n, k) in one pass, by the recurrence of Kontkanen and Myllymäki (2007).
+
+    Parameters
+    ----------
+    n : int
+        The number of draws, at least 0.
+    k : int
+        The largest number of categories, at least 1.
+
+    Returns
+    -------
+    ndarray of shape (k,)
+        Entry j is ln C(n, j + 1), in nats.
+
+    Examples
+    --------
+    >>> from dnml.codes import log_multinomial_complexity_by_recurrence
+    >>> log_multinomial_complexity_by_recurrence(100, 4).round(3).tolist()
+    [0.0, 2.581, 4.729, 6.651]
+    """
     values = np.zeros(whole_number("k", k, 1))
     _fill_by_recurrence(float(whole_number("n", n, 0)), values)
     return values
 
 
 def multinomial_code_length(counts: ArrayLike) -> float:
-    """NML length of a sequence with these category counts. Unused categories count too."""
+    """NML length of a sequence with these category counts.
+
+    Parameters
+    ----------
+    counts : array_like of shape (k,)
+        One whole number per category. Unused categories count too.
+
+    Returns
+    -------
+    float
+        The code length, in nats.
+
+    Examples
+    --------
+    >>> from dnml.codes import multinomial_code_length
+    >>> round(multinomial_code_length([7, 3]), 3), round(multinomial_code_length([7, 3, 0]), 3)
+    (7.648, 8.794)
+    """
     tally = whole_numbers("counts", counts)
     if tally.ndim != 1 or tally.size == 0:
         raise InputError("counts must be a flat sequence with one entry per category.")

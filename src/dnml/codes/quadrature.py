@@ -14,7 +14,17 @@ Weight = Callable[..., float]
 
 
 class NotConvergedError(ArithmeticError):
-    """A numerical integral did not settle, so there is no value to trust."""
+    """A numerical integral did not settle, so there is no value to trust.
+
+    Examples
+    --------
+    >>> from dnml.codes import NotConvergedError, log_complexity_by_g_function
+    >>> try:
+    ...     log_complexity_by_g_function(lambda theta: 1 / theta, (0, 1))
+    ... except NotConvergedError:
+    ...     print("no finite value")
+    no finite value
+    """
 
 
 def box_of(bounds: Bounds) -> list[tuple[float, float]]:

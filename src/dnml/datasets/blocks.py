@@ -20,10 +20,42 @@ def make_blocks(
     directed: bool = False,
     random_state: int | Generator | None = 0,
 ) -> tuple[Any, Ints]:
-    """A sparse adjacency matrix without loops, and each node's block.
+    """A network with planted blocks.
 
-    An edge joins a node to its own block or, if `disassortative`, to the next; a share `mixing` of the edges go to
-    any node instead. Mean degree is about `degree`. With `tail`, degrees follow a power law with that exponent.
+    An edge joins a node to its own block or, if `disassortative`, to the next.
+
+    Parameters
+    ----------
+    n_nodes : int, default 300
+        The number of nodes.
+    n_blocks : int, default 3
+        The number of blocks, whose sizes are as equal as they can be.
+    degree : float, default 16.0
+        The mean degree, roughly. In a directed network it counts edges in and out together.
+    mixing : float, default 0.15
+        The share of the edges that go to any node instead.
+    tail : float, optional
+        If given, degrees follow a power law with this exponent, which must exceed 1.
+    disassortative : bool, default False
+        Whether edges go to the next block in place of a node's own.
+    directed : bool, default False
+        Whether edges have a direction. Otherwise the matrix is symmetric.
+    random_state : int, Generator or None, default 0
+        The seed or generator. None gives new data on each call.
+
+    Returns
+    -------
+    adjacency : sparse array of shape (n_nodes, n_nodes)
+        Zeros and ones, without loops.
+    labels : ndarray of shape (n_nodes,)
+        Each node's block.
+
+    Examples
+    --------
+    >>> from dnml.datasets import make_blocks
+    >>> adjacency, labels = make_blocks(60, 3)
+    >>> adjacency.shape, labels[::20].tolist()
+    ((60, 60), [0, 1, 2])
     """
     rng = default_rng(random_state)
     labels = np.arange(n_nodes) * n_blocks // n_nodes
@@ -49,7 +81,37 @@ def make_mixed_blocks(
     between: float = 0.02,
     random_state: int | Generator | None = 0,
 ) -> tuple[Any, Floats]:
-    """An undirected adjacency matrix, and each node's Dirichlet shares of the blocks."""
+    """An undirected network whose nodes have Dirichlet shares of the blocks.
+
+    Parameters
+    ----------
+    n_nodes : int, default 200
+        The number of nodes.
+    n_blocks : int, default 3
+        The number of blocks.
+    concentration : float, default 0.1
+        The Dirichlet parameter of the shares. A larger one mixes the blocks more.
+    inside : float, default 0.7
+        The probability of an edge between two nodes that act in the same block.
+    between : float, default 0.02
+        The probability of an edge between two that act in different blocks.
+    random_state : int, Generator or None, default 0
+        The seed or generator. None gives new data on each call.
+
+    Returns
+    -------
+    adjacency : sparse array of shape (n_nodes, n_nodes)
+        Symmetric zeros and ones, without loops.
+    shares : ndarray of shape (n_nodes, n_blocks)
+        Each node's shares of the blocks.
+
+    Examples
+    --------
+    >>> from dnml.datasets import make_mixed_blocks
+    >>> adjacency, shares = make_mixed_blocks(50, 2)
+    >>> adjacency.shape, shares.shape
+    ((50, 50), (50, 2))
+    """
     rng = default_rng(random_state)
     shares = rng.dirichlet(np.full(n_blocks, concentration), n_nodes)
     later = [

@@ -10,7 +10,29 @@ from dnml.errors import unknown
 
 
 def make_distribution(n: int = 1000, family: str = "gamma", *, random_state: int | None = 0) -> Floats:
-    """Draws from a typical member of any family that `dnml.Distribution` knows."""
+    """Draws from a typical member of any family that `dnml.Distribution` knows.
+
+    Parameters
+    ----------
+    n : int, default 1000
+        The number of draws.
+    family : str, default "gamma"
+        "normal", "laplace", "exponential", "gamma", "weibull", "log-normal", "poisson" or "geometric".
+    random_state : int or None, default 0
+        The seed. None gives new data on each call.
+
+    Returns
+    -------
+    ndarray of shape (n,)
+        The draws, as floats even where they are counts.
+
+    Examples
+    --------
+    >>> from dnml.datasets import make_distribution
+    >>> counts = make_distribution(500, "poisson")
+    >>> counts.shape, round(float(counts.mean()))
+    ((500,), 4)
+    """
     rng = np.random.default_rng(random_state)
     draws: dict[str, Callable[[], ArrayLike]] = {
         "normal": lambda: rng.normal(10, 3, n),

@@ -15,9 +15,36 @@ def make_classes(
     concentration: float = 0.5,
     random_state: int | Generator | None = 0,
 ) -> tuple[Ints, Ints]:
-    """(rows, items) answers numbered from 0, and each row's class.
+    """Categorical answers from planted latent classes.
 
-    A class's answer probabilities are Dirichlet; a smaller `concentration` makes classes more distinct.
+    Parameters
+    ----------
+    n_samples : int, default 500
+        The number of rows.
+    n_items : int, default 12
+        The number of items.
+    n_classes : int, default 3
+        The number of classes, which are equally likely.
+    n_categories : int, default 3
+        The number of answers to each item.
+    concentration : float, default 0.5
+        The Dirichlet parameter of a class's answer probabilities. A smaller one makes classes more distinct.
+    random_state : int, Generator or None, default 0
+        The seed or generator. None gives new data on each call.
+
+    Returns
+    -------
+    answers : ndarray of shape (n_samples, n_items)
+        Answers numbered from 0.
+    labels : ndarray of shape (n_samples,)
+        Each row's class.
+
+    Examples
+    --------
+    >>> from dnml.datasets import make_classes
+    >>> answers, labels = make_classes(200, 5, 2)
+    >>> answers.shape, sorted(set(labels.tolist()))
+    ((200, 5), [0, 1])
     """
     rng = default_rng(random_state)
     thresholds = rng.dirichlet(np.full(n_categories, concentration), (n_items, n_classes)).cumsum(axis=2)
@@ -34,10 +61,36 @@ def make_clusters(
     separation: float = 6.0,
     random_state: int | Generator | None = 0,
 ) -> tuple[Floats, Ints]:
-    """(rows, columns) measurements, and each row's cluster.
+    """Measurements from planted Gaussian clusters.
 
     Each cluster has its own covariance, with standard deviations from 0.5 to 1.3 along random axes.
-    The two nearest centres are `separation` apart.
+
+    Parameters
+    ----------
+    n_samples : int, default 500
+        The number of rows.
+    n_features : int, default 4
+        The number of columns.
+    n_clusters : int, default 3
+        The number of clusters, which are equally likely.
+    separation : float, default 6.0
+        The distance between the two nearest centres.
+    random_state : int, Generator or None, default 0
+        The seed or generator. None gives new data on each call.
+
+    Returns
+    -------
+    rows : ndarray of shape (n_samples, n_features)
+        The measurements.
+    labels : ndarray of shape (n_samples,)
+        Each row's cluster.
+
+    Examples
+    --------
+    >>> from dnml.datasets import make_clusters
+    >>> rows, labels = make_clusters(200, 2, 3)
+    >>> rows.shape, sorted(set(labels.tolist()))
+    ((200, 2), [0, 1, 2])
     """
     rng = default_rng(random_state)
     centres = rng.standard_normal((n_clusters, n_features))

@@ -11,7 +11,30 @@ from dnml.arrays import Floats
 def make_factors(
     n: int = 100, d: int = 20, variances: Sequence[float] = (8, 6, 4), *, random_state: int | None = 0
 ) -> Floats:
-    """Unit normal noise, with these variances added along random orthogonal directions."""
+    """Unit normal noise, with `variances` added along random orthogonal directions.
+
+    Parameters
+    ----------
+    n : int, default 100
+        The number of rows.
+    d : int, default 20
+        The number of columns.
+    variances : sequence of float, default (8, 6, 4)
+        The variance that each factor adds. There may be at most `d`.
+    random_state : int or None, default 0
+        The seed. None gives new data on each call.
+
+    Returns
+    -------
+    ndarray of shape (n, d)
+        The rows.
+
+    Examples
+    --------
+    >>> from dnml.datasets import make_factors
+    >>> make_factors(50, 10, variances=(9, 4)).shape
+    (50, 10)
+    """
     rng = np.random.default_rng(random_state)
     axes = np.linalg.qr(rng.normal(size=(d, len(variances))))[0]
     return (rng.normal(size=(n, len(variances))) * np.sqrt(variances)) @ axes.T + rng.normal(size=(n, d))
@@ -24,7 +47,33 @@ def make_views(
     *,
     random_state: int | None = 0,
 ) -> tuple[Floats, Floats]:
-    """Two tables of the same rows, with these canonical correlations."""
+    """Two Gaussian tables of the same rows, with known canonical correlations.
+
+    Parameters
+    ----------
+    n : int, default 200
+        The number of rows.
+    columns : (int, int), default (6, 8)
+        The number of columns of each table.
+    correlations : sequence of float, default (0.9, 0.7, 0.5)
+        The canonical correlations, at most as many as the narrower table has columns.
+    random_state : int or None, default 0
+        The seed. None gives new data on each call.
+
+    Returns
+    -------
+    first : ndarray of shape (n, columns[0])
+        The first table.
+    second : ndarray of shape (n, columns[1])
+        The second table.
+
+    Examples
+    --------
+    >>> from dnml.datasets import make_views
+    >>> first, second = make_views(50, (3, 4), correlations=[0.8])
+    >>> first.shape, second.shape
+    ((50, 3), (50, 4))
+    """
     rng, k, rho = np.random.default_rng(random_state), len(correlations), np.asarray(correlations, float)
     first, second = (rng.normal(size=(n, d)) for d in columns)
     second[:, :k] = rho * first[:, :k] + np.sqrt(1 - rho**2) * second[:, :k]
@@ -40,10 +89,35 @@ def make_parts(
     density: float = 0.5,
     random_state: int | None = 0,
 ) -> Floats:
-    """A non-negative matrix or tensor. A share `density` of the factors' entries is exponential, and the rest are 0.
+    """A non-negative matrix or tensor, made of equally strong components.
 
-    The components are equally strong. Gaussian `noise` is a multiple of the signal's standard deviation, and a constant
-    is added to keep every cell non-negative. With `mean_count`, the cells are Poisson counts instead.
+    Parameters
+    ----------
+    shape : sequence of int, default (60, 40)
+        The size along each axis.
+    rank : int, default 4
+        The number of components.
+    noise : float, default 0.3
+        The deviation of the Gaussian noise, as a multiple of the signal's standard deviation. A constant is added to
+        keep every cell non-negative.
+    mean_count : float, optional
+        If given, the cells are Poisson counts with this overall mean instead, and `noise` is ignored.
+    density : float, default 0.5
+        The share of the factors' entries that are exponential. The rest are 0.
+    random_state : int or None, default 0
+        The seed. None gives new data on each call.
+
+    Returns
+    -------
+    ndarray
+        The cells, in the given `shape`.
+
+    Examples
+    --------
+    >>> from dnml.datasets import make_parts
+    >>> tensor = make_parts((10, 8, 6), rank=2)
+    >>> tensor.shape, bool(tensor.min() >= 0)
+    ((10, 8, 6), True)
     """
     rng, signal = np.random.default_rng(random_state), np.zeros(shape)
     for _ in range(rank):
@@ -56,7 +130,35 @@ def make_parts(
 def make_motifs(
     n: int = 200, d: int = 20, rank: int = 3, width: int = 4, *, noise: float = 0.3, random_state: int | None = 0
 ) -> Floats:
-    """Rows in time order, in which `rank` patterns of `width` rows recur. Noise is as in `make_parts`."""
+    """Non-negative rows in time order, in which `rank` patterns of `width` rows recur.
+
+    Parameters
+    ----------
+    n : int, default 200
+        The number of rows.
+    d : int, default 20
+        The number of columns.
+    rank : int, default 3
+        The number of patterns.
+    width : int, default 4
+        The number of rows that a pattern spans.
+    noise : float, default 0.3
+        As in `make_parts`.
+    random_state : int or None, default 0
+        The seed. None gives new data on each call.
+
+    Returns
+    -------
+    ndarray of shape (n, d)
+        The rows.
+
+    Examples
+    --------
+    >>> from dnml.datasets import make_motifs
+    >>> rows = make_motifs(100, 8, rank=2)
+    >>> rows.shape, bool(rows.min() >= 0)
+    ((100, 8), True)
+    """
     rng, signal = np.random.default_rng(random_state), np.zeros((n, d))
     for _ in range(rank):
         onsets = _sparse_pattern(n, 0.1, rng)
@@ -69,7 +171,35 @@ def make_tiles(
     n: int = 100, d: int = 80, rank: int = 5, *, flipped: float = 0.05, density: float = 0.25,
     random_state: int | None = 0,
 ) -> Floats:  # fmt: skip
-    """A union of blocks of ones, each on about a share `density` of the rows and columns, with some cells flipped."""
+    """A union of blocks of ones, with some cells flipped.
+
+    Parameters
+    ----------
+    n : int, default 100
+        The number of rows.
+    d : int, default 80
+        The number of columns.
+    rank : int, default 5
+        The number of blocks.
+    flipped : float, default 0.05
+        The probability that a cell is flipped.
+    density : float, default 0.25
+        The share of the rows, and of the columns, that each block is on, roughly.
+    random_state : int or None, default 0
+        The seed. None gives new data on each call.
+
+    Returns
+    -------
+    ndarray of shape (n, d)
+        Zeros and ones, as floats.
+
+    Examples
+    --------
+    >>> from dnml.datasets import make_tiles
+    >>> cells = make_tiles(30, 20, rank=2)
+    >>> cells.shape, sorted(set(cells.ravel().tolist()))
+    ((30, 20), [0.0, 1.0])
+    """
     rng = np.random.default_rng(random_state)
     covered = (rng.random((n, rank)) < density) @ (rng.random((rank, d)) < density)
     return (covered ^ (rng.random((n, d)) < flipped)).astype(float)

@@ -15,9 +15,38 @@ def make_regression(
     correlation: float = 0.0,
     random_state: int | None = 0,
 ) -> tuple[Floats, Floats, Floats]:
-    """X, y and the coefficients, of which `k` are Gaussian and the rest 0.
+    """A linear regression in which `k` coefficients are Gaussian and the rest 0.
 
-    The noise has deviation 1, and the signal `signal`. Neighbouring columns have this `correlation`.
+    Parameters
+    ----------
+    n : int, default 100
+        The number of rows.
+    d : int, default 50
+        The number of columns.
+    k : int, default 5
+        The number of coefficients that are not 0.
+    signal : float, default 3.0
+        The standard deviation of the signal. That of the noise is 1.
+    correlation : float, default 0.0
+        The correlation of neighbouring columns.
+    random_state : int or None, default 0
+        The seed. None gives new data on each call.
+
+    Returns
+    -------
+    X : ndarray of shape (n, d)
+        Standard normal regressors.
+    y : ndarray of shape (n,)
+        The target.
+    coefficients : ndarray of shape (d,)
+        The true coefficients.
+
+    Examples
+    --------
+    >>> from dnml.datasets import make_regression
+    >>> X, y, coefficients = make_regression(40, 10, 3)
+    >>> X.shape, y.shape, int((coefficients != 0).sum())
+    ((40, 10), (40,), 3)
     """
     rng = np.random.default_rng(random_state)
     coefficients, used = np.zeros(d), rng.choice(d, k, replace=False)

@@ -21,7 +21,18 @@ class _Counting(Predictor):
         self._total = float(self._weights.sum())
 
     def predict(self, *context: Any) -> Floats:
-        """The probability of each category."""
+        """The probability of each category.
+
+        Parameters
+        ----------
+        *context
+            Ignored.
+
+        Returns
+        -------
+        ndarray of shape (k,)
+            The probabilities for the next value.
+        """
         return self._weights / self._total
 
     def _step(self, value: Any, *context: Any) -> float:
@@ -40,7 +51,31 @@ class _Counting(Predictor):
 
 
 class SNMLCategorical(_Counting):
-    """Sequential NML. "joint" is that of Rissanen and Roos (2007); "last-point" equals Laplace's rule."""
+    """Sequential NML for categories.
+
+    Parameters
+    ----------
+    k : int, default 2
+        The number of categories, which are numbered from 0.
+    form : {"joint", "last-point"}, default "joint"
+        "joint" is that of Rissanen and Roos (2007); "last-point" equals Laplace's rule.
+
+    Attributes
+    ----------
+    code_length : float
+        The length of the values coded so far, in nats.
+    coded : int
+        How many values that covers.
+
+    Examples
+    --------
+    >>> from dnml.online import SNMLCategorical
+    >>> coin = SNMLCategorical()
+    >>> round(coin.update(1), 3)
+    0.693
+    >>> coin.predict().round(3).tolist()
+    [0.2, 0.8]
+    """
 
     def __init__(self, k: int = 2, *, form: Literal["joint", "last-point"] = "joint") -> None:
         if form not in ("joint", "last-point"):
@@ -53,7 +88,29 @@ class SNMLCategorical(_Counting):
 
 
 class JeffreysCategorical(_Counting):
-    """Bayes with Jeffreys' prior: half an observation is added to each count."""
+    """Bayes with Jeffreys' prior: half an observation is added to each count.
+
+    Parameters
+    ----------
+    k : int, default 2
+        The number of categories, which are numbered from 0.
+
+    Attributes
+    ----------
+    code_length : float
+        The length of the values coded so far, in nats.
+    coded : int
+        How many values that covers.
+
+    Examples
+    --------
+    >>> from dnml.online import JeffreysCategorical
+    >>> coin = JeffreysCategorical()
+    >>> coin.extend([1, 1, 0]).round(3).tolist()
+    [0.693, 0.288, 1.792]
+    >>> coin.predict().tolist()
+    [0.375, 0.625]
+    """
 
     def _weight(self, count: int) -> float:
         return count + 0.5

@@ -17,11 +17,39 @@ _ROUNDING = 1e-13
 
 
 class SNMLRegression(Predictor):
-    """`predict(regressors)` and `update(value, regressors)`, in O(features^2) time.
+    """Sequential NML for linear regression.
 
-    "joint" is the form of Rissanen and Roos (2007). "last-point" needs a known `variance`; its counterpart for an
-    unknown one is "snls" (Rissanen, Roos and Myllymäki 2010). Coding starts once the regressors have full rank and,
-    if the variance is unknown, some residual is not zero.
+    `predict(regressors)` and `update(value, regressors)` take O(features^2) time. Coding starts once the regressors
+    have full rank and, if the variance is unknown, some residual is not zero.
+
+    Parameters
+    ----------
+    features : int
+        The number of regressors, without the intercept.
+    form : {"joint", "last-point", "snls"}, default "joint"
+        "joint" is the form of Rissanen and Roos (2007). "last-point" needs a known `variance`; its counterpart for an
+        unknown one is "snls" (Rissanen, Roos and Myllymäki 2010).
+    variance : float, optional
+        The variance of the noise, if it is known.
+    intercept : bool, default True
+        Whether to fit a constant too.
+
+    Attributes
+    ----------
+    coefficients : ndarray or None
+        The least-squares fit so far, with the intercept first; None until it is unique.
+    code_length : float
+        The length of the values coded so far, in nats.
+    coded : int
+        How many values that covers.
+
+    Examples
+    --------
+    >>> from dnml.online import SNMLRegression
+    >>> line = SNMLRegression(1)
+    >>> lengths = line.extend([1.1, 2.9, 5.2, 6.8], [[0], [1], [2], [3]])
+    >>> line.coefficients.round(2).tolist(), round(line.predict([4]).location, 2)
+    ([1.09, 1.94], 8.85)
     """
 
     def __init__(
@@ -47,6 +75,18 @@ class SNMLRegression(Predictor):
         )
 
     def predict(self, *context: Any) -> Prediction | None:
+        """The distribution of the value that goes with these regressors.
+
+        Parameters
+        ----------
+        *context : float or array_like
+            The `features` regressors, as one sequence or as separate numbers.
+
+        Returns
+        -------
+        Prediction or None
+            The distribution, or None while the predictor is starting.
+        """
         _, residual, shrink = self._rotated(self._row(context, 0.0))
         return self._prediction(-residual / shrink, shrink) if self._has_full_rank() else None
 
@@ -99,7 +139,39 @@ class SNMLRegression(Predictor):
 
 
 class SNMLAutoregression(Predictor):
-    """`SNMLRegression` on the `order` latest values. Higher orders start later: compare orders on the same steps."""
+    """`SNMLRegression` on the `order` latest values.
+
+    Higher orders start later: compare orders on the same steps.
+
+    Parameters
+    ----------
+    order : int
+        The number of lags, at least 0.
+    form : {"joint", "last-point", "snls"}, default "joint"
+        As in `SNMLRegression`.
+    variance : float, optional
+        The variance of the noise, if it is known.
+    intercept : bool, default True
+        Whether to fit a constant too.
+
+    Attributes
+    ----------
+    coefficients : ndarray or None
+        The intercept, if there is one, then lag 1, lag 2 and so on; None until they are unique.
+    code_length : float
+        The length of the values coded so far, in nats.
+    coded : int
+        How many values that covers.
+
+    Examples
+    --------
+    >>> from dnml.online import SNMLAutoregression
+    >>> series = SNMLAutoregression(1, variance=1.0, intercept=False)
+    >>> series.extend([8.0, 4.0, 2.0, 1.0]).round(3).tolist()
+    [nan, nan, 1.031, 0.943]
+    >>> series.coefficients.round(3).tolist()
+    [0.5]
+    """
 
     def __init__(
         self, order: int, *, form: Form = "joint", variance: float | None = None, intercept: bool = True
@@ -113,6 +185,18 @@ class SNMLAutoregression(Predictor):
         return self._regression.coefficients
 
     def predict(self, *context: Any) -> Prediction | None:
+        """The distribution of the next value, given the latest ones.
+
+        Parameters
+        ----------
+        *context
+            Ignored.
+
+        Returns
+        -------
+        Prediction or None
+            The distribution, or None while the predictor is starting.
+        """
         return self._regression.predict(*self._lags) if len(self._lags) == self._lags.maxlen else None
 
     def _step(self, value: Any, *context: Any) -> float:

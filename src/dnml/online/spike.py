@@ -43,6 +43,35 @@ class SpikeAndTailsLocation(_SpikeAndTails):
     """The exact Bayes code for vectors around an unknown sparse mean, with Gaussian noise of known `variance`.
 
     Over `horizon` steps, its regret against any mean whose entries' sizes add up to `radius` is at most `bound`.
+
+    Parameters
+    ----------
+    dimensions : int
+        The length of each vector.
+    horizon : int
+        The number of steps for which the prior is tuned.
+    radius : float, default 1.0
+        The largest sum of the sizes of the mean's entries for which the prior is tuned.
+    variance : float, default 1.0
+        The known variance of the noise.
+
+    Attributes
+    ----------
+    bound : float
+        The bound on the regret, in nats.
+    coef_ : ndarray of shape (dimensions,)
+        The posterior mean.
+    code_length : float
+        The length of the values coded so far, in nats.
+    coded : int
+        How many values that covers.
+
+    Examples
+    --------
+    >>> from dnml.online import SpikeAndTailsLocation
+    >>> predictor = SpikeAndTailsLocation(3, horizon=20).partial_fit([[1.0, 0.0, 0.0]] * 20)
+    >>> round(float(predictor.coef_[0]), 2), round(predictor.bound, 2)
+    (0.75, 7.31)
     """
 
     def __init__(self, dimensions: int, horizon: int, radius: float = 1.0, variance: float = 1.0) -> None:
@@ -51,11 +80,28 @@ class SpikeAndTailsLocation(_SpikeAndTails):
         self._pulls, self._evidence = np.zeros(self._dimensions), 0.0
 
     def predict(self) -> Moments:
-        """The mean and variance of each entry of the next vector."""
+        """The mean and variance of each entry of the next vector.
+
+        Returns
+        -------
+        Moments
+            A named tuple of `mean` and `variance`, each of shape (dimensions,).
+        """
         return Moments(self.coef_, self._variance + self._variances / self._scale**2)
 
     def partial_fit(self, X: Any) -> Self:
-        """`update` with each row."""
+        """`update` with each row.
+
+        Parameters
+        ----------
+        X : array_like of shape (rows, dimensions)
+            The next vectors.
+
+        Returns
+        -------
+        self
+            This predictor.
+        """
         self.extend(self._vector(X, rows=True))
         return self
 
@@ -76,7 +122,20 @@ class _SpikeAndTailsModel(_SpikeAndTails):
         self._features, self._targets = np.zeros((self._dimensions, 16)), list[float]()
 
     def partial_fit(self, X: Any, y: Any) -> Self:
-        """`update` with each target and row."""
+        """`update` with each target and row.
+
+        Parameters
+        ----------
+        X : array_like of shape (rows, dimensions)
+            The features.
+        y : array_like of shape (rows,)
+            The targets.
+
+        Returns
+        -------
+        self
+            This predictor.
+        """
         rows, targets = self._vector(X, rows=True), [self._target(value) for value in y]
         if len(rows) != len(targets):
             raise InputError(f"X has {len(rows):,} rows and y has {len(targets):,}; they must match.")
@@ -112,9 +171,41 @@ class _SpikeAndTailsModel(_SpikeAndTails):
 
 
 class SpikeAndTailsRegression(_SpikeAndTailsModel):
-    """Linear regression with known noise `variance` and no intercept. `feature_scale` is the largest feature's size.
+    """Sparse linear regression with known noise `variance` and no intercept.
 
-    It is a valid code, but approximates the Bayes mixture, so `bound` is a guide and no guarantee.
+    It is a valid code, but approximates the Bayes mixture, so `bound` is a guide and no guarantee. It keeps the rows,
+    so a step takes time in proportion to their number.
+
+    Parameters
+    ----------
+    dimensions : int
+        The number of features.
+    horizon : int
+        The number of steps for which the prior is tuned.
+    radius : float, default 1.0
+        The largest sum of the coefficients' sizes for which the prior is tuned.
+    variance : float, default 1.0
+        The known variance of the noise.
+    feature_scale : float, default 1.0
+        The largest feature's size.
+
+    Attributes
+    ----------
+    bound : float
+        The exact mixture's bound on the regret, in nats: a guide only.
+    coef_ : ndarray of shape (dimensions,)
+        The posterior mean.
+    code_length : float
+        The length of the values coded so far, in nats.
+    coded : int
+        How many values that covers.
+
+    Examples
+    --------
+    >>> from dnml.online import SpikeAndTailsRegression
+    >>> model = SpikeAndTailsRegression(2, horizon=20).partial_fit([[1, 0], [0, 1]] * 10, [1.0, 0.0] * 10)
+    >>> round(model.predict([1, 0]).location, 2)
+    0.65
     """
 
     def __init__(
@@ -124,6 +215,18 @@ class SpikeAndTailsRegression(_SpikeAndTailsModel):
         super().__init__(dimensions, horizon, radius, 1 / variance, feature_scale)
 
     def predict(self, x: Any) -> Prediction:
+        """The distribution of the target that goes with these features.
+
+        Parameters
+        ----------
+        x : array_like of shape (dimensions,)
+            The features of the next row.
+
+        Returns
+        -------
+        Prediction
+            A normal distribution.
+        """
         mean, variance = self._moments(x)
         return Prediction(mean, math.sqrt(self._variance + variance))
 
@@ -135,13 +238,54 @@ class SpikeAndTailsRegression(_SpikeAndTailsModel):
 
 
 class SpikeAndTailsLogistic(_SpikeAndTailsModel):
-    """Logistic regression of a target of 0 and 1; otherwise as `SpikeAndTailsRegression`."""
+    """Logistic regression of a target of 0 and 1; otherwise as `SpikeAndTailsRegression`.
+
+    Parameters
+    ----------
+    dimensions : int
+        The number of features.
+    horizon : int
+        The number of steps for which the prior is tuned.
+    radius : float, default 1.0
+        The largest sum of the coefficients' sizes for which the prior is tuned.
+    feature_scale : float, default 1.0
+        The largest feature's size.
+
+    Attributes
+    ----------
+    bound : float
+        The exact mixture's bound on the regret, in nats: a guide only.
+    coef_ : ndarray of shape (dimensions,)
+        The posterior mean.
+    code_length : float
+        The length of the values coded so far, in nats.
+    coded : int
+        How many values that covers.
+
+    Examples
+    --------
+    >>> from dnml.online import SpikeAndTailsLogistic
+    >>> model = SpikeAndTailsLogistic(2, horizon=20).partial_fit([[1, 0], [-1, 0]] * 10, [1, 0] * 10)
+    >>> round(model.predict([1, 0]), 2)
+    0.85
+    """
 
     def __init__(self, dimensions: int, horizon: int, radius: float = 1.0, feature_scale: float = 1.0) -> None:
         super().__init__(dimensions, horizon, radius, 0.25, feature_scale)
 
     def predict(self, x: Any) -> float:
-        """The probability of 1."""
+        """The probability of 1.
+
+        Parameters
+        ----------
+        x : array_like of shape (dimensions,)
+            The features of the next row.
+
+        Returns
+        -------
+        float
+            The probability that this row's target is 1.
+        """
         return math.exp(-self._length(1, *self._moments(x)))
 
     def _target(self, value: Any) -> float:
