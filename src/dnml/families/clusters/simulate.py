@@ -14,10 +14,36 @@ def make_clusters(
     separation: float = 6.0,
     random_state: int | Generator | None = 0,
 ) -> tuple[Floats, Ints]:
-    """(rows, columns) measurements, and each row's cluster.
+    """Measurements from planted Gaussian clusters.
 
     Each cluster has its own covariance, with standard deviations from 0.5 to 1.3 along random axes.
-    The two nearest centres are `separation` apart.
+
+    Parameters
+    ----------
+    n_samples : int, default 500
+        The number of rows.
+    n_features : int, default 4
+        The number of columns.
+    n_clusters : int, default 3
+        The number of clusters, which are equally likely.
+    separation : float, default 6.0
+        The distance between the two nearest centres.
+    random_state : int, Generator or None, default 0
+        The seed or generator. None gives new data on each call.
+
+    Returns
+    -------
+    rows : ndarray of shape (n_samples, n_features)
+        The measurements.
+    labels : ndarray of shape (n_samples,)
+        Each row's cluster.
+
+    Examples
+    --------
+    >>> from dnml.datasets import make_clusters
+    >>> rows, labels = make_clusters(200, 2, 3)
+    >>> rows.shape, sorted(set(labels.tolist()))
+    ((200, 2), [0, 1, 2])
     """
     rng = default_rng(random_state)
     centres = rng.standard_normal((n_clusters, n_features))
