@@ -13,6 +13,7 @@ from benchmarks.harness import in_fresh_process, markdown_table, targets, timed
 from benchmarks.workloads import WORKLOADS
 from dnml.datasets import make_classes, make_clusters, penguins_path
 from dnml.search.pool import open_workers
+from dnml.search.settings import Settings
 from dnml.search.workers import Threads
 
 FAMILIES = {"classes": (dnml.LatentClassModel, make_classes), "clusters": (dnml.GaussianMixture, make_clusters)}
@@ -66,7 +67,7 @@ def _round_trip():
 
     options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": logging.CRITICAL}
     with LocalCluster(n_workers=2, threads_per_worker=1, **options) as local:  # noqa: SIM117
-        with open_workers(1, local.scheduler_address) as workers:
+        with open_workers(Settings(scheduler=local.scheduler_address)) as workers:
             few, many = (timed(lambda n=n: workers.map(abs, range(n)), 20)[1] for n in (1, 4))
     return few, max(0.0, many - few) / 3
 

@@ -36,4 +36,4 @@ def _wherever_it_is(name: str) -> Any:
 
 
 def answer_to_old_names() -> None:
-    sys.meta_path.append(_OldModules())  # type: ignore[arg-type]
+    sys.meta_path.append(_OldModules())

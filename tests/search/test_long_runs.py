@@ -107,7 +107,11 @@ def test_changed_data_or_settings_start_afresh(file, tmp_path, monkeypatch, chan
     assert again.out == dnml_command(*command).out
 
 
-def test_ctrl_c_stops_the_workers():
+def test_ctrl_c_stops_the_workers(request):
+    # A process that a shell put in the background starts with the signal ignored.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
+
     def progress(at):
         if at.k == 3:
             threading.Timer(0.01, os.kill, (os.getpid(), signal.SIGINT)).start()
@@ -121,7 +125,7 @@ def test_ctrl_c_stops_the_workers():
 
 
 def test_sizes_between_rungs_are_filled_in_near_the_minimum(monkeypatch):
-    monkeypatch.setattr(LatentClasses, "next_rung", lambda self, k: 2 * k)
+    monkeypatch.setattr(LatentClasses, "next_size", lambda self, k: 2 * k)
     outcome = select(Multistart(family()), Settings())
     assert outcome.k == 3
     assert [row.k for row in outcome.table] == [1, 2, 3, 4, 6, 8]
@@ -168,7 +172,7 @@ def test_killing_a_worker_changes_nothing(cluster):
         if at.k == 2 and not next(calls):
             threading.Timer(0.02, os.kill, (victim, signal.SIGKILL)).start()
 
-    spread = search(family(), replace(settings, scheduler=cluster.scheduler_address, progress=progress))
+    spread = select(Multistart(family()), replace(settings, scheduler=cluster.scheduler_address, progress=progress))
     assert next(calls)
     assert spread.table == select(Multistart(family()), settings).table
 

@@ -49,10 +49,7 @@ def run(arguments: Sequence[str]) -> int:
         print(f"dnml: {error}", file=sys.stderr)
         return BAD_INPUT
     except MemoryError:
-        print(
-            "dnml: The machine ran out of memory. Use fewer rows or columns, or a smaller --k.",
-            file=sys.stderr,
-        )
+        print("dnml: The machine ran out of memory. Use fewer rows or columns, or a smaller --k.", file=sys.stderr)
         return BAD_INPUT
     except KeyboardInterrupt:
         print("dnml: Interrupted.", file=sys.stderr)

@@ -42,7 +42,7 @@ def _flag(own: Option) -> inspect.Parameter:
         negative=own.negative or (),
         allow_leading_hyphen=own.name in ("n_components", "missing"),
     )
-    annotation = Annotated[kind, parameter]
+    annotation = Annotated[kind, parameter]  # type: ignore[valid-type]
     return inspect.Parameter(own.name, inspect.Parameter.KEYWORD_ONLY, default=own.default, annotation=annotation)
 
 

@@ -7,11 +7,7 @@ from dnml.codes.approximations import (
 )
 from dnml.codes.asymptotic import gaussian_1d_code_length, log_complexity_rissanen, log_gaussian_1d_complexity
 from dnml.codes.fourier import ExponentialFamily, log_complexity_by_fourier
-from dnml.codes.gaussian import (
-    gaussian_code_length_published,
-    log_gaussian_complexity,
-    log_gaussian_complexity_bound,
-)
+from dnml.codes.gaussian import gaussian_code_length_published, log_gaussian_complexity, log_gaussian_complexity_bound
 from dnml.codes.gfunction import (
     log_complexity_by_g_function,
     log_gamma_shape_complexity,

@@ -159,9 +159,7 @@ def dnml_gaussian_published(
     20.949
     """
     length = partial(
-        gaussian_code_length_published,
-        squared_norm_range=squared_norm_range,
-        eigenvalue_range=eigenvalue_range,
+        gaussian_code_length_published, squared_norm_range=squared_norm_range, eigenvalue_range=eigenvalue_range
     )
     return dnml_mixture(x, labels, k, length)
 

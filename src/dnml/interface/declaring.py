@@ -49,7 +49,7 @@ def options(cls: type[C]) -> type[C]:
 def declared(cls: Any) -> list[Option]:
     """In the order of the help. A field that is declared again keeps its flags, syntax and heading."""
     found = []
-    for own in fields(cls):
+    for own in sorted(fields(cls), key=lambda own: bool(own.kw_only)):
         first = next(base for base in reversed(cls.__mro__) if own.name in getattr(base, "__dataclass_fields__", ()))
         origin, latest = first.__dataclass_fields__[own.name].metadata["option"], own.metadata["option"]
         flags, heading = origin.flags or [f"--{own.name.replace('_', '-')}"], vars(first).get("_heading", HEADINGS[0])

@@ -107,6 +107,8 @@ class Estimator(BaseEstimator):
         self.n_components_ = result.selection.k
         if (assignment := result.selection.assignment) and assignment.labels is not None:
             self.labels_ = assignment.labels
+        if result.selection.hierarchy:
+            self.levels_ = result.selection.hierarchy.as_list()
         self._expose(result.model)
         return self
 

@@ -1,7 +1,7 @@
 """From options, as an estimator or a command has them, to what the layers below take."""
 
 from collections.abc import Iterable
-from dataclasses import fields
+from dataclasses import fields, replace
 from numbers import Integral
 from pathlib import Path
 from typing import Any
@@ -34,7 +34,7 @@ def columns_of(options: Columns) -> ColumnSpec:
 
 def reading_of(options: Command) -> Reading:
     given = {field.name: getattr(options, field.name) for field in fields(Reading)}
-    return Reading(**given | {"missing": codes_from(names_from(options.missing))})
+    return replace(Reading(**given), missing=codes_from(names_from(options.missing)))
 
 
 def requested(options: Any) -> dict[str, Any]:

@@ -9,23 +9,7 @@ from functools import cached_property
 import polars as pl
 
 MISSING = frozenset(
-    {
-        "",
-        "na",
-        "n/a",
-        "n.a.",
-        "nan",
-        "null",
-        "<na>",
-        "\\n",
-        "missing",
-        ".",
-        "?",
-        "-",
-        "--",
-        "\u2013",
-        "\u2014",
-    }
+    {"", "na", "n/a", "n.a.", "nan", "null", "<na>", "\\n", "missing", ".", "?", "-", "--", "\u2013", "\u2014"}
     | {"#n/a", "#null!", "#div/0!", "#value!", "#num!", "#ref!"}
 )
 MISSING_AMONG_NUMBERS = MISSING | {"none", "nil", "n.d.", "n.d", "nd", "unknown", "*", "..", "..."}

@@ -47,11 +47,7 @@ def analyse_mixture(spec: MixtureSpec, table: Table, weighting: Any, settings: S
         assignment = model.assignment(encoded, memberships, chosen.id and table.column(chosen.id.name))
         parts = [
             Description(
-                notes=[
-                    *fitted.notes,
-                    *(() if whole else assignment.notes),
-                    *_overlap(spec, fitted, settings),
-                ],
+                notes=[*fitted.notes, *(() if whole else assignment.notes), *_overlap(spec, fitted, settings)],
                 keys={"selected": chosen.names},
             ),
             _sizes(model, memberships, weights.values),

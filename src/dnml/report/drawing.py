@@ -81,6 +81,9 @@ def _draw_chart(chart: Chart, ax: Axes) -> None:
     if chart.y_range:
         ax.set_ylim(*chart.y_range)
     ax.spines[["top", "right"]].set_visible(False)
+    if not chart.has_y_ticks:
+        ax.set_yticks([])
+        ax.spines["left"].set_visible(False)
     if not chart.has_axes:
         ax.set_axis_off()
 
@@ -104,13 +107,7 @@ def _draw_series(series: Series, number: int, ax: Axes) -> Any:
         "curve": {},
         "dashes": {"linestyle": "--", "linewidth": 1},
         "points": {"linestyle": "", "marker": marker, "markersize": 4, "markeredgewidth": 0, "alpha": 0.8},
-        "rings": {
-            "linestyle": "",
-            "marker": "o",
-            "markersize": 8,
-            "fillstyle": "none",
-            "markeredgewidth": 0.7,
-        },
+        "rings": {"linestyle": "", "marker": "o", "markersize": 8, "fillstyle": "none", "markeredgewidth": 0.7},
         "links": {"linewidth": series.width, "alpha": 0.6, "zorder": 1},
     }
     return ax.plot(x, y, color=colour, **looks[series.style])[0]

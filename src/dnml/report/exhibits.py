@@ -63,6 +63,7 @@ class Chart:
     y_range: tuple[float, float] | None = None
     log_y: bool = False
     has_axes: bool = True
+    has_y_ticks: bool = True
 
 
 @stored("heatmap")

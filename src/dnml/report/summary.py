@@ -13,6 +13,7 @@ from dnml.report.assignment import Assignment
 from dnml.report.certainty import PLAUSIBLE_NATS, Certainty, certainty_of
 from dnml.report.exhibits import Exhibit, ReportTable
 from dnml.report.fit_exhibits import criteria_chart, fit_sheet, resampling_sheets, terms_chart, variants_chart
+from dnml.report.levels import Hierarchy
 from dnml.search.outcome import Row
 from dnml.search.resampling import Resampling
 from dnml.version import __version__
@@ -62,6 +63,8 @@ class Summary:
     """The nats by which a larger size may trail and be plausible. Weak groups are missed more often than invented."""
     deviances: Sequence[str] = ("aic", "bic", "ebic", "icl", "sabic", "caic")
     """The criteria that are -2 ln L + penalty. The default is for files that were saved without it."""
+    hierarchy: Hierarchy | None = None
+    """For a family whose groups nest. The answer is one of its levels."""
 
     @property
     def certainty(self) -> Certainty | None:
@@ -117,6 +120,7 @@ class Summary:
             criteria_chart(self.table, self.criterion, self.k, self.noun.many, self.deviances),
             terms_chart(self.table, self.k, self.noun.many),
             variants_chart(self.variants, self.criterion, self.k, self.noun.many, self.variant_name, self.deviances),
+            self.hierarchy and self.hierarchy.tree(self.k, self.noun.many),
         ]
         return [*filter(None, curves), self.fit_table, *resampling_sheets(self.resampling, *self.noun), *self.exhibits]
 
@@ -150,7 +154,10 @@ class Summary:
             "seed": self.seed,
             "version": __version__,
         }
-        return strict_json(summary) | (self.assignment.to_dict() if self.assignment else {})
+        summary = strict_json(summary)
+        if self.hierarchy:
+            summary["levels"] = [level | {"labels": level["labels"].tolist()} for level in self.hierarchy.as_list()]
+        return summary | (self.assignment.to_dict() if self.assignment else {})
 
     def __repr__(self) -> str:
         return f"<Selection: {counted(self.k, *self.noun)} by {self.criterion}>"

@@ -123,7 +123,7 @@ def _row(family: Family[T], rivals: Sequence[Candidate[T]], deciding: str) -> Ro
 def _lowest(table: Sequence[Row], criterion: str) -> int | None:
     rows = [row for row in table if criterion in row.scores]
     lowest = min(rows, key=lambda row: (row.occupied not in (None, row.k), row.scores[criterion]), default=None)
-    return lowest and (lowest.k if lowest.occupied is None else lowest.occupied)
+    return None if lowest is None else lowest.k if lowest.occupied is None else lowest.occupied
 
 
 def _warnings(table: Sequence[Row], winner: Candidate[T], possible: Sequence[int] | None) -> list[str]:

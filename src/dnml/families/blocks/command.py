@@ -1,6 +1,6 @@
 """`dnml blocks`."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +20,7 @@ def run(file: Path, options: CommandOptions, settings: Settings) -> Result[Any]:
     if options.id and not options.nodes:
         raise InputError("--id names a column of the node table. Give that table with --nodes.")
     given = {field.name: getattr(options, field.name) for field in fields(GraphOptions)}
-    meaning = GraphOptions(**given | {"columns": tuple(names_from(options.columns))})
+    meaning = replace(GraphOptions(**given), columns=tuple(names_from(options.columns)))
     graph = read_graph(file, reading_of(options), meaning)
     graph = with_nodes(graph, options.nodes, options.id, options.encoding) if options.nodes else graph
     return analyse(graph, meaning, options.model, settings)

@@ -4,11 +4,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from dnml.interface.declaring import Names, Sizes, option, options
-from dnml.interface.options import (
-    SearchCommand,
-    Sizing,
-    Starting,
-)
+from dnml.interface.options import SearchCommand, Sizing, Starting
 
 
 @options

@@ -60,10 +60,7 @@ def _projection(names: Sequence[str], model: GaussianModel, values: Floats, memb
     labels, probabilities = memberships.labels[rows], memberships.probabilities[rows]
     filled = np.where(np.isnan(values[:, rows].T), probabilities @ model.means, values[:, rows].T)
     if len(names) == 1:
-        points, axes = (
-            np.c_[filled, labels + default_rng(0).uniform(-0.3, 0.3, len(rows))],
-            [names[0], "cluster"],
-        )
+        points, axes = (np.c_[filled, labels + default_rng(0).uniform(-0.3, 0.3, len(rows))], [names[0], "cluster"])
     elif len(names) == 2:
         points, axes = filled, list(names)
     else:

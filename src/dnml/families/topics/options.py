@@ -6,11 +6,7 @@ from pathlib import Path
 
 from dnml.errors import InputError
 from dnml.interface.declaring import option, options
-from dnml.interface.options import (
-    SearchCommand,
-    Sizing,
-    Validating,
-)
+from dnml.interface.options import SearchCommand, Sizing, Validating
 
 
 def _frequency(option: str, text: str) -> float:

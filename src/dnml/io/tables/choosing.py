@@ -62,10 +62,7 @@ class SelectedColumns:
         return replace(self, columns=[column for column in self.table.columns if column.name in used], set_aside=aside)
 
     def account(self) -> list[str]:
-        lines = [
-            *self.table.account,
-            f"Using {counted(len(self.columns), 'column')}: {listing(self.names, 12)}.",
-        ]
+        lines = [*self.table.account, f"Using {counted(len(self.columns), 'column')}: {listing(self.names, 12)}."]
         if self.set_aside:
             lines.append(f"Set aside: {self.reasons()}.")
         if self.id:

@@ -112,7 +112,7 @@ class Coclusterer:
 
     def _scored(self, labels: Codes) -> Partition:
         assessment = self.relations.assess(labels)
-        return Partition(assessment.scores["dnml"], assessment.occupied, labels)
+        return Partition(assessment.scores["dnml"], assessment.occupied or 0, labels)
 
     def _merged(self, labels: Codes, most: int) -> Codes:
         """After up to `most` of the cheapest merges that share no block."""

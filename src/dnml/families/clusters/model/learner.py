@@ -16,14 +16,7 @@ from dnml.families.clusters.model.splitting import best_cuts
 from dnml.mixture.model.criteria import LIKELIHOOD_CRITERIA
 from dnml.mixture.model.gaussian import em
 from dnml.mixture.model.gaussian.data import Points, sample_of, sketch_of
-from dnml.mixture.model.gaussian.expectation import (
-    BLANK_ENTROPY,
-    COMPLETE,
-    HARD,
-    LABEL_ENTROPY,
-    LOG_LIKELIHOOD,
-    SCORE,
-)
+from dnml.mixture.model.gaussian.expectation import BLANK_ENTROPY, COMPLETE, HARD, LABEL_ENTROPY, LOG_LIKELIHOOD, SCORE
 from dnml.mixture.model.gaussian.forms import FORMS
 from dnml.mixture.model.gaussian.labelled import Labelled
 from dnml.mixture.model.gaussian.layout import LOG_SCALE, SHARE, label_blocks, means_of
@@ -148,10 +141,7 @@ class GaussianClusters(Mixture):
             )
             return "dnml-robust", note if more > robust.size.k else ""
         if soft.size.k > hard.size.k:
-            return (
-                "dnml-soft",
-                f"Some of the clusters overlap: counting distinct ones only gives {hard.size.k}.",
-            )
+            return ("dnml-soft", f"Some of the clusters overlap: counting distinct ones only gives {hard.size.k}.")
         return "dnml" if soft.size.k == hard.size.k else "dnml-soft", ""
 
     def parameters(self, size: Size) -> int:

@@ -9,14 +9,7 @@ from dnml.mixture.model.acceleration import CONVERGED, GOING, HISTORY, NOTES, SP
 from dnml.mixture.model.gaussian.data import Points
 from dnml.mixture.model.gaussian.expectation import GIVEN, LOG_LIKELIHOOD, SCORE, SOFT, TOTALS, expect
 from dnml.mixture.model.gaussian.forms import Form
-from dnml.mixture.model.gaussian.layout import (
-    LOG_SCALE,
-    MEANS,
-    SHARE,
-    SUPPORT,
-    RowBlocks,
-    spread_width,
-)
+from dnml.mixture.model.gaussian.layout import LOG_SCALE, MEANS, SHARE, SUPPORT, RowBlocks, spread_width
 from dnml.mixture.model.gaussian.maximisation import maximise
 from dnml.mixture.model.gaussian.triangular import room_for
 from dnml.numerics.kernel import kernel

@@ -1,4 +1,7 @@
 import math
+import time
+from importlib import import_module
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,7 +12,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import dnml
 from dnml.datasets import make_ring
-from dnml.families.dependencies import analysis as driver
+from dnml.families.dependencies import search
 from dnml.families.dependencies.model.blanks import completed
 from dnml.families.dependencies.model.gradient import CorrelationSampler
 from dnml.families.dependencies.model.solver import Penalty, SparsePrecision, bent_costs, solve
@@ -97,11 +100,11 @@ def test_scikit_learn_contract(estimator, check):
 def test_a_time_limit_between_rounds_of_filling_keeps_the_last_whole_graph(monkeypatch):
     X = make_ring(500, 8)[0]
     X[::7, 0] = np.nan
-    monkeypatch.setattr(driver, "_FILLING_ROUNDS", 1)
+    monkeypatch.setattr(search, "_FILLING_ROUNDS", 1)
     once, rounds = dnml.GraphicalModel().fit(X), []
     monkeypatch.undo()
-    monkeypatch.setattr(driver, "completed", lambda *given: rounds.append(1) or completed(*given))
-    monkeypatch.setattr(driver, "monotonic", lambda: math.inf if len(rounds) > 1 else 0)
+    monkeypatch.setattr(search, "completed", lambda *given: rounds.append(1) or completed(*given))
+    monkeypatch.setattr(search, "monotonic", lambda: math.inf if len(rounds) > 1 else 0)
     cut = dnml.GraphicalModel(time_limit=1000).fit(X)
     assert (cut.n_components_, cut.selection_.is_partial, len(rounds)) == (once.n_components_, True, 2)
     assert cut.precision_ == pytest.approx(once.precision_)
@@ -109,12 +112,13 @@ def test_a_time_limit_between_rounds_of_filling_keeps_the_last_whole_graph(monke
 
 def test_a_resample_that_the_time_limit_cut_short_does_not_count(monkeypatch):
     fits = []
-    monkeypatch.setattr(driver, "completed", lambda *given: fits.append(1) or completed(*given))
-    for module in ("dnml.search.path", driver.__name__):
-        monkeypatch.setattr(f"{module}.monotonic", lambda: math.inf if len(fits) > 2 else 0)
-    selection = dnml.GraphicalModel(time_limit=1000, resamples=5).fit(make_ring(500, 8)[0]).selection_
+    monkeypatch.setattr(search, "completed", lambda *given: fits.append(1) or time.sleep(0.2) or completed(*given))
+    clock = SimpleNamespace(monotonic=lambda: math.inf if len(fits) > 2 else 0)
+    monkeypatch.setattr("dnml.search.workers.time", clock)
+    selection = dnml.GraphicalModel(time_limit=1000, resamples=5, n_jobs=1).fit(make_ring(500, 8)[0]).selection_
     assert (selection.resampling.resamples, selection.is_partial) == (1, True)
 
 
 def test_the_ring_keeps_both_import_paths():
-    assert dnml.families.regress.simulate.make_ring is dnml.families.dependencies.simulate.make_ring is make_ring
+    paths = ("dnml.datasets.regress", "dnml.datasets.dependencies")
+    assert {import_module(path).make_ring for path in paths} == {make_ring}

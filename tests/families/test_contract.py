@@ -1,4 +1,4 @@
-"""What every family promises, checked through its command. A family brings tests/cases/NAME.py."""
+"""What every family promises, checked through its command. A family brings tests/families/NAME/case.py."""
 
 import csv
 import json
@@ -12,12 +12,14 @@ import pytest
 from support import answer, refusal
 
 import dnml
-from dnml.registry import FAMILIES
+from dnml.interface.declaring import declared
+from dnml.interface.result import load_result
+from dnml.registry import FAMILIES, part_of
 
 
 @pytest.fixture(scope="module", params=list(FAMILIES))
 def fitted(request, tmp_path_factory):
-    case, folder = import_module(f"cases.{request.param}").CASE, tmp_path_factory.mktemp(request.param)
+    case, folder = import_module(f"families.{request.param}.case").CASE, tmp_path_factory.mktemp(request.param)
     file = case.planted(folder)
     command = [request.param, file, *case.options]
     result = answer(*command, "--out", folder / "out")
@@ -48,6 +50,27 @@ def test_a_wider_range_leaves_earlier_scores_alone_and_an_edge_is_flagged(fitted
     assert all(row["scores"] == pytest.approx(scores[row["k"]], rel=1e-9) for row in narrow["table"])
     assert any("edge of the range" in note for note in narrow["notes"])
     assert not any("edge of the range" in note for note in wide["notes"])
+
+
+def test_the_lower_edge_is_flagged(fitted, tmp_path):
+    if not fitted.case.takes_k:
+        pytest.skip("the command has no --k")
+    result = answer(fitted.name, fitted.case.noise(tmp_path), *fitted.case.options, "--k", "3-6")
+    flagged = any("a smaller K may be better" in note or "hold any rows" in note for note in result["notes"])
+    assert flagged == (result["k"] <= 3)
+    assert flagged or fitted.name in ("blocks", "topics")
+
+
+def test_a_saved_model_keeps_every_option_as_requested(fitted, tmp_path):
+    asked = {"random_state": 3, "n_jobs": 1, "resamples": 2, "time_limit": 600.0, "n_init": 2}
+    offered = {own.name: own.flags[0] for own in declared(part_of(fitted.name, "options").CommandOptions)}
+    asked = {name: value for name, value in asked.items() if name in offered}
+    answer(*fitted.command, *(f"{offered[name]}={value}" for name, value in asked.items()), "--out", tmp_path)
+    saved, loaded = load_result(tmp_path).parameters, dnml.load(tmp_path)
+    assert saved.keys() >= offered.keys() - {"out", "json"}
+    assert {name: saved[name] for name in asked} == asked
+    defaults = type(loaded)().get_params()
+    assert loaded.get_params() == defaults | {name: value for name, value in asked.items() if name in defaults}
 
 
 def test_every_score_is_a_number(fitted):
