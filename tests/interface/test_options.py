@@ -36,7 +36,7 @@ def test_the_reference_is_current():
         (dnml.GaussianMixture(n_folds=1), X, "`n_folds`"),
         (dnml.GaussianMixture(500), X, "`n_components`"),
         (dnml.GaussianMixture(), X[:1], "at least 2 are needed."),
-        (dnml.LatentClassModel(), pd.DataFrame(X), "`dnml.GaussianMixture`"),
+        (dnml.LatentClassModel(), pd.DataFrame(X, columns=list("abc")), "`dnml.GaussianMixture`"),
         (dnml.NMF(), X, "`dnml.PCA`"),
         (dnml.NMF(noise="poisson"), np.abs(X), "noise='gaussian'"),
         (dnml.Histogram(), X, "`column`"),

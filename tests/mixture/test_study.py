@@ -175,7 +175,7 @@ def test_a_criterion_without_a_background_does_not_claim_to_have_tried_one(crite
     selection = (
         dnml.GaussianMixture([1, 2], outliers=True, criterion=criterion).fit(make_clusters(80, 2, 2)[0]).selection_
     )
-    assert f"--outliers has no effect with the criterion {criterion}." in selection.notes
+    assert f"outliers=True has no effect with the criterion {criterion}." in selection.notes
     assert "background" not in " ".join([*selection.notes, selection.methods])
     assert selection.keys["background"] == 0
 
