@@ -73,7 +73,7 @@ class Summary:
 
     @property
     def verdict(self) -> str:
-        answer = f"{counted(self.k, *self.noun)} {self.qualifier}".strip()
+        answer = f"{counted(self.k, *self.noun)} {self.qualifier}".strip().replace(" ,", ",", 1)
         if self.is_partial:
             return f"The best so far is {answer}."
         return f"The data support {answer}." if len(self.table) > 1 else f"Fitted {answer}."
@@ -120,7 +120,7 @@ class Summary:
             criteria_chart(self.table, self.criterion, self.k, self.noun.many, self.deviances),
             terms_chart(self.table, self.k, self.noun.many),
             variants_chart(self.variants, self.criterion, self.k, self.noun.many, self.variant_name, self.deviances),
-            self.hierarchy and self.hierarchy.tree(self.k, self.noun.many),
+            self.hierarchy.tree(self.k, self.noun.many) if self.hierarchy else None,
         ]
         return [*filter(None, curves), self.fit_table, *resampling_sheets(self.resampling, *self.noun), *self.exhibits]
 
