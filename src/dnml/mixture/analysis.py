@@ -16,6 +16,7 @@ from dnml.io.tables.table import Table, named_columns
 from dnml.mixture.comparing import compare
 from dnml.mixture.fitted import Memberships, TableMixture
 from dnml.mixture.large import assignments_by_part, on_all_rows, require_plain
+from dnml.mixture.model.criteria import relative_entropy
 from dnml.mixture.relating import relate
 from dnml.mixture.spec import Description, Fitted, MixtureSpec
 from dnml.mixture.variables import blank_cells, ranking, select_columns
@@ -27,6 +28,7 @@ from dnml.search.workers import one_blas_thread
 
 def analyse_mixture(spec: MixtureSpec, table: Table, weighting: Any, settings: Settings) -> Result[TableMixture]:
     """`weighting` names a column, holds a weight per row, or is None."""
+    table = spec.as_read(table)
     spec, options = spec.suited_to(table), spec.options
     weights = weights_of(table, weighting, options.weight_kind)
     whole = table.whole if isinstance(table, Sampled) else None
@@ -47,7 +49,11 @@ def analyse_mixture(spec: MixtureSpec, table: Table, weighting: Any, settings: S
         assignment = model.assignment(encoded, memberships, chosen.id and table.column(chosen.id.name))
         parts = [
             Description(
-                notes=[*fitted.notes, *(() if whole else assignment.notes), *_overlap(spec, fitted, settings)],
+                notes=[
+                    *fitted.notes,
+                    *(() if whole else assignment.notes),
+                    *_overlap(fitted, memberships, weights.values),
+                ],
                 keys={"selected": chosen.names},
             ),
             _sizes(model, memberships, weights.values),
@@ -64,7 +70,8 @@ def analyse_mixture(spec: MixtureSpec, table: Table, weighting: Any, settings: S
         ]
     description, advice = sum(parts, Description()), f"{weights.account} {weights.advice}".strip()
     selection = selection_of(
-        fitted.outcome, spec.family, model.noun, settings.seed,
+        fitted.outcome, spec.family, spec.noun(fitted), settings.seed,
+        hierarchy=None if whole else spec.hierarchy(fitted, encoded, weights.values),
         variant_name=spec.variant_name,
         qualifier=spec.qualifier(fitted),
         reach=spec.reach,
@@ -82,7 +89,7 @@ def mixture_code_length(spec: MixtureSpec, table: Table, weighting: Any, labels:
     weights, given = weights_of(table, weighting, spec.options.weight_kind), np.asarray(labels)
     if given.shape != (table.rows,):
         raise InputError(f"labels must have one entry for each of the {table.rows:,} rows; got {given.shape}.")
-    spec = spec.suited_to(table)
+    spec = spec.suited_to(table := spec.as_read(table))
     chosen, rows = _offered(spec, table, weighting, weights)
     numbered = np.unique(given[rows].astype(str), return_inverse=True)[1]
     return spec.code_length(chosen, weights.values[rows], numbered)
@@ -107,19 +114,14 @@ def _blanks(spec: MixtureSpec, chosen: SelectedColumns) -> str:
     return f"{counted(int(counts.sum()), 'cell is', 'cells are')} blank, and handled by the model: {listing(worst, 5)}."
 
 
-def _overlap(spec: MixtureSpec, fitted: Fitted, settings: Settings) -> list[str]:
-    outcome, many = fitted.outcome, fitted.model.noun.many
-    entropy = next(row.details["entropy"] for row in outcome.table if row.k == outcome.fit.size.k)
-    fewer = [name for name in ("dnml", "icl") if outcome.choices.get(name, outcome.k) < outcome.k]
-    is_noted = settings.criterion == "auto" and outcome.criterion == "dnml-soft" and "dnml" in fewer
-    if entropy > 0.8 or (is_noted and spec.auto_notes_overlap):
+def _overlap(fitted: Fitted, memberships: Memberships, weights: Floats) -> list[str]:
+    outcome, chances, weights = fitted.outcome, memberships.probabilities, weights * (memberships.labels >= 0)
+    doubt = -float(weights @ (chances * np.log(np.maximum(chances, 1e-300))).sum(axis=1))
+    if (entropy := relative_entropy(doubt, float(weights.sum()), chances.shape[1])) > 0.8:
         return []
-    why = (
-        f" That is why {' and '.join(fewer)} found fewer: a criterion of that kind counts only distinct groups."
-        if fewer
-        else ""
-    )
-    return [f"The {many} overlap (entropy {entropy:.2f}), so many rows' labels are uncertain.{why}"]
+    fewer = " and ".join(name for name in ("dnml", "icl") if outcome.choices.get(name, outcome.k) < outcome.k)
+    why = f" That is why {fewer} found fewer: a criterion of that kind counts only distinct groups." * bool(fewer)
+    return [f"The {fitted.model.noun.many} overlap (entropy {entropy:.2f}), so many rows' labels are uncertain.{why}"]
 
 
 def _wording(chosen: SelectedColumns) -> Description:

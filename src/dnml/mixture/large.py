@@ -13,11 +13,9 @@ from dnml.io.tables.choosing import SelectedColumns
 from dnml.io.tables.columns import Column
 from dnml.io.tables.partitions import Partitions
 from dnml.mixture.fitted import TableMixture, in_order_of_size
-from dnml.mixture.partitioned import OverAllParts
 from dnml.mixture.spec import Fitted, MixtureSpec
 from dnml.report.assignment import Assignment
 from dnml.search.contract import CROSS_VALIDATION
-from dnml.search.select import select
 from dnml.search.settings import Settings
 from dnml.search.workers import OutOfTime
 
@@ -38,22 +36,22 @@ def require_plain(whole: Partitions, spec: MixtureSpec, settings: Settings, is_w
 def on_all_rows(
     spec: MixtureSpec, fitted: Fitted, chosen: SelectedColumns, whole: Partitions, settings: Settings
 ) -> Fitted:
-    family, sampled = spec.streamed(fitted), fitted.model
+    sampled, outcome = fitted.model, fitted.outcome
     parts = [partial(_values, sampled, whole, number) for number in range(len(whole.loaders))]
     try:
-        outcome = select(OverAllParts(family, fitted.outcome, parts, whole.rows), settings)
+        fitted = spec.over_all_parts(fitted, parts, whole.rows, settings)
     except OutOfTime:
         late = "The time limit passed before all rows were read, so this answer is partial: it is the sample's."
-        outcome = replace(fitted.outcome, notes=[late, *fitted.outcome.notes], is_partial=True)
+        fitted = replace(fitted, outcome=replace(outcome, notes=[late, *outcome.notes], is_partial=True))
     encoded = sampled.encode(chosen.table)
     values = encoded.values[:, encoded.usable]
-    components = in_order_of_size(family.model(outcome.fit), values, np.ones(values.shape[1]))
+    components = in_order_of_size(fitted.model.components, values, np.ones(values.shape[1]))
     note = (
         f"The fit table and the estimates come from all {whole.rows:,} rows. The starts, pictures, group sizes and any "
         f"standard errors come from a random {chosen.table.rows:,} of them. --out writes every row's group."
     )
-    model = spec.remodelled(sampled, components, outcome.fit.size)
-    return replace(fitted, outcome=outcome, model=model, notes=[*fitted.notes, note], all_rows=whole.rows)
+    model = replace(fitted.model, components=components)
+    return replace(fitted, model=model, notes=[*fitted.notes, note], all_rows=whole.rows)
 
 
 def assignments_by_part(model: TableMixture, whole: Partitions, ids: Column | None) -> Iterator[Assignment]:

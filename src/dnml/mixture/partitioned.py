@@ -11,7 +11,7 @@ from dnml.mixture.model.learner import Mixture, MixtureFit
 from dnml.numerics.stop import Stop
 from dnml.search.contract import Candidate, Explored
 from dnml.search.multistart import Multistart
-from dnml.search.outcome import Outcome
+from dnml.search.outcome import Outcome, Row
 from dnml.search.settings import Progress, Settings
 from dnml.search.workers import Workers
 
@@ -46,7 +46,7 @@ class OverAllParts(Multistart[MixtureFit]):
                 last = [-fit.losses[0] for fit in fits]
         candidates, sample_rows = [], {row.k: row for row in self._sampled.table}
         for fit, own, before in zip(fits, sums, last, strict=True):
-            scored, row = learner.assess_sums(fit, own, rows), sample_rows[fit.size.k]
+            scored, row = learner.assess_sums(fit, own, rows), sample_rows.get(fit.size.k, Row(fit.size.k))
             converged = scored.log_likelihood - before < 1e-5 * rows
             candidates.append(Candidate(fit.size, fit, scored, converged, row.starts, row.starts_at_best))
         return Explored(candidates, self.possible)

@@ -1,7 +1,7 @@
 """What differs between the analysis of classes and that of clusters."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
 
@@ -12,10 +12,13 @@ from dnml.io.tables.table import Table
 from dnml.mixture.fitted import Encoded, Memberships, TableMixture
 from dnml.mixture.model.learner import MixtureFit
 from dnml.mixture.options import MixtureOptions
+from dnml.mixture.partitioned import OverAllParts
 from dnml.mixture.weights import Weights
 from dnml.report.exhibits import Exhibit
-from dnml.search.contract import Size
+from dnml.report.levels import Hierarchy
+from dnml.report.summary import Noun
 from dnml.search.outcome import Outcome
+from dnml.search.select import select
 from dnml.search.settings import Settings
 
 
@@ -27,6 +30,8 @@ class Fitted:
     notes: Sequence[str] = ()
     all_rows: int | None = None
     """If the family holds only a sample of them."""
+    details: Any = None
+    """Whatever else its spec needs to describe it."""
 
     @property
     def rows(self) -> float:
@@ -69,8 +74,6 @@ class MixtureSpec(ABC):
     family: ClassVar[str]
     estimator: ClassVar[str]
     variant_name: ClassVar[str] = "model"
-    auto_notes_overlap: ClassVar[bool] = False
-    """Whether the rule behind `auto` has its own note for following dnml-soft past dnml."""
     reach: ClassVar[float]
     """As in the Selection. It is set so that the plausible range holds a planted K over 90% of the time."""
 
@@ -104,12 +107,25 @@ class MixtureSpec(ABC):
     def is_plain(self) -> bool:
         """Whether it asks for nothing that needs all rows in memory."""
 
-    def streamed(self, fitted: Fitted) -> Any:
-        """The family that takes sums from the parts of a large table."""
-        return fitted.family
+    def over_all_parts(
+        self, fitted: Fitted, parts: Sequence[Callable[[], Any]], rows: int, settings: Settings
+    ) -> Fitted:
+        """A fit to a sample, finished on a table that is read a part at a time."""
+        outcome = select(OverAllParts(fitted.family, fitted.outcome, parts, rows), settings)
+        return replace(
+            fitted, outcome=outcome, model=replace(fitted.model, components=fitted.family.model(outcome.fit))
+        )
 
-    def remodelled(self, model: TableMixture, components: Any, size: Size) -> TableMixture:
-        return replace(model, components=components)
+    def as_read(self, table: Table) -> Table:
+        """With any cells that only this model can read."""
+        return table
+
+    def hierarchy(self, fitted: Fitted, encoded: Encoded, weights: Floats) -> Hierarchy | None:
+        return None
+
+    def noun(self, fitted: Fitted) -> Noun:
+        """What the verdict counts."""
+        return fitted.model.noun
 
     def explains_correlations(self, fitted: Fitted) -> bool:
         """Whether the groups stand in for correlations that a single group would have to pay for."""

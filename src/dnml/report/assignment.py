@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from dnml.arrays import Floats, Ints
+from dnml.arrays import Flags, Floats, Ints
 from dnml.io.tables.columns import Column
 from dnml.records import stored
 
@@ -28,6 +28,8 @@ class Assignment:
     notes: Sequence[str] = ()
     first: int = 1
     """The number of the first row, in a later part of a table."""
+    atypical: Flags | None = None
+    """New rows that are unlike those that the model was fitted to."""
 
     @classmethod
     def of(cls, rows: int, ids: Column | None, values: Mapping[str, Floats], **others: Any) -> "Assignment":
@@ -42,7 +44,8 @@ class Assignment:
         return replace(self, notes=[*self.notes, *remarks])
 
     def to_dict(self) -> dict[str, Any]:
-        return {"ids": self.ids} | ({} if self.labels is None else {"labels": self.labels.tolist()})
+        per_row = {"labels": self.labels, "atypical": self.atypical}
+        return {"ids": self.ids} | {key: own.tolist() for key, own in per_row.items() if own is not None}
 
 
 def largest_first(labels: Ints, groups: int, weights: Floats | None = None) -> Ints:

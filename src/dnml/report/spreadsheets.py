@@ -29,6 +29,8 @@ def write_assignment(assignment: Assignment, target: Path | IO[bytes]) -> None:
     if assignment.labels is not None:
         columns.append((assignment.label_name, pl.Series(assignment.labels)))
     columns += [(name, pl.Series(values, nan_to_null=True)) for name, values in assignment.values.items()]
+    if assignment.atypical is not None:
+        columns.append(("atypical", pl.Series(assignment.atypical)))
     names = unique_names([_inert(name) for name, _ in columns])
     pl.DataFrame(dict(zip(names, (cells for _, cells in columns), strict=True))).write_csv(
         target, include_header=assignment.first == 1

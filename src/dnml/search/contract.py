@@ -96,6 +96,8 @@ class Explored(Generic[T]):
     """The time limit cut the exploration short."""
     beside: Sequence[Candidate[T]] = ()
     """Variants that are drawn for comparison, and never chosen."""
+    choices: Mapping[str, int] = field(default_factory=dict)
+    """What a criterion would choose if it were asked for, where it would then see other candidates than these."""
 
 
 class Family(ABC, Generic[T]):

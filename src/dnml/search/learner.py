@@ -1,7 +1,7 @@
 """What the search from many starts needs of a learner, and nothing else."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Generic, Protocol, TypeVar
 
 from numpy.random import Generator
@@ -85,6 +85,10 @@ class IterativeLearner(ABC, Generic[F]):
     def next_size(self, k: int) -> int:
         """The next size on the path. Sizes between two of them are fitted only near the best."""
         return k + 1
+
+    def variants_at(self, k: int, losses_below: Mapping[str, float]) -> Sequence[str]:
+        """Those worth fitting at `k`, given each one's least last loss at the size below."""
+        return self.variants
 
     def decide(self, winners: Mapping[str, F]) -> tuple[str, str]:
         return next(iter(self.criteria)), ""

@@ -1,6 +1,6 @@
 """A learner with local optima as a family: many starts at each size, and more sizes until the curve has turned."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from numpy.random import Generator
 
@@ -28,7 +28,7 @@ class Multistart(Family[F]):
     def explore(self, settings: Settings, workers: Workers) -> Explored[F]:
         sweep, is_partial = SizeSweep(self.learner, settings, workers), False
         try:
-            sweep.run(settings.sizes and possible_sizes(settings.sizes, self.possible))
+            self._run(sweep, settings.sizes and possible_sizes(settings.sizes, self.possible))
             if settings.folds:
                 sweep.cross_validate(settings.folds)
         except OutOfTime:
@@ -38,6 +38,9 @@ class Multistart(Family[F]):
         candidates = [candidate for level in sweep.levels.values() for candidate in level.candidates]
         failures = {size: reason for level in sweep.levels.values() for size, reason in level.failures.items()}
         return Explored(candidates, self.possible, failures, is_partial=is_partial)
+
+    def _run(self, sweep: SizeSweep[F], sizes: Sequence[int] | None) -> None:
+        sweep.run(sizes)
 
     def decide(self, winners: Mapping[str, F]) -> tuple[str, str]:
         return self.learner.decide(winners)

@@ -76,8 +76,16 @@ def conclude(family: Family[T], explored: Explored[T], asked: str) -> Outcome[T]
     variants = [*failed.values(), *(_row(family, rivals, criterion) for rivals in by_size.values())]
     places = {variant: place for place, variant in enumerate(family.variants)}
     variants.sort(key=lambda row: (row.k, places.get(row.variant, 0)))
-    choices = {name: k for name in winners if (k := _lowest(table, name)) is not None} | {criterion: winner.occupied}
+    choices = (
+        {name: own.occupied for name, own in winners.items()} | dict(explored.choices) | {criterion: winner.occupied}
+    )
     notes = [*explored.notes, *filter(None, [note]), *_warnings(table, winner, explored.possible)]
+    own, likeliest = winner.scored.log_likelihood, _likeliest(by_size[winner.size]).scored.log_likelihood
+    if likeliest > own + 0.1:
+        notes.append(
+            f"The fit reported is the one that scores best, with log-likelihood {own:,.2f}. "
+            f"Another fit at K = {winner.size.k} reached {likeliest:,.2f}."
+        )
     deviances = [name for name in winners if family.criteria[name] == "deviance"]
     fits = {k: _likeliest(by_size[Size(k, rows[k].variant)]).fit for k in sorted(by_k)}
     return Outcome(
@@ -97,33 +105,26 @@ def _reported(family: Family[T], winner: Candidate[T], rivals: Sequence[Candidat
 
 
 def _row(family: Family[T], rivals: Sequence[Candidate[T]], deciding: str) -> Row:
+    """One fit. A family that reports its likeliest fit shows that one, with the shortest codes found at its size."""
     shown = best(rivals, deciding) or rivals[0]
-    likeliest = _likeliest([candidate for candidate in rivals if candidate.size == shown.size])
     described = _reported(family, shown, rivals)
-    scores = {
-        name: (likeliest if name in family.fit_criteria else best(rivals, name) or shown).score(name)
-        for name in family.criteria
-    }
-    scores[deciding] = shown.score(deciding)
+    scores = {name: shown.score(name) for name in family.criteria}
+    if family.reports_likeliest(shown.size):
+        scores |= {name: (best(rivals, name) or shown).score(name) for name in family.criteria if name != deciding}
+        scores |= {name: described.score(name) for name in family.fit_criteria if name != deciding}
     return Row(
         k=shown.size.k,
         variant=shown.size.variant,
-        log_likelihood=likeliest.scored.log_likelihood,
+        log_likelihood=described.scored.log_likelihood,
         parameters=shown.scored.parameters,
         scores={name: value for name, value in scores.items() if value < math.inf},
         terms=shown.scored.terms,
         details=described.scored.details,
         occupied=shown.scored.occupied,
         converged=described.converged,
-        starts=likeliest.starts,
-        starts_at_best=likeliest.starts_at_best,
+        starts=described.starts,
+        starts_at_best=described.starts_at_best,
     )
-
-
-def _lowest(table: Sequence[Row], criterion: str) -> int | None:
-    rows = [row for row in table if criterion in row.scores]
-    lowest = min(rows, key=lambda row: (row.occupied not in (None, row.k), row.scores[criterion]), default=None)
-    return None if lowest is None else lowest.k if lowest.occupied is None else lowest.occupied
 
 
 def _warnings(table: Sequence[Row], winner: Candidate[T], possible: Sequence[int] | None) -> list[str]:
@@ -133,12 +134,6 @@ def _warnings(table: Sequence[Row], winner: Candidate[T], possible: Sequence[int
     elif possible and len(table) > 1 and ((is_top := k == fitted[-1] < possible[-1]) or k == fitted[0] > possible[0]):
         side = "larger" if is_top else "smaller"
         notes.append(f"The minimum lies at the edge of the range searched (K = {k}); a {side} K may be better.")
-    own, likeliest = winner.scored.log_likelihood, next(row.log_likelihood for row in table if row.k == k)
-    if likeliest is not None and likeliest > own + 0.1:
-        notes.append(
-            f"The fit reported is the one that scores best, with log-likelihood {own:,.2f}. "
-            f"Another fit at K = {k} reached {likeliest:,.2f}, which the table shows."
-        )
     if winner.converged is False:
         notes.append("The chosen fit stopped at the iteration limit before it had converged.")
     return notes

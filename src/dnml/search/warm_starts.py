@@ -86,7 +86,9 @@ class WarmStartPath(Generic[F]):
     def _open(self, k: int, from_neighbours: list[Entry[F]]) -> RunsBySize[F]:
         """Run fresh starts against those from other sizes, then let every variant try the best grouping."""
         learner = self._learner
-        sizes = [Size(k, variant) for variant in learner.variants]
+        below = self._levels.get(max((size for size in self._sizes if size < k), default=k), {})
+        losses = {size.variant: [*_least(runs)][-1] for size, runs in below.items() if runs.leaders}
+        sizes = [Size(k, variant) for variant in learner.variants_at(k, losses)]
         fresh: list[Entry[F]] = [
             (size, partial(_start, learner, self._settings.seed, size, number))
             for size in sizes
@@ -101,7 +103,7 @@ class WarmStartPath(Generic[F]):
         return self._challenge(level, [(size, self._adapt(Move.CONVERT, best, size, 0)) for size in others])
 
     def _challenge(self, level: RunsBySize[F], entries: list[Entry[F]]) -> RunsBySize[F]:
-        results = successive_halving(self._learner, entries, self._workers)
+        results = successive_halving(self._learner, [entry for entry in entries if entry[0] in level], self._workers)
         return level | {size: combine(level[size], new, self._learner.tie) for size, new in results.items()}
 
     def _moves(self, move: Move, source: RunsBySize[F], k: int) -> list[Entry[F]]:

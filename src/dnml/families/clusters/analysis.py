@@ -1,5 +1,6 @@
 """The steps of the analysis that are particular to Gaussian clusters."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -7,41 +8,42 @@ from typing import Any
 import numpy as np
 
 from dnml.arrays import Flags, Floats, Ints
-from dnml.errors import InputError, counted, listing, no_effect, unknown
-from dnml.families.clusters.fitted import FittedClusters, counts_of
-from dnml.families.clusters.fitting import Attempt, Rows
+from dnml.errors import InputError, counted, listing, unknown
+from dnml.families.clusters.description import Details, describe, hierarchy_of
+from dnml.families.clusters.fitted import FittedClusters, censored_cells, counts_of, spreads_of
+from dnml.families.clusters.fitting import Rows, Treatment
+from dnml.families.clusters.model.batches import Adjustment
+from dnml.families.clusters.model.factors import MOST_FACTORS, FactorModel
+from dnml.families.clusters.model.grouped import GroupedModel
 from dnml.families.clusters.model.learner import PUBLISHED
-from dnml.families.clusters.model.streamed import StreamedClusters
+from dnml.families.clusters.model.profiles import moments_of
 from dnml.families.clusters.options import ClusterOptions
-from dnml.families.clusters.report import cluster_exhibits
+from dnml.families.clusters.search import GROUPS, GroupsOverAllParts
 from dnml.interface.request import names_from
+from dnml.io.tables.censored import with_limits
 from dnml.io.tables.choosing import ColumnSpec, SelectedColumns, choose_columns, judge_measurement
 from dnml.io.tables.columns import Column
 from dnml.io.tables.kinds import kind_of
+from dnml.io.tables.partitions import Sampled
 from dnml.io.tables.table import Table, named_columns
 from dnml.limits import require_categories, require_memory
-from dnml.mixture.fitted import Encoded, Items, Memberships, TableMixture, in_order_of_size
+from dnml.mixture.fitted import Encoded, Items, Memberships, in_order_of_size
 from dnml.mixture.model.gaussian.forms import CORRELATED, FORMS
-from dnml.mixture.model.gaussian.transform import POWERS
 from dnml.mixture.redundancy import redundant_columns
 from dnml.mixture.spec import Description, Fitted, MixtureSpec
-from dnml.report import references
-from dnml.report.certainty import PLAUSIBLE_NATS
-from dnml.search.contract import Size
+from dnml.report.levels import Hierarchy
+from dnml.report.summary import Noun
+from dnml.search.select import select
 from dnml.search.settings import Settings
 
+FACTORS = "factors"
+MOST_PLAIN_COLUMNS = 15
+"""Past this, the default fits correlations through common factors."""
+MOST_BATCHES = 1_000
 MOST_CORRELATED_COLUMNS = 150
 """Past this, covariances with correlations are fitted only on request."""
 
 _ALIASES = {"diag": "diagonal"} | {form.mclust_name.lower(): name for name, form in FORMS.items()}
-_METHODS = (
-    "We fitted Gaussian mixtures to {rows:,.0f} rows of {columns}, standardised, in {forms}, by EM from several "
-    "starts and from splits and merges of neighbouring fits. Blank cells were taken as missing at random, and "
-    "variances were bounded below by the recording precision. The criterion dnml is the decomposed normalized "
-    "maximum likelihood code length (Yamanishi et al. 2019), with a luckiness code for each cluster that does not "
-    "depend on units. That code, dnml-soft (averaged over uncertain labels) and dnml-robust (heavy-tailed clusters) "
-    "are extensions in the dnml software. The chosen covariance form was {form}, {mclust} in mclust's terms."
-)
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,6 @@ class Clusters(MixtureSpec):
     estimator = "GaussianMixture"
     reach = 7.0
     variant_name = "covariance"
-    auto_notes_overlap = True
 
     @cached_property
     def categories(self) -> list[str]:
@@ -81,7 +82,9 @@ class Clusters(MixtureSpec):
         discrete = [*self.categories, *self.counts]
         chosen = choose_columns(
             table,
-            replace(choice, also=discrete),
+            replace(
+                choice, also=discrete, reserved={**choice.reserved, **dict.fromkeys(self._adjusted, "the batches")}
+            ),
             lambda c, kind: None if c.name in discrete else judge_measurement(c, kind),
         )
         measured = replace(chosen, columns=[column for column in chosen.columns if column.name not in discrete])
@@ -101,69 +104,126 @@ class Clusters(MixtureSpec):
     def is_category(self, column: Column) -> bool:
         return column.name in self.categories
 
+    def as_read(self, table: Table) -> Table:
+        return with_limits(table)
+
     def fit(self, chosen: SelectedColumns, weights: Floats, settings: Settings) -> Fitted:
-        rows, items, _ = self._rows(chosen, weights, np.ones(len(weights), bool))
-        (m, n), most = (rows.measured, len(rows.weights)), max(settings.sizes or [10])
-        per_cluster = sum(m**2 if FORMS[name].structure == CORRELATED else 2 * m for name in rows.forms)
+        rows, items, kept = self._rows(chosen, weights, np.ones(len(weights), bool))
+        (m, n), most, is_sample = (
+            (rows.measured, len(rows.weights)),
+            max(settings.sizes or [10]),
+            isinstance(chosen.table, Sampled),
+        )
+        outliers = self._tries_background(settings.criterion)
+        first = self._treatment(
+            m, len(rows.values) == m and not (outliers or is_sample or settings.criterion == PUBLISHED)
+        )
+        width = MOST_FACTORS if first.has_factors else m
+        per_cluster = sum(width**2 if FORMS[name].structure == CORRELATED else 2 * m for name in first.forms)
         require_memory(
             8 * (5 * m * n + 3 * most * n + (30 + most) * most * per_cluster),
             f"Fitting up to {most} clusters to {chosen.table.name}",
             "Use fewer columns, rows or clusters, or --covariance diagonal.",
         )
-        best, plain = rows.best_attempt(settings, self.options.transforms, self._tries_background(settings.criterion))
-        components = in_order_of_size(best.components, rows.transformed(best.transform), rows.weights)
-        form = best.outcome.fit.size.variant
-        model = FittedClusters(chosen.names, components, form, best.transform, items.keys, items.names)
-        return Fitted(
-            best.family, best.outcome, model, [*self._cautions(chosen, rows), *self._chosen(chosen, best, plain)]
+        may_transform = self._may_transform(rows, settings) & (not is_sample)
+        rows, best, plain = rows.best_attempt(first, settings, may_transform, outliers)
+        values, transform, shifts = rows.treated(best.treatment), best.treatment.transform, best.treatment.shifts
+        components = in_order_of_size(best.grouped(best.parts), values, rows.weights)
+        form = FACTORS if best.subspace else best.family.tree(best.outcome.fit).fit.size.variant
+        model = FittedClusters(
+            chosen.names, components, form, transform, items.keys, items.names, spreads=spreads_of(rows.values[:m])
         )
+        if shifts is not None:
+            column = chosen.table.column(self._adjusted[0])
+            _, keys, names = replace(column, cells=column.cells.filter(kept)).categories
+            model = replace(model, adjustment=Adjustment(column.name, keys, names, shifts))
+        details = Details(chosen, kept, rows, best, plain, bool(may_transform.any()), outliers)
+        if isinstance(components, GroupedModel) or best.subspace or (transform and not self.options.transforms):
+            model = _with_moments(model, values, rows.weights)
+        return Fitted(
+            best.family.learner, best.outcome, model.calibrated(values), self._cautions(details), details=details
+        )
+
+    def over_all_parts(
+        self, fitted: Fitted, parts: Sequence[Callable[[], Any]], rows: int, settings: Settings
+    ) -> Fitted:
+        best, model = fitted.details.best, fitted.model
+        outcome = select(family := GroupsOverAllParts(best.family, fitted.outcome, parts, rows), settings)
+        fit = family.fit if outcome.criterion == GROUPS else outcome.fit
+        own = fitted.family.model(fit)
+        assert isinstance(model, FittedClusters)
+        components = best.grouped(own) if outcome.criterion == GROUPS else own
+        values, weights = fitted.details.rows.values, fitted.details.rows.weights
+        model = replace(
+            model, components=in_order_of_size(components, values, weights), covariance=fit.size.variant, moments=None
+        )
+        model = _with_moments(model, values, weights) if isinstance(components, GroupedModel) else model
+        return replace(fitted, outcome=outcome, model=model)
 
     def code_length(self, chosen: SelectedColumns, weights: Floats, labels: Ints) -> float:
         rows, _, kept = self._rows(chosen, weights, labels >= 0)
-        return rows.code_length(np.unique(labels[kept], return_inverse=True)[1])
+        forms = self._treatment(rows.measured, False).forms
+        return rows.code_length(np.unique(labels[kept], return_inverse=True)[1], forms)
 
     def describe(self, fitted: Fitted, encoded: Encoded, memberships: Memberships) -> Description:
-        model = fitted.model
-        assert isinstance(model, FittedClusters)
-        m = len(model.gaussian.center)
-        methods = _METHODS.format(
-            rows=fitted.rows, columns=counted(m, "measurement"), mclust=FORMS[model.covariance].mclust_name,
-            forms=counted(len(fitted.family.variants), "covariance form"), form=model.covariance,
-        )  # fmt: skip
-        if len(model.columns) > m:
-            methods += " Categories and Poisson counts entered as independent of the other columns within a cluster."
-        keys: dict[str, Any] = {"covariance": model.covariance}
-        keys["means"] = dict(zip(model.columns, model.means.T, strict=False))
-        if self.options.transforms:
-            methods += " The code length chose a power or logarithm for each column, Jacobian included."
-            keys["powers"] = dict(
-                zip(model.columns, model.transform.powers if model.transform else [1.0] * m, strict=False)
-            )
-        if self._tries_background(fitted.outcome.criterion):
-            methods += " The code length chose whether to add a uniform background of outliers."
-        if self.options.outliers:
-            keys["background"] = max(0.0, round(1 - float(model.components.shares.sum()), 12))
-        exhibits = cluster_exhibits(model, encoded.values[:m], memberships)
-        return Description(exhibits, [], keys, methods, [references.DNML, references.MULTINOMIAL])
+        return describe(fitted, encoded, memberships, self.options)
+
+    def hierarchy(self, fitted: Fitted, encoded: Encoded, weights: Floats) -> Hierarchy:
+        return hierarchy_of(fitted.details.best, encoded, weights)
 
     @property
     def is_plain(self) -> bool:
-        return not (self.options.transforms or self.options.outliers or self.categories or self.counts)
-
-    def streamed(self, fitted: Fitted) -> StreamedClusters:
-        return StreamedClusters(fitted.family.data, fitted.family.variants, sample=fitted.family.sample)
-
-    def remodelled(self, model: TableMixture, components: Any, size: Size) -> TableMixture:
-        return FittedClusters(model.columns, components, size.variant)
+        options = self.options
+        return not (
+            options.transforms or options.outliers or self.categories or self.counts or self._adjusted or options.blrt
+        )
 
     def explains_correlations(self, fitted: Fitted) -> bool:
-        return fitted.outcome.k > 1 and FORMS[fitted.outcome.fit.size.variant].structure != CORRELATED
+        is_apart = FORMS[fitted.outcome.fit.size.variant].structure != CORRELATED
+        return fitted.outcome.k > 1 and is_apart and not fitted.details.best.subspace
+
+    def noun(self, fitted: Fitted) -> Noun:
+        return Noun("group", "groups") if isinstance(fitted.model.components, GroupedModel) else fitted.model.noun
 
     def qualifier(self, fitted: Fitted) -> str:
-        return f"with {fitted.outcome.fit.size.variant} covariances" if fitted.outcome.k > 1 else ""
+        model = fitted.model
+        assert isinstance(model, FittedClusters)
+        if isinstance(model.components, GroupedModel):
+            return f", described by {counted(len(model.parts.shares), 'component')}"
+        if isinstance(model.parts, FactorModel):
+            return f"in {counted(len(model.parts.subspace.axes), 'common factor')}" * (fitted.outcome.k > 1)
+        return f"with {model.covariance} covariances" * (fitted.outcome.k > 1)
 
-    def _tries_background(self, criterion: str) -> bool:
-        return self.options.outliers and criterion not in ("lsc", PUBLISHED)
+    @property
+    def _adjusted(self) -> list[str]:
+        return [] if self.options.adjust is None else names_from([self.options.adjust])  # type: ignore[list-item]
+
+    def _may_transform(self, rows: Rows, settings: Settings) -> Flags:
+        """By column. Unasked, only where all else is left to the code, and no zeros would be set apart as a heap."""
+        lowest = np.nanmin(rows.values[: rows.measured], axis=1)
+        if self.options.transforms:
+            return lowest >= 0
+        is_open = settings.criterion in ("auto", GROUPS) and len(settings.sizes or ()) != 1
+        return (lowest > 0) & (self.options.transforms is None and is_open and self._asked_forms == ["auto"])
+
+    @property
+    def _asked_forms(self) -> list[str]:
+        return [_ALIASES.get(word, word) for word in str(self.options.covariance).lower().replace(" ", "").split(",")]
+
+    def _treatment(self, columns: int, may_have_factors: bool) -> Treatment:
+        asked = self._asked_forms
+        if asked == [FACTORS] and may_have_factors and columns > 2:
+            return Treatment(list(FORMS), has_factors=True, is_open=False)
+        if asked not in (["auto"], [FACTORS]):
+            if strange := [name for name in asked if name not in FORMS]:
+                raise unknown("covariance", strange[0], ["auto", *FORMS, FACTORS])
+            return Treatment([name for name in FORMS if name in asked])
+        if columns == 1:
+            return Treatment(["tied-spherical", "spherical"])
+        if may_have_factors and columns > MOST_PLAIN_COLUMNS:
+            return Treatment(list(FORMS), has_factors=True)
+        is_narrow = columns <= MOST_CORRELATED_COLUMNS
+        return Treatment([name for name, form in FORMS.items() if form.structure != CORRELATED or is_narrow])
 
     def _rows(self, chosen: SelectedColumns, weights: Floats, wanted: Flags) -> tuple[Rows, Items, Flags]:
         categories = [column for column in chosen.columns if self.is_category(column)]
@@ -172,36 +232,37 @@ class Clusters(MixtureSpec):
         if not m:
             raise InputError("Mixed columns need at least one measurement. For categories alone, use `dnml classes`.")
         values = chosen.table.measurements(chosen.columns[:m])
+        censored = censored_cells(chosen.columns[:m], values, None)
         if categories or counts:
             answers = np.where(items.answers < 0, np.nan, items.answers)
             values = np.vstack([values, answers, counts_of(chosen.table, counts)])
         kept = wanted & ~np.isnan(values).all(axis=0)
-        return (
-            Rows(values if kept.all() else values[:, kept], m, items.levels, weights[kept], self._forms(m)),
-            items,
-            kept,
-        )
+        if censored:
+            censored = censored._replace(limits=censored.limits[:, kept], sides=censored.sides[:, kept])
+        values = values if kept.all() else values[:, kept]
+        return Rows(values, m, items.levels, weights[kept], self._batches(chosen.table, kept), censored), items, kept
 
-    def _forms(self, columns: int) -> list[str]:
-        asked = [_ALIASES.get(word, word) for word in str(self.options.covariance).lower().replace(" ", "").split(",")]
-        if asked != ["auto"]:
-            if strange := [name for name in asked if name not in FORMS]:
-                raise unknown("covariance", strange[0], ["auto", *FORMS])
-            return [name for name in FORMS if name in asked]
-        if columns == 1:
-            return ["tied-spherical", "spherical"]
-        return [
-            name for name, form in FORMS.items() if form.structure != CORRELATED or columns <= MOST_CORRELATED_COLUMNS
-        ]
+    def _batches(self, table: Table, kept: Flags) -> Ints | None:
+        if not self._adjusted:
+            return None
+        column = table.column(self._adjusted[0])
+        codes, keys, _ = replace(column, cells=column.cells.filter(kept)).categories
+        if not 0 < len(keys) <= min(MOST_BATCHES, len(codes) / 3):
+            raise InputError(
+                f"Column {column.name!r} has {counted(len(keys), 'different value')} in {len(codes):,} rows, so it "
+                f"does not name batches. --adjust takes up to {MOST_BATCHES:,}, with 3 rows each on average."
+            )
+        return codes.astype(np.int64)
 
-    def _cautions(self, chosen: SelectedColumns, rows: Rows) -> list[str]:
-        notes, glance = list(self.notes), rows.values[: rows.measured, :2000]
-        if self.options.covariance == "auto" and MOST_CORRELATED_COLUMNS < rows.measured < len(rows.weights):
+    def _cautions(self, details: Details) -> list[str]:
+        chosen, rows, notes = details.chosen, details.rows, list(self.notes)
+        is_wide = MOST_CORRELATED_COLUMNS < rows.measured < len(rows.weights)
+        if self._asked_forms == ["auto"] and is_wide and not self._treatment(rows.measured, self.is_plain).has_factors:
             notes.append("With so many columns, only covariances without correlations were tried; see --covariance.")
-        few = [
-            name for name, row in zip(chosen.names, glance, strict=False) if len(np.unique(row)) <= min(7, len(row) / 5)
-        ]
-        if few:
+        if self._asked_forms == [FACTORS] and not details.best.subspace:
+            notes.append("Factors need three measurements, and no categories, counts or background. Others were used.")
+        glance = zip(chosen.names, rows.values[: rows.measured, :2000], strict=False)
+        if few := [name for name, row in glance if len(np.unique(row)) <= min(7, len(row) / 5)]:
             notes.append(
                 f"These columns have very few different values, which can pass for clusters: {listing(few)}. "
                 "If they are categories or ratings, use `dnml classes`, or name them with --categories."
@@ -211,20 +272,16 @@ class Clusters(MixtureSpec):
                 notes.append(f"Taken as {kind}: {listing(used)}.")
         return notes
 
-    def _chosen(self, chosen: SelectedColumns, best: Attempt, plain: Attempt) -> list[str]:
-        powers = best.transform.powers if best.transform else np.ones(0)
-        taken = [
-            f"the {POWERS[power]} of {name}" for name, power in zip(chosen.names, powers, strict=False) if power != 1
-        ]
-        choices = [listing(taken, 12)] * bool(taken) + ["a background of outliers"] * best.has_background
-        is_tried = self._tries_background(criterion := best.outcome.criterion)
-        notes = no_effect({"--outliers": self.options.outliers and not is_tried}, f"with the criterion {criterion}")
-        if choices:
-            saved = f"{plain.length - best.length:,.1f} nats against plain Gaussian clusters (K = {plain.outcome.k})"
-            notes.append(f"The code length chose {', and '.join(choices)}. That saves {saved}.")
-        elif offered := ["a transform"] * self.options.transforms + ["a background of outliers"] * is_tried:
-            notes.append(f"Plain clusters stay: {' or '.join(offered)} saves {PLAUSIBLE_NATS:g} nats at most.")
-        return notes
+    def _tries_background(self, criterion: str) -> bool:
+        return self.options.outliers and criterion not in ("lsc", PUBLISHED)
+
+
+def _with_moments(model: FittedClusters, values: Floats, weights: Floats) -> FittedClusters:
+    chances = model.memberships(Encoded(values, np.ones(len(weights), bool))).probabilities
+    values = (model.transform.undo(values) if model.transform else values)[: model.measured]
+    is_apart = model.covariance in FORMS and FORMS[model.covariance].structure != CORRELATED
+    has_correlations = not is_apart and len(values) <= MOST_CORRELATED_COLUMNS
+    return replace(model, moments=moments_of(values, chances * weights[:, None], has_correlations))
 
 
 def _is_count(column: Column) -> bool:

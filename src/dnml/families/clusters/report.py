@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.random import default_rng
 
-from dnml.arrays import Floats
+from dnml.arrays import Floats, Ints
 from dnml.families.clusters.fitted import FittedClusters
 from dnml.families.clusters.model.extended_model import ExtendedModel
+from dnml.families.clusters.model.profiles import ProfileErrors, moments_of
+from dnml.families.clusters.model.transform import POWERS
 from dnml.mixture.fitted import Memberships
-from dnml.mixture.model.gaussian.model import GaussianModel
-from dnml.mixture.model.gaussian.transform import POWERS
 from dnml.report.exhibits import Cell, Chart, Exhibit, Heatmap, ReportTable, Series
 
 DOUBTFUL = 0.8
@@ -18,32 +18,58 @@ _MOST_POINTS = 2_000
 _MOST_COLUMNS = 40
 
 
-def cluster_exhibits(fitted: FittedClusters, values: Floats, memberships: Memberships) -> list[Exhibit]:
+def cluster_exhibits(
+    fitted: FittedClusters, values: Floats, memberships: Memberships, errors: ProfileErrors | None
+) -> list[Exhibit]:
     """`values` are the measurements, transformed if the model's were."""
-    model, m = fitted.gaussian, len(values)
-    clusters = [f"cluster {group}" for group in range(len(model.shares))]
+    (means, covariances), shares, m = fitted.profile, fitted.components.shares, len(values)
+    clusters = [f"cluster {group}" for group in range(len(shares))]
     powers = fitted.transform.powers if fitted.transform else np.ones(m)
     names = [f"{name} ({POWERS[p]})" if p != 1 else name for name, p in zip(fitted.columns, powers, strict=False)]
 
     def rows_of(columns: Sequence[str], numbers: Floats) -> list[list[Cell]]:
         return [[column, *row] for column, row in zip(columns, numbers.T.tolist(), strict=False)]
 
-    means, header = rows_of(fitted.columns, fitted.means), ["column", *clusters]
+    rows, header = rows_of(fitted.columns, means), ["column", *clusters]
     if isinstance(mixed := fitted.components, ExtendedModel):
         tables = zip(fitted.columns[m:], fitted.names, mixed.categories.probabilities, strict=False)
-        means += [row for item, own, table in tables for row in rows_of([f"{item}: {a}" for a in own], table.round(4))]
-        means += rows_of(fitted.columns[m + len(fitted.names) :], mixed.rates.round(6))
-    caption = "In the data's own units." + " For a transformed column, the median." * bool(fitted.transform)
+        rows += [row for item, own, table in tables for row in rows_of([f"{item}: {a}" for a in own], table.round(4))]
+        rows += rows_of(fitted.columns[m + len(fitted.names) :], mixed.rates.round(6))
+    has_medians = bool(fitted.transform and not fitted.moments)
+    caption = "In the data's own units." + " For a transformed column, the median." * has_medians
+    deviations = rows_of(
+        names if has_medians else fitted.columns,
+        np.sqrt(covariances if covariances.ndim == 2 else np.einsum("kii->ki", covariances)),
+    )
+    usable = np.flatnonzero(~np.isnan(values).all(axis=0))
+    drawn = (
+        np.sort(default_rng(0).choice(usable, _MOST_POINTS, replace=False)) if len(usable) > _MOST_POINTS else usable
+    )
+    size = np.fmax(np.fmax.reduce(np.abs(values[:, drawn]), axis=1, keepdims=True), 1e-300)
+    own, chances = values[:, drawn] / size, memberships.probabilities[drawn]
+    centres, (centre, variances) = (
+        moments_of(own, chances, False).means,
+        moments_of(own, np.ones((len(drawn), 1)), False),
+    )
+    filled, scale = np.where(np.isnan(own.T), chances @ centres, own.T), np.sqrt(variances) + 1e-300
+    points = filled * size.T if m <= 2 else (filled - centre) / scale
     exhibits: list[Exhibit] = [
-        _projection(names, model, values, memberships),
-        ReportTable("means", "Means", header, means, caption, in_terminal=len(clusters) <= 40),
-        ReportTable("deviations", "Standard deviations", header, rows_of(names, model.deviations), in_terminal=False),
+        _projection(names, points, memberships.labels[drawn], chances, len(usable)),
+        ReportTable("means", "Means", header, rows, caption, in_terminal=len(clusters) <= 40),
+        ReportTable("deviations", "Standard deviations", header, deviations, in_terminal=False),
     ]
-    if len(names) > 2 and len(clusters) > 1:
-        shown = np.sort(np.argsort(-(model.shares @ model.standard_means**2), kind="stable")[:_MOST_COLUMNS])
-        caption = f"The {len(shown)} columns that differ most between the clusters." if len(shown) < len(names) else ""
+    if errors:
+        spreads = rows_of(["(share)", *fitted.columns], np.column_stack([errors.shares, errors.means]))
+        caption = "They take the number of clusters, and the form of the model, as given."
+        exhibits.append(
+            ReportTable("standard-errors", "Standard errors of the means", header, spreads, caption, "", False)
+        )
+    if m > 2 and len(clusters) > 1:
+        standard = (centres - centre) / scale * (chances.sum(axis=0) > 0.5)[:, None]
+        shown = np.sort(np.argsort(-(shares @ standard**2), kind="stable")[:_MOST_COLUMNS])
+        caption = f"The {len(shown)} columns that differ most between the clusters." if len(shown) < m else ""
         heatmap = Heatmap(
-            "profile", "How the clusters differ", model.standard_means.T[shown], "mean, standardised",
+            "profile", "How the clusters differ", standard.T[shown], "mean, standardised",
             [names[j] for j in shown], [str(group) for group in range(len(clusters))], "cluster",
             caption=caption, is_signed=True,
         )  # fmt: skip
@@ -51,23 +77,18 @@ def cluster_exhibits(fitted: FittedClusters, values: Floats, memberships: Member
     return exhibits
 
 
-def _projection(names: Sequence[str], model: GaussianModel, values: Floats, memberships: Memberships) -> Chart:
-    rows = usable = np.flatnonzero(~np.isnan(values).all(axis=0))
+def _projection(names: Sequence[str], filled: Floats, labels: Ints, probabilities: Floats, rows: int) -> Chart:
     caption = f"Rings mark rows whose cluster is less than {DOUBTFUL:.0%} sure."
-    if len(usable) > _MOST_POINTS:
-        rows = np.sort(default_rng(0).choice(usable, _MOST_POINTS, replace=False))
-        caption += f" A random {_MOST_POINTS:,} of the {len(usable):,} rows are drawn."
-    labels, probabilities = memberships.labels[rows], memberships.probabilities[rows]
-    filled = np.where(np.isnan(values[:, rows].T), probabilities @ model.means, values[:, rows].T)
+    caption += f" A random {len(labels):,} of the {rows:,} rows are drawn." * (len(labels) < rows)
     if len(names) == 1:
-        points, axes = (np.c_[filled, labels + default_rng(0).uniform(-0.3, 0.3, len(rows))], [names[0], "cluster"])
+        points, axes = (np.c_[filled, labels + default_rng(0).uniform(-0.3, 0.3, len(labels))], [names[0], "cluster"])
     elif len(names) == 2:
         points, axes = filled, list(names)
     else:
-        points, axes = _principal_plane((filled - model.center) / model.scale)
+        points, axes = _principal_plane(filled)
     series = [
         Series(f"cluster {group}", points[labels == group, 0], points[labels == group, 1], "points", group)
-        for group in range(len(model.shares))
+        for group in range(probabilities.shape[1])
     ]
     if (labels < 0).any():
         series.append(Series("outliers", points[labels < 0, 0], points[labels < 0, 1], "points", -1))

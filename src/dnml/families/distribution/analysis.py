@@ -57,7 +57,6 @@ class Laws(Family[FittedLaw]):
     n: int
 
     criteria = nats("nml") | deviances("aic", "bic")
-    fit_criteria = tuple(criteria)
 
     def explore(self, settings: Settings, workers: Workers) -> Explored[FittedLaw]:
         candidates = []

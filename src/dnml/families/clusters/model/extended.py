@@ -46,7 +46,7 @@ class ExtendedClusters(GaussianClusters):
         self._totals = discrete.statistics(data.weights[:, None])
 
     def sample_log_joint(self, fit: MixtureFit) -> Floats:
-        return np.ascontiguousarray(self._full_log_joint(fit)[:, : fit.size.k])
+        return np.ascontiguousarray(self.full_log_joint(fit)[:, : fit.size.k])
 
     def assess(self, fit: MixtureFit, stop: Stop) -> FitScores:
         joint = self._log_joint(self.data, fit, stop)
@@ -90,10 +90,10 @@ class ExtendedClusters(GaussianClusters):
         return smoothed.standard_log_joint(points.blocks, self.discrete.subset(rows)) - points.log_jacobians()[:, None]
 
     def extended_model(self, fit: MixtureFit) -> ExtendedModel:
-        gaussian = self.model(MixtureFit(fit.size, self._gaussian(fit)))
+        gaussian = self.gaussian_model(fit)
         return ExtendedModel(gaussian, self._statistics(fit), np.diff(self.discrete.bounds), self.box)
 
-    def _gaussian(self, fit: MixtureFit) -> Floats:
+    def gaussian_state(self, fit: MixtureFit) -> Floats:
         return np.ascontiguousarray(fit.state[:, : -self.discrete.width])
 
     def _statistics(self, fit: MixtureFit) -> Floats:
@@ -105,11 +105,11 @@ class ExtendedClusters(GaussianClusters):
     def _discrete_of(self, points: Points) -> Discrete:
         return self.discrete if points is self.data else self._sample_discrete
 
-    def _full_log_joint(self, fit: MixtureFit) -> Floats:
+    def full_log_joint(self, fit: MixtureFit) -> Floats:
         return self._log_joint(self.sample, fit, never_stop())
 
     def _log_joint(self, points: Points, fit: MixtureFit, stop: Stop) -> Floats:
-        joint, state = np.zeros((points.blocks.rows, fit.size.k)), self._gaussian(fit)
+        joint, state = np.zeros((points.blocks.rows, fit.size.k)), self.gaussian_state(fit)
         em.run(points, FORMS[fit.size.variant], state, stop, mode=SCORE, out=joint)
         joint -= np.log(np.maximum(state[:, SHARE] / state[:, SHARE].sum(), 1e-300))
         joint = with_background(joint, points.blocks, self.box)
@@ -132,7 +132,7 @@ class ExtendedClusters(GaussianClusters):
 
     def _gathered(self, points: Points, fit: MixtureFit, memberships: Floats, stop: Stop) -> tuple[Floats, em.Pass]:
         own = np.ascontiguousarray(memberships[:, : fit.size.k])
-        last = em.run(points, FORMS[fit.size.variant], self._gaussian(fit), stop, mode=SHARED, out=own)
+        last = em.run(points, FORMS[fit.size.variant], self.gaussian_state(fit), stop, mode=SHARED, out=own)
         return np.hstack([last.image, self._discrete_of(points).statistics(own * points.weights[:, None])]), last
 
     def _step(self, points: Points, fit: MixtureFit, memberships: Floats, stop: Stop) -> tuple[Floats, float]:

@@ -31,6 +31,10 @@ class ExtendedModel:
         return self.statistics[: len(self.gaussian.shares), 0] / self.statistics[:, 0].sum()
 
     @property
+    def means(self) -> Floats:
+        return self.gaussian.means
+
+    @property
     def categories(self) -> ClassModel:
         return ClassModel(self.statistics[: len(self.gaussian.shares), : 1 + self.levels.sum()], self.levels)
 

@@ -11,7 +11,6 @@ from numpy.random import Generator
 from dnml.arrays import Codes, Floats, Ints
 from dnml.codes.multinomial import code_length, log_complexity_between
 from dnml.families.clusters.model.seeding import seed_labels, sphered
-from dnml.families.clusters.model.shape import Kurtosis, kurtosis
 from dnml.families.clusters.model.splitting import best_cuts
 from dnml.mixture.model.criteria import LIKELIHOOD_CRITERIA
 from dnml.mixture.model.gaussian import em
@@ -24,17 +23,17 @@ from dnml.mixture.model.gaussian.lengths import shortest_length
 from dnml.mixture.model.gaussian.maximisation import LEAST_TIE
 from dnml.mixture.model.gaussian.model import GaussianModel
 from dnml.mixture.model.learner import Mixture, MixtureFit, PassTotals, Split
-from dnml.mixture.model.posterior import posterior
 from dnml.numerics.stop import Stop, never_stop
 from dnml.search.contract import FitFailed, FitScores, Size, deviances, nats
 
 PUBLISHED = "dnml-published"
 ROUND_PASSES = (7, 400)
 FINISHING_PASSES = 60
+_EVERY_FORM_UP_TO, _LEADING_FORMS = 9, 2
 
 
 class GaussianClusters(Mixture):
-    watched = ("dnml", "dnml-soft")
+    watched = ("dnml-soft",)
     survivors = (2,)
     tie = 0.05
     moves = 3
@@ -73,6 +72,20 @@ class GaussianClusters(Mixture):
         if size.k == fit.size.k:
             return [MixtureFit(size, self._gather(size, self.sample_labels(fit)[0]))]
         return super().adapt(fit, size, rng)
+
+    def next_size(self, k: int) -> int:
+        return k + k // 4 if self._is_open and k >= _EVERY_FORM_UP_TO else super().next_size(k)
+
+    def variants_at(self, k: int, losses_below: Mapping[str, float]) -> Sequence[str]:
+        if not self._is_open or k <= _EVERY_FORM_UP_TO or not losses_below:
+            return self.variants
+        leading = sorted(losses_below, key=losses_below.__getitem__)[:_LEADING_FORMS]
+        return [name for name in self.variants if name in leading]
+
+    @property
+    def _is_open(self) -> bool:
+        """With many forms to choose from, large sizes are searched sparingly."""
+        return len(self.variants) > 4
 
     def splits(self, fit: MixtureFit, count: int, rng: Generator) -> Sequence[Split]:
         labels, _ = self.sample_labels(fit)
@@ -126,24 +139,6 @@ class GaussianClusters(Mixture):
         hard = self._labelled(fit, stop)
         return {"dnml-robust": hard.robust(), "lsc": hard.lsc()}
 
-    def decide(self, winners: Mapping[str, MixtureFit]) -> tuple[str, str]:
-        """Count components when the clusters look Gaussian; otherwise only clusters that earn their keep."""
-        hard, soft, robust = (winners[name] for name in ("dnml", "dnml-soft", "dnml-robust"))
-        if hard.size.k == soft.size.k == robust.size.k:
-            return "dnml", ""
-        heavy = self._kurtosis(robust).is_heavy
-        if heavy or self._kurtosis(soft).is_light:
-            shape = "skew or heavy tails" if heavy else "flat tops"
-            more = max(hard.size.k, soft.size.k)
-            note = (
-                f"The clusters are not Gaussian in shape (they have {shape}), so dnml-robust decides. "
-                f"Describing that shape with Gaussian components would take {more} of them."
-            )
-            return "dnml-robust", note if more > robust.size.k else ""
-        if soft.size.k > hard.size.k:
-            return ("dnml-soft", f"Some of the clusters overlap: counting distinct ones only gives {hard.size.k}.")
-        return "dnml" if soft.size.k == hard.size.k else "dnml-soft", ""
-
     def parameters(self, size: Size) -> int:
         m = self.data.m
         return size.k - 1 + size.k * m + FORMS[size.variant].covariance_parameters(size.k, m)
@@ -162,7 +157,13 @@ class GaussianClusters(Mixture):
         means = means_of(fit.state, self.data.m).copy()
         return GaussianModel(shares / shares.sum(), means, last.whiteners, scaling.center, scaling.scale)
 
-    def _full_log_joint(self, fit: MixtureFit) -> Floats:
+    def gaussian_state(self, fit: MixtureFit) -> Floats:
+        return fit.state
+
+    def gaussian_model(self, fit: MixtureFit) -> GaussianModel:
+        return GaussianClusters.model(self, replace(fit, state=self.gaussian_state(fit)))
+
+    def full_log_joint(self, fit: MixtureFit) -> Floats:
         """The sample's, with a further column for any background."""
         return self.sample_log_joint(fit)
 
@@ -170,13 +171,6 @@ class GaussianClusters(Mixture):
         form, labels = FORMS[fit.size.variant], np.zeros(self.data.blocks.weights.shape, np.int32)
         em.run(self.data, form, fit.state, stop, mode=HARD, labels=labels)
         return Labelled(self.data, form, labels, fit.size.k, stop)
-
-    def _kurtosis(self, fit: MixtureFit) -> Kurtosis:
-        memberships = posterior(self._full_log_joint(fit))[0][:, : fit.size.k]
-        # Neither a thinned sample's weights nor routine repeats add to the evidence.
-        weights = self.sample_weights / self.sample.typical_weight
-        columns = np.array([self.sample.column(j) for j in range(self.data.m)])
-        return kurtosis(columns, memberships * weights[:, None], self.data.scaling.floors)
 
     def _em(self, points: Points, fit: MixtureFit, passes: int, stop: Stop) -> MixtureFit:
         tolerance = 2e-5 * self.n

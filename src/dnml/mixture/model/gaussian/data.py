@@ -8,7 +8,6 @@ from numpy.random import default_rng
 
 from dnml.arrays import Floats, Ints
 from dnml.mixture.model.gaussian.layout import RowBlocks, to_blocks
-from dnml.mixture.model.gaussian.transform import Transform
 from dnml.mixture.model.rows import distinct_rows, thin
 
 SAMPLE_ROWS = 4_000
@@ -23,8 +22,6 @@ class Scaling:
     scale: Floats
     floors: Floats
     """The least variance of a cluster in each standardised column."""
-    transform: Transform | None = None
-    """What was done to the columns before they were standardised."""
 
     def apply(self, columns: Floats) -> Floats:
         standard = columns - self.center[:, None]
@@ -58,14 +55,7 @@ class Points:
 
     def log_jacobians(self) -> Floats:
         """The same for each row."""
-        scaling, total = self.scaling, np.zeros(self.blocks.rows)
-        for j in range(self.m):
-            column = self.column(j)
-            stretch = np.log(scaling.scale[j])
-            if scaling.transform:
-                stretch = stretch - scaling.transform.log_slopes(j, column * scaling.scale[j] + scaling.center[j])
-            total += np.where(np.isnan(column), 0, stretch)
-        return total
+        return (np.log(self.scaling.scale) @ ~np.isnan(self.blocks.x)).ravel()[: self.blocks.rows]
 
     def column(self, j: int) -> Floats:
         return self.blocks.x[:, j].ravel()[: self.blocks.rows]
@@ -74,16 +64,17 @@ class Points:
         return _points(np.array([self.column(j)[rows] for j in range(self.m)]), weights, self.scaling)
 
 
-def prepare(columns: Floats, weights: Floats | None = None, transform: Transform | None = None) -> tuple[Points, Ints]:
+def prepare(columns: Floats, weights: Floats | None = None) -> tuple[Points, Ints]:
     """Take (columns, rows) values, NaN for a blank. Also returns the distinct row of each input row."""
-    columns = transform.apply(columns) if transform else columns
     center, scale = np.array([_center_and_scale(column, weights) for column in columns]).T
     steps = np.array([recording_step(column) for column in columns])
-    scaling = Scaling(center, scale, np.maximum((steps / scale) ** 2 / 12, _LEAST_VARIANCE), transform)
+    scaling = Scaling(center, scale, np.maximum((steps / scale) ** 2 / 12, _LEAST_VARIANCE))
     standard = scaling.apply(columns)
     distinct = distinct_rows(standard, weights)
     standard = standard[:, distinct.first]
-    return _points(standard, distinct.weights, scaling), distinct.inverse
+    # Starts are drawn by row number, so the rows' order must not depend on that of the columns.
+    order = np.argsort(np.nansum(np.abs(standard + 0.3) ** 1.5, axis=0).astype(np.float32), kind="stable")
+    return _points(standard[:, order], distinct.weights[order], scaling), np.argsort(order)[distinct.inverse]
 
 
 def recording_step(column: Floats) -> float:

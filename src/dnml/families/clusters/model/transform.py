@@ -13,7 +13,7 @@ POWERS = {1.0: "", 0.5: "square root", 0.25: "fourth root", 0.0: "logarithm"}
 @stored("power-transform")
 @dataclass(frozen=True, eq=False)
 class Transform:
-    """Column j becomes (x + shifts[j]) ^ powers[j], or its logarithm at power 0."""
+    """Column j becomes (x + shifts[j]) ^ powers[j], or its logarithm at power 0. Any further columns stay."""
 
     powers: Floats
     shifts: Floats
@@ -39,6 +39,11 @@ class Transform:
             shifted = columns[j].clip(0) ** (1 / self.powers[j]) if self.powers[j] else np.exp(columns[j])
             result[j] = shifted - self.shifts[j]
         return result
+
+    def log_jacobians(self, transformed: Floats) -> Floats:
+        """For each row."""
+        slopes = (np.nan_to_num(self.log_slopes(j, transformed[j])) for j in np.flatnonzero(self.powers != 1).tolist())
+        return sum(slopes, np.zeros(transformed.shape[1]))
 
     def log_slopes(self, j: int, transformed: Floats) -> Floats:
         """ln dy/dx of column j, from y."""
