@@ -2,7 +2,9 @@
 
 import gc
 import os
+import signal
 import sys
+import threading
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -10,13 +12,13 @@ from cyclopts import App, CycloptsError, Parameter
 
 from dnml.cli.assign import AssignOptions, assign
 from dnml.cli.commands import command_of
-from dnml.cli.running import run_family
+from dnml.cli.running import interrupt, run_family
 from dnml.errors import InputError
 from dnml.registry import FAMILIES, part_of
 from dnml.version import __version__
 
 BAD_INPUT = 2
-INTERRUPTED = 130
+BY_SIGNAL = 128
 _QUESTIONS = {name: listed.question for name, listed in FAMILIES.items()} | {
     "assign": "Apply a saved model to new data. Prints CSV, or with --out writes assignments.csv."
 }
@@ -51,9 +53,9 @@ def run(arguments: Sequence[str]) -> int:
     except MemoryError:
         print("dnml: The machine ran out of memory. Use fewer rows or columns, or a smaller --k.", file=sys.stderr)
         return BAD_INPUT
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as stop:
         print("dnml: Interrupted.", file=sys.stderr)
-        return INTERRUPTED
+        return BY_SIGNAL + (stop.args[0] if stop.args else signal.SIGINT)
     except SystemExit as stop:
         return int(stop.code or 0)
     return 0
@@ -63,13 +65,14 @@ def main() -> None:
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     # Imports make a million objects and no garbage. Collecting among them takes a fifth of a short run.
     gc.set_threshold(200_000)
+    signal.signal(signal.SIGTERM, interrupt)
     try:
         status = run(sys.argv[1:])
         sys.stdout.flush()
     except BrokenPipeError:
         os._exit(0)
-    if status == INTERRUPTED:
-        # A worker may be deep in the compiler, and Python would wait for it.
+    if status > BY_SIGNAL or any(thread.name.startswith("dnml") for thread in threading.enumerate()):
+        # A worker may be deep in the compiler or in an abandoned task, and Python would wait for it.
         os._exit(status)
     gc.freeze()
     sys.exit(status)

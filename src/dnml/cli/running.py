@@ -1,7 +1,11 @@
 """Around every analysis: progress while it runs, and its result when it has ended."""
 
+import _thread
 import json
+import signal
 import sys
+import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -10,7 +14,7 @@ from typing import Any
 
 from dnml.errors import InputError
 from dnml.registry import part_of
-from dnml.search.settings import Progress
+from dnml.search.settings import Progress, Settings
 
 
 def run_family(family: str, file: Path, given: Any) -> None:
@@ -25,8 +29,8 @@ def run_family(family: str, file: Path, given: Any) -> None:
     for path in (file, *(value for name, value in vars(given).items() if isinstance(value, Path) and name != "out")):
         check_folder(given.out, path)
     store = ProgressFolder(given.out, family, _tell) if given.out else None
-    with announcing_compilation(), _progress_bar() as progress:
-        result = analyse(file, given, replace(settings, progress=progress, store=store))
+    with announcing_compilation(), _progress_bar() as progress, _bounded(settings) as on_search:
+        result = analyse(file, given, replace(settings, progress=progress, store=store, on_search=on_search))
     # Where the result goes is no part of the model.
     asked = {name: value for name, value in requested(given).items() if name not in ("out", "json")}
     result = replace(result, parameters={**asked, **result.parameters})
@@ -45,18 +49,48 @@ def run_family(family: str, file: Path, given: Any) -> None:
 
 def check_folder(folder: Path | None, file: Path) -> None:
     """Before the work, not after it."""
-    from dnml.interface.folder import OUTPUT_FILES
-    from dnml.io.atomic import staged
+    from dnml.interface.folder import OUTPUT_FILES, require_writable
 
     if folder is None:
         return
-    if not next(path for path in (folder, *folder.absolute().parents) if path.exists()).is_dir():
-        raise InputError(f"--out takes a folder, and {folder} is a file or lies under one.")
+    require_writable(folder)
     if file.resolve() in [(folder / name).resolve() for name in OUTPUT_FILES]:
         raise InputError(f"Writing to {folder} would replace the input, {file}. Choose another folder.")
-    if folder.exists():
-        with staged(folder):
-            pass
+
+
+@contextmanager
+def _bounded(settings: Settings) -> Iterator[Callable[[], None] | None]:
+    """Holds reading and preparing to the time limit. It gives the call by which the search takes over."""
+    if not settings.time_limit or threading.current_thread() is not threading.main_thread():
+        yield None
+        return
+    from dnml.search.clock import NothingFinished, is_overdue
+    from dnml.search.workers import PATIENCE_SECONDS
+
+    is_searching, is_late, began = threading.Event(), threading.Event(), time.monotonic()
+
+    def watch() -> None:
+        while not is_searching.wait(PATIENCE_SECONDS):
+            if is_overdue(settings.deadline, began):
+                is_late.set()
+                return _thread.interrupt_main(signal.SIGTERM)
+
+    before = signal.signal(signal.SIGTERM, interrupt)
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield is_searching.set
+    except KeyboardInterrupt:
+        if is_late.is_set():
+            raise NothingFinished from None
+        raise
+    finally:
+        is_searching.set()
+        signal.signal(signal.SIGTERM, before)
+
+
+def interrupt(number: int, frame: object) -> None:
+    """Ends a run as Ctrl-C does: finished sizes are kept, and scratch files are removed."""
+    raise KeyboardInterrupt(number)
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 import json
 import zipfile
 import zlib
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from dnml.registry import FAMILIES, part_of
 from dnml.version import __version__
 
 FORMAT = 1
+_LIST = "files.json"
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, NotImplementedError)
 
 
@@ -25,6 +27,24 @@ def write_archive(path: Path, family: str, record: Any) -> None:
     arrays["head"] = np.frombuffer(json.dumps(head).encode(), np.uint8)
     with staged(path.parent) as scratch, (scratch / path.name).open("wb") as stream:
         np.savez_compressed(stream, allow_pickle=False, **arrays)
+
+
+def list_files(path: Path, files: Iterable[Path]) -> None:
+    """Record in the archive which files beside it belong to the same result."""
+    with zipfile.ZipFile(path, "a") as packed:
+        names = sorted(file.relative_to(path.parent).as_posix() for file in files)
+        packed.writestr(zipfile.ZipInfo(_LIST), json.dumps(names))
+
+
+def listed_files(path: Path) -> set[str]:
+    """Only names under the archive's own folder, since these files will be deleted."""
+    try:
+        with zipfile.ZipFile(path) as packed:
+            names, folder = json.loads(packed.read(_LIST)), path.parent.resolve()
+        inside = (name for name in names if not Path(name).anchor and ".." not in Path(name).parts)
+        return {name for name in inside if (folder / name).parent.resolve().is_relative_to(folder)}
+    except (*_DAMAGE, OSError):
+        return set()
 
 
 def read_archive(path: Path) -> Any:

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -31,7 +32,9 @@ class ProgressFolder:
         return state
 
     def save(self, key: str, state: Any) -> None:
-        write_archive(self._folder / f"{key}.npz", self._family, state)
+        # Another run that ends may clear the folder under this one. That is no reason to lose the search.
+        with suppress(InputError):
+            write_archive(self._folder / f"{key}.npz", self._family, state)
 
     def clear(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)

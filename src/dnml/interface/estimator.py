@@ -2,6 +2,7 @@
 
 import inspect
 import textwrap
+import warnings
 from collections.abc import Callable
 from dataclasses import fields, replace
 from functools import wraps
@@ -19,6 +20,7 @@ from dnml.interface.folder import write_folder
 from dnml.interface.options import Columns
 from dnml.interface.request import plain, requested, settings_of
 from dnml.interface.result import Result, load_result, save_result
+from dnml.io.tables.choosing import BY_NAME
 from dnml.io.tables.frames import is_frame, table_from
 from dnml.io.tables.table import Recalled, Table, unique_names
 from dnml.registry import FAMILIES, part_of
@@ -99,6 +101,9 @@ class Estimator(BaseEstimator):
             part: [self._in_python(line) if "`" in line or "--" in line else line for line in lines]
             for part, lines in {"notes": result.selection.notes, "reading": result.selection.reading}.items()
         }
+        for line in said["reading"]:
+            if line.startswith(BY_NAME):
+                warnings.warn(line, stacklevel=4)
         return self._adopt(replace(result, selection=replace(result.selection, **said)))  # type: ignore[arg-type]
 
     def _adopt(self, result: Result[Any]) -> Self:

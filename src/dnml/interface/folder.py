@@ -1,35 +1,43 @@
 """The folder that `--out` writes."""
 
 import json
-from contextlib import suppress
+import os
 from pathlib import Path
 from typing import Any
 
 from dnml.errors import InputError
+from dnml.interface.archive import list_files, listed_files
 from dnml.interface.result import Result, load_result, save_result
-from dnml.io.atomic import staged
+from dnml.io.atomic import staged_alone
 from dnml.report.exhibits import ReportTable
 from dnml.report.selection import Selection
 from dnml.report.spreadsheets import write_assignment, write_sheet
 
 OUTPUT_FILES = ("report.html", "assignments.csv", "table.csv", "result.json", "model.dnml")
+_PARTIAL = "partial"
 
 
 def write_folder(result: Result[Any], folder: Path) -> Path:
-    """All that `--out` writes, and where. An earlier result stays whole unless every file could be written.
+    """All that `--out` writes, and where. An earlier result is replaced whole or not at all.
 
-    A partial result goes into partial/ if the folder holds a complete one.
+    A partial result goes into partial/ if the folder holds a complete one. Whatever is written to `scratch` counts
+    as part of the result, and goes when the next one comes.
     """
     from dnml.report.page import figures_of, page_of
 
     selection = result.selection
     figures = figures_of(selection.all_exhibits)
     sheets = [sheet for sheet in selection.all_exhibits if isinstance(sheet, ReportTable) and sheet.name != "fit"]
-    earlier = _earlier_selection(folder)
-    if selection.is_partial and earlier and not earlier.is_partial:
-        folder = folder / "partial"
-        earlier = _earlier_selection(folder)
-    with staged(folder) as scratch:
+    stale: set[str] = set()
+    with staged_alone(folder, stale) as scratch:
+        earlier, place = _earlier_selection(folder), folder
+        if selection.is_partial and earlier and not earlier.is_partial:
+            (scratch := scratch / _PARTIAL).mkdir()
+            place = folder / _PARTIAL
+        else:
+            stale |= _files_in(folder, earlier)
+        if (partial := _earlier_selection(folder / _PARTIAL)) and partial.is_partial:
+            stale |= {f"{_PARTIAL}/{name}" for name in _files_in(folder / _PARTIAL, partial)}
         (scratch / "report.html").write_text(page_of(selection, figures), "utf-8")
         (scratch / "result.json").write_text(json.dumps(selection.to_dict(), allow_nan=False), "utf-8")
         write_sheet(selection.fit_table, scratch / "table.csv")
@@ -46,24 +54,17 @@ def write_folder(result: Result[Any], folder: Path) -> Path:
             (scratch / "figures" / f"{name}.svg").write_text(svg, "utf-8")
         for sheet in sheets:
             write_sheet(sheet, scratch / "tables" / f"{sheet.name}.csv")
-    # What only the earlier run wrote must not be left to pass for part of this one.
-    for name in (
-        _files_of(earlier or selection) - _files_of(selection) - ({"assignments.csv"} if result.by_part else set())
-    ):
-        (folder / name).unlink(missing_ok=True)
-    if not selection.is_partial:
-        _remove_partial(folder / "partial")
-    return folder
+        list_files(scratch / "model.dnml", [path for path in scratch.rglob("*") if path.is_file()])
+    return place
 
 
-def _remove_partial(folder: Path) -> None:
-    """Only the files that a partial run wrote, and then the folders that this leaves empty."""
-    if (stale := _earlier_selection(folder)) and stale.is_partial:
-        for name in {*_files_of(stale), *OUTPUT_FILES}:
-            (folder / name).unlink(missing_ok=True)
-        for emptied in (folder / "figures", folder / "tables", folder):
-            with suppress(OSError):
-                emptied.rmdir()
+def require_writable(folder: Path) -> None:
+    """Before the work, not after it."""
+    if not (nearest := next(path for path in (folder, *folder.absolute().parents) if path.exists())).is_dir():
+        raise InputError(f"--out takes a folder, and {folder} is a file or lies under one.")
+    for path in (nearest, *(folder / name for name in (*OUTPUT_FILES, "figures", "tables"))):
+        if path.exists() and not os.access(path, os.W_OK):
+            raise InputError(f"Cannot write to {path}. Any earlier result is unchanged. Choose another folder.")
 
 
 def _earlier_selection(folder: Path) -> Selection | None:
@@ -73,7 +74,13 @@ def _earlier_selection(folder: Path) -> Selection | None:
         return None
 
 
-def _files_of(selection: Selection) -> set[str]:
+def _files_in(folder: Path, selection: Selection | None) -> set[str]:
+    """Those of an earlier result. All others are the user's."""
+    if not selection:
+        return set()
+    if listed := listed_files(folder / "model.dnml"):
+        return listed
+    # Release 0.2.0, and `save`, write no list.
     names = {f"figures/{Path(name).name}.svg" for name in selection.figures}
     names |= {f"tables/{Path(name).name}.csv" for name in selection.tables if name != "fit"}
-    return names | ({"assignments.csv"} if selection.assignment else set())
+    return names | set(OUTPUT_FILES)

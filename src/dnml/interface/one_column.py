@@ -1,6 +1,6 @@
 """What the analyses of a single column of numbers share."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -20,6 +20,7 @@ from dnml.io.tables.choosing import (
 )
 from dnml.io.tables.columns import Column, varies
 from dnml.io.tables.kinds import Kind, words_of
+from dnml.io.tables.shapes import SAMPLES, Shape, lists_values, require_shape
 from dnml.io.tables.table import Table
 from dnml.limits import require_rows
 from dnml.report.assignment import Assignment
@@ -54,14 +55,22 @@ class Measured(NamedTuple):
             raise InputError(f"{self.place} is constant: every value is {self.present[0]:g}. Choose another column.")
 
 
-def measure(table: Table, name: str | int | None, id_name: str | None = None) -> Measured:
-    """The column that was named or, failing that, the only one that suits."""
+def measure(
+    table: Table, name: str | int | None, id_name: str | None = None, shapes: Collection[Shape] = SAMPLES
+) -> Measured:
+    """The column that was named or, failing that, the only one that suits. `shapes` are those that can be read."""
+    if name is None:
+        require_shape(table, shapes, flag="--column")
+    else:
+        # A name settles which column is meant, but not that its rows are one series, or count once each.
+        in_doubt = {Shape.STACKED, *([Shape.FREQUENCIES] if lists_values(table.column(str(name))) else [])}
+        require_shape(table, {*shapes, *(set(Shape) - in_doubt)})
     if name is not None or len(table.columns) == 1:
         column = table.columns[0] if name is None else table.column(str(name))
         ids = id_column(table, id_name)
         chosen = SelectedColumns(table, [column], None if ids is column else ids, {})
     else:
-        chosen = choose_columns(table, ColumnSpec(id=id_name), _judge)
+        chosen = choose_columns(table, ColumnSpec(id=id_name, shapes=tuple(Shape)), _judge)
         chosen.require(1, "numbers", "Name one with --column.")
         if len(chosen.columns) > 1:
             raise InputError(

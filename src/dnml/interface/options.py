@@ -29,6 +29,7 @@ class Choosing:
     criterion: str = option("auto", "The criterion that decides: auto, or a column of the fit table.", parse=str.lower)
     random_state: "int | RandomState | Generator | None" = option(0, "One seed gives one answer.", "--seed", typed=int)
     n_jobs: int | None = option(None, "Threads; all cores by default. The answer does not depend on it.", "--jobs")
+    time_limit: float | None = option(None, "Seconds after which the best answer so far is given, marked as partial.")
 
 
 @options
@@ -44,7 +45,6 @@ class Sizing(Choosing):
 class Repeating:
     _heading = "Search"
     resamples: int | None = option(None, "Repeat the choice on this many random four fifths, to see how stable it is.")
-    time_limit: float | None = option(None, "Seconds after which the best answer so far is given, marked as partial.")
 
 
 @options

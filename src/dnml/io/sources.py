@@ -19,6 +19,7 @@ from dnml.limits import MOST_BYTES
 STANDARD_INPUT = Path("-")
 
 _UNPACKERS: dict[str, Callable[[Path], Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_MOST_UNMEASURED = 200_000_000
 # A table has too few letters to tell other code pages from these: with cp1250, French and Spanish pass for Czech.
 _ENCODINGS = (
     "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32",
@@ -41,14 +42,18 @@ def format_of(path: Path) -> str:
 
 def read_bytes(path: Path) -> bytes:
     opener: Callable[[Path], Any] = _UNPACKERS.get(path.suffix.lower(), lambda path: path.open("rb"))
-    blocks: list[bytes] = []
     try:
         with nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else opener(path) as stream:
-            size = path.stat().st_size if path.is_file() else 0
+            size, blocks = path.stat().st_size if path.is_file() else 0, list[bytes]()
+            is_unmeasured = path.suffix.lower() in _UNPACKERS and path.is_file()
             # A plain file comes in one block, which is never copied.
             while size <= MOST_BYTES and (block := stream.read(1 << 24 if blocks else max(size, 1 << 16))):
                 blocks.append(block)
                 size = sum(map(len, blocks))
+                if is_unmeasured and size > _MOST_UNMEASURED:
+                    # Unpack the rest without keeping it, so that a file that will be refused fills no memory.
+                    is_unmeasured, place, size = False, size, stream.seek(MOST_BYTES + 1)
+                    stream.seek(place if size <= MOST_BYTES else size)
     except FileNotFoundError:
         raise InputError(f"There is no file {path}. Check the name and the folder.") from None
     except IsADirectoryError:

@@ -44,6 +44,11 @@ def fold(word: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", word).casefold().replace("\u2019", "'").replace("\0", "").split())
 
 
+def words_of(name: str) -> str:
+    """ "RespondentID" and "respondent_id" both give "respondent id"."""
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()
+
+
 def shared_unit(words: pl.Series) -> str:
     """The unit that follows the number in every cell, as in "40.6 mm"; "" if there is none."""
     if not any(re.search(_UNIT, word) and not _EXPONENT.search(word) for word in words.head(10) if word):
@@ -88,4 +93,6 @@ class Spelling:
 
     @cached_property
     def missing_numbers(self) -> list[float]:
-        return self.numbers(pl.Series(self.missing, dtype=pl.String)).drop_nulls().to_list()
+        """Also as single precision rounds them, since -99.9 is another number in a file that was saved so."""
+        codes = self.numbers(pl.Series(self.missing, dtype=pl.String)).drop_nulls()
+        return [*codes, *codes.filter(codes % 1 != 0).cast(pl.Float32)]

@@ -29,6 +29,7 @@ def analyse_mixture(spec: MixtureSpec, table: Table, weighting: Any, settings: S
     """`weighting` names a column, holds a weight per row, or is None."""
     spec, options = spec.suited_to(table), spec.options
     weights = weights_of(table, weighting, options.weight_kind)
+    spec.require_testable(weights)
     whole = table.whole if isinstance(table, Sampled) else None
     if whole:
         require_plain(whole, spec, settings, weighting is not None)

@@ -95,6 +95,9 @@ class MixtureSpec(ABC):
     @abstractmethod
     def describe(self, fitted: Fitted, encoded: Encoded, memberships: Memberships) -> Description: ...
 
+    def require_testable(self, weights: Weights) -> None:  # noqa: B027
+        """Refuse, before the fit, a test that could not follow it."""
+
     def tested(self, fitted: Fitted, weights: Weights, settings: Settings) -> Fitted:
         """With the results of any test in its table."""
         return fitted

@@ -2,7 +2,6 @@
 
 import io
 import re
-import unicodedata
 import warnings
 from collections.abc import Sequence
 from typing import Any
@@ -53,8 +52,8 @@ def svg_of(picture: Picture) -> str:
 
 
 def _plain(text: str, most: int = 32) -> str:
-    """Dollar signs would start mathematics, and control characters are not allowed in SVG."""
-    printable = "".join(" " if unicodedata.category(letter) in ("Cc", "Cs") else letter for letter in text)
+    """Dollar signs would start mathematics, and XML allows neither control characters nor U+FFFE and U+FFFF."""
+    printable = re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]", " ", text)
     return shortened(printable, most).replace("$", r"\$")
 
 

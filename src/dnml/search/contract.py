@@ -107,7 +107,10 @@ class Family(ABC, Generic[T]):
     variants: Sequence[str] = ()
     """The forms of model, if they have an order of their own."""
     supports: frozenset[str] = frozenset()
-    """Of "folds", "resamples", "starts", "scheduler" and "time_limit", the settings that it follows."""
+    """Of "folds", "resamples", "starts", "scheduler" and "time_limit", the settings that it follows.
+
+    One that does not follow the time limit is abandoned when that passes.
+    """
     resample_stream: tuple[int, ...] = ()
     """Sets the seeds of resamples apart from those of `explore`."""
 

@@ -18,12 +18,16 @@ _CONNECT_SECONDS = 10
 
 
 def cluster_client(scheduler: str | None, stack: ExitStack) -> Any:
-    """A client of `scheduler` that closes with `stack`, or else the active client, or else None."""
+    """A client of `scheduler` that closes with `stack`, or else the active client, or else None. A task has none."""
     try:
         import distributed
     except ImportError:
         raise InputError("--scheduler needs an extra: pip install 'dnml[dask]'") from None
     if scheduler is None:
+        with suppress(ValueError):
+            # A task that waited for tasks of its own would hold the very thread that they need.
+            distributed.get_worker()
+            return None
         with suppress(ValueError):
             return client if (client := distributed.default_client()).status == "running" else None
         return None

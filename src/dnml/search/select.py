@@ -27,7 +27,10 @@ def select(family: Family[T], settings: Settings) -> Outcome[T]:
     if settings.resamples and "resamples" not in family.supports:
         raise InputError("This model cannot be resampled. Leave --resamples out.")
     with open_workers(settings, is_local="scheduler" not in family.supports) as workers:
-        outcome = _choose(family, settings, workers)
+        if settings.on_search:
+            settings.on_search()
+        choose = partial(_choose, family, settings, workers)
+        outcome = choose() if "time_limit" in family.supports else workers.finished_by(settings.deadline, choose)
         if settings.resamples and not outcome.is_partial:
             outcome = _resampled(family, settings, outcome, workers)
     return _noting(outcome, *_idle_options(family, settings))
@@ -46,13 +49,8 @@ def _choose(family: Family[T], settings: Settings, workers: Workers) -> Outcome[
 
 
 def _idle_options(family: Family[T], settings: Settings) -> list[str]:
-    """A time limit always ends resampling."""
-    given = {
-        "starts": settings.starts,
-        "scheduler": settings.scheduler,
-        "time_limit": not settings.resamples and settings.time_limit,
-    }
-    idle = {f"--{name.replace('_', '-')}": value for name, value in given.items() if name not in family.supports}
+    given = {"starts": settings.starts, "scheduler": settings.scheduler}
+    idle = {f"--{name}": value for name, value in given.items() if name not in family.supports}
     return no_effect(idle, "on this model")
 
 

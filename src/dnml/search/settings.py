@@ -44,6 +44,8 @@ class Settings:
     time_limit: float | None = None
     """Seconds from when the settings were first made."""
     store: Store | None = None
+    on_search: Callable[[], None] | None = None
+    """Called when the data are prepared, and a search begins."""
     began: float = field(default_factory=time.monotonic)
 
     def __post_init__(self) -> None:

@@ -31,15 +31,19 @@ class SizeSweep(Generic[F]):
         self._path = WarmStartPath(learner, settings, workers, self._state)
         follows_one = settings.criterion in learner.criteria
         self._watched = (settings.criterion,) if follows_one else learner.watched
+        self._top = min(learner.ceiling, learner.largest)
         self.levels: dict[int, Scored[F]] = {}
 
     def run(self, sizes: Sequence[int] | None) -> None:
         try:
+            smallest = self._learner.smallest
+            with self._workers.first_result_by(self._settings.deadline):
+                self._visit((sizes or [smallest])[:1], sizes[-1] if sizes else min(self._top, smallest + PATIENCE))
+            self._workers.deadline = self._settings.deadline
             if sizes is None:
                 self._widen()
                 self._refine()
             else:
-                self._visit(sizes[:1], sizes[-1])
                 self._visit(sizes[1:], sizes[-1])
         except BaseException:
             self._checkpoint.flush()
@@ -67,7 +71,7 @@ class SizeSweep(Generic[F]):
         try:
             for k in sizes:
                 if k not in self._known:
-                    level = self._path.settle(k, partial(self._report, last=last))
+                    level = self._path.settle(k, partial(self._before_size, last=last))
                     scoring[k] = self._workers.aside(partial(score_runs, self._learner, level, self._workers))
                     self._state = self._path.state()
                     self._collect(scoring)
@@ -77,8 +81,12 @@ class SizeSweep(Generic[F]):
         finally:
             self._collect(scoring)
             self.levels |= {k: self._known[k] for k in takewhile(self._known.__contains__, sizes)}
-        # The clock counts only once there is something to report.
-        self._workers.deadline = self._settings.deadline
+
+    def _before_size(self, k: int, last: int) -> None:
+        """The sizes on the way to the first one asked for are finished work too."""
+        if not self._known and (state := self._path.state())[0]:
+            self._checkpoint.keep((state, {}))
+        self._report(k, last)
 
     def _collect(self, scoring: Mapping[int, Future[Scored[F]]]) -> None:
         if scoring:
@@ -86,11 +94,9 @@ class SizeSweep(Generic[F]):
             self._checkpoint.keep((self._state, dict(self._known)))
 
     def _widen(self) -> None:
-        top = min(self._learner.ceiling, self._learner.largest)
         k = self._learner.smallest
-        self._visit([k], min(top, k + PATIENCE))
         # A new minimum only ever moves the end further, so every size up to it will be needed.
-        while k < (last := min(top, self._far_enough())):
+        while k < (last := min(self._top, self._far_enough())):
             ahead = []
             while k < last:
                 ahead.append(k := self._path.size_after(k))

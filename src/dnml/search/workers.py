@@ -2,16 +2,18 @@
 
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import AbstractContextManager
-from functools import cache
+from contextlib import AbstractContextManager, contextmanager
+from functools import cache, partial
 from typing import Any, TypeVar
 
 from numpy.random import Generator, SeedSequence, default_rng
 from threadpoolctl import ThreadpoolController
 
 from dnml.numerics.stop import Stop, never_stop
+from dnml.search.clock import NothingFinished, is_overdue
+from dnml.search.clock import OutOfTime as OutOfTime
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -19,10 +21,6 @@ R = TypeVar("R")
 PATIENCE_SECONDS = 0.1
 """The longest that the caller waits before it looks at the clock. On Windows, Ctrl-C needs that too."""
 _MOST_ASIDE = 8
-
-
-class OutOfTime(Exception):
-    """The time limit passed. The tasks that were running are abandoned."""
 
 
 def task_rng(seed: int, *identity: int) -> Generator:
@@ -44,6 +42,7 @@ class Workers(ABC):
         self.stop = never_stop()
         self.deadline = float("inf")
         """On the clock of `time.monotonic`."""
+        self._is_overdue: Callable[[], bool] = bool
 
     @abstractmethod
     def map(self, function: Callable[[T], R], items: Sequence[T]) -> list[R]:
@@ -57,6 +56,22 @@ class Workers(ABC):
         """Begin a job that calls `map`, and return at once. Its tasks fill the workers that others leave idle."""
         return self._callers.submit(job)
 
+    @contextmanager
+    def first_result_by(self, deadline: float) -> Iterator[None]:
+        """Around the work without which there is no answer at all."""
+        self._is_overdue = partial(is_overdue, deadline, time.monotonic())
+        try:
+            yield
+        finally:
+            self._is_overdue = bool
+
+    def finished_by(self, deadline: float, job: Callable[[], R]) -> R:
+        """For a job that never looks at the clock. If it is late, it is left to end by itself."""
+        if deadline == float("inf"):
+            return job()
+        with self.first_result_by(deadline):
+            return self.outcome_of(self.aside(job))
+
     def outcome_of(self, job: Future[R]) -> R:
         while not wait([job], timeout=PATIENCE_SECONDS).done:
             self._check_clock()
@@ -69,6 +84,8 @@ class Workers(ABC):
     def _check_clock(self) -> None:
         if self.stop[0] or time.monotonic() > self.deadline:
             raise OutOfTime
+        if self._is_overdue():
+            raise NothingFinished
 
 
 class Threads(Workers):

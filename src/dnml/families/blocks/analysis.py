@@ -55,7 +55,7 @@ _METHODS = (
 
 
 def analyse(graph: Graph, options: GraphOptions, model: str | None, settings: Settings) -> Result[FittedBlocks]:
-    _check_model(model, options)
+    _check_model(model, options := graph.completing(options, model))
     places = places_of(graph)
     if options.is_relational:
         return _relational(graph, options, places, settings)

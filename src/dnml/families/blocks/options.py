@@ -49,4 +49,4 @@ class CommandOptions(BlockOptions, SearchCommand):
     )
     id: str | None = option(None, "The node table's column of IDs.")
     columns: Names = option(None, "The two columns that hold the ends of each edge, by name or by number from 1.")
-    layout: Literal["edges", "matrix"] | None = option(None, "Whether a table lists edges or is a matrix.")
+    layout: Literal["edges", "lists", "matrix"] | None = option(None, "Edges, lists of neighbours, or a matrix.")

@@ -5,8 +5,8 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from dnml.arrays import Floats, Ints
-from dnml.errors import InputError, counted, no_effect
-from dnml.families.classes.checks import by_answer, dependence, estimate_sheet, with_bootstrap_test
+from dnml.errors import counted, no_effect
+from dnml.families.classes.checks import by_answer, dependence, estimate_sheet, require_bootstrap, with_bootstrap_test
 from dnml.families.classes.fitted import FittedClasses
 from dnml.families.classes.model.learner import LatentClasses
 from dnml.families.classes.model.uncertainty import standard_errors
@@ -88,9 +88,11 @@ class Classes(MixtureSpec):
         components = in_order_of_size(family.model(outcome.fit), answers, weights)
         return Fitted(family, outcome, FittedClasses(chosen.names, components, items.keys, items.names))
 
+    def require_testable(self, weights: Weights) -> None:
+        if self.options.blrt is not None:
+            require_bootstrap(self.options.blrt, weights)
+
     def tested(self, fitted: Fitted, weights: Weights, settings: Settings) -> Fitted:
-        if self.options.blrt is not None and not weights.are_counts:
-            raise InputError("The bootstrap test is not valid under sampling weights. Leave --blrt out.")
         return fitted if self.options.blrt is None else with_bootstrap_test(fitted, self.options.blrt, settings)
 
     def code_length(self, chosen: SelectedColumns, weights: Floats, labels: Ints) -> float:

@@ -12,6 +12,7 @@ from dnml.families.classes.model.dependence import pair_statistics
 from dnml.families.classes.model.uncertainty import Errors
 from dnml.families.classes.report import natural_order
 from dnml.mixture.spec import Description, Fitted
+from dnml.mixture.weights import Weights
 from dnml.report.exhibits import Cell, ReportTable
 from dnml.search.pool import open_workers
 from dnml.search.settings import Settings
@@ -70,11 +71,16 @@ def dependence(fitted: Fitted) -> Description:
     return Description([sheet] if rows else [], notes, {"dependent_pairs": dependent})
 
 
+def require_bootstrap(replicates: int, weights: Weights) -> None:
+    if not weights.are_counts:
+        raise InputError("The bootstrap test is not valid under sampling weights. Leave --blrt out.")
+    if not 1 <= replicates <= 100_000 or weights.values.sum() > MOST_BOOTSTRAP_ROWS:
+        raise InputError(f"The bootstrap test takes 1 to 100,000 replicates, and at most {MOST_BOOTSTRAP_ROWS:,} rows.")
+
+
 def with_bootstrap_test(fitted: Fitted, replicates: int, settings: Settings) -> Fitted:
     """Adds `blrt_p` to each row whose next smaller size was fitted."""
     family, outcome = fitted.family, fitted.outcome
-    if not 1 <= replicates <= 100_000 or family.n > MOST_BOOTSTRAP_ROWS:
-        raise InputError(f"The bootstrap test takes 1 to 100,000 replicates, and at most {MOST_BOOTSTRAP_ROWS:,} rows.")
     rows, notes = {row.k: row for row in outcome.table}, list(fitted.notes)
     tested = [k for k in outcome.fits if k - 1 in outcome.fits]
     if not tested:

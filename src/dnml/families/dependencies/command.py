@@ -12,4 +12,5 @@ from dnml.search.settings import Settings
 
 
 def run(file: Path, options: CommandOptions, settings: Settings) -> Result[Any]:
-    return analyse(chosen_matrix(read_numbers(file, reading_of(options)), columns_of(options)), options, settings)
+    source = read_numbers(file, reading_of(options))
+    return analyse(chosen_matrix(source, columns_of(options), shapes=()), options, settings)

@@ -30,7 +30,7 @@ class GraphicalModel(DependencyOptions, MatrixEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """X is an array or a data frame, with NaN for a blank."""
-        matrix = chosen_matrix(self._source(X, reset=True), columns_of(self._options()))
+        matrix = chosen_matrix(self._source(X, reset=True), columns_of(self._options()), shapes=())
         return self._fitted(analyse(matrix, self._options(), self._settings()))
 
     def score_samples(self, X: Any) -> Floats:

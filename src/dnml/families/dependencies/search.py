@@ -1,7 +1,8 @@
 """The graphs along a path of penalties, fitted again while blanks are filled in."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from time import monotonic
@@ -20,6 +21,7 @@ from dnml.families.dependencies.model.paths import Step
 from dnml.io.matrices.matrix import Matrix
 from dnml.limits import require_rows
 from dnml.numerics.copies import combinations, copies
+from dnml.search.clock import NothingFinished
 from dnml.search.contract import Candidate, Explored, Family, FitScores, Size, best, deviances, nats
 from dnml.search.path import followed
 from dnml.search.resampling import four_fifths
@@ -45,7 +47,8 @@ class Graphs(Family[Callable[[], FittedGraph]]):
         reach = np.where(varies, np.fmax.reduce(np.abs(values - mean)), 1)
         deviations = np.where(varies, reach * np.sqrt(np.nansum(((values - mean) / reach) ** 2, axis=0) / counts), 1)
         rows = (values - mean) / deviations
-        used, notes = _usable(matrix, np.nan_to_num(rows) * np.sqrt(n / counts), np.flatnonzero(varies))
+        scaled = np.nan_to_num(rows) * np.sqrt(n / counts)
+        used, notes = _usable(matrix, scaled, _by_ties(scaled, np.flatnonzero(varies)))
         rows, seen, m = rows[:, used], seen[:, used], len(used)
         # Two variables tell of each other only in the rows that hold both.
         degrees = max(2.0, float(seen.sum(axis=1) @ (seen.sum(axis=1) - 1)) / (m * (m - 1)) - 1)
@@ -57,11 +60,9 @@ class Graphs(Family[Callable[[], FittedGraph]]):
             roots = np.sqrt(covariance.diagonal())
             correlations = covariance / roots / roots[:, None]
             constant = m * math.log(2 * math.pi) / 2 + float(np.log(deviations[used] * roots).sum())
-            steps: dict[int, Step] = {}
-            for step in _path(method, settings)(correlations, degrees):
-                steps[step.edges] = min(steps.get(step.edges, step), step, key=lambda rival: rival.length)
-                if is_late := monotonic() > settings.deadline or bool(workers.stop[0]):
-                    break
+            steps, is_late = _walk(_path(method, settings)(correlations, degrees), settings, workers)
+            if not (steps or done):
+                raise NothingFinished
             # Each path starts from no edges, so an unfinished one is worse than the round before.
             if not (is_late and done):
                 candidates = [_candidate(step, method, degrees, constant) for _, step in sorted(steps.items())]
@@ -77,7 +78,8 @@ class Graphs(Family[Callable[[], FittedGraph]]):
             notes.append(
                 "Most variables are nearly copies of another, so the search may have stopped short of the best."
             )
-        if skewed := [matrix.columns[j] for j in used[np.abs(np.nanmean(rows**3, axis=0)) > 2 + 10 / math.sqrt(n)]]:
+        is_skewed = np.abs(np.nanmean(rows**3, axis=0)) > 2 + 10 / math.sqrt(n)
+        if skewed := [matrix.columns[j] for j in sorted(used[is_skewed])]:
             notes.append(f"Strong skew can fake edges; consider logarithms of {listing(skewed)}.")
 
         def model_of(step: Step) -> FittedGraph:
@@ -89,6 +91,25 @@ class Graphs(Family[Callable[[], FittedGraph]]):
     def subsample(self, rng: Generator) -> "Graphs":
         values = self.matrix.values
         return Graphs(replace(self.matrix, values=values[four_fifths(len(values), rng)]), self.method)
+
+
+def _walk(path: Iterator[Step], settings: Settings, workers: Workers) -> tuple[dict[int, Step], bool]:
+    """The shortest graph of each size, and whether the time limit came first."""
+    steps: dict[int, Step] = {}
+    with suppress(NothingFinished):
+        while step := workers.finished_by(settings.deadline, lambda: next(path, None)):
+            steps[step.edges] = min(steps.get(step.edges, step), step, key=lambda rival: rival.length)
+            if monotonic() > settings.deadline or workers.stop[0]:
+                break
+        else:
+            return steps, False
+    return steps, True
+
+
+def _by_ties(rows: Floats, varying: Ints) -> Ints:
+    """The descent ends where the order of its columns leads it, so the data set that order: loosest ties first."""
+    squares = (rows[:, varying].T @ rows[:, varying] / len(rows)) ** 2
+    return varying[np.argsort(squares.sum(axis=0).round(9), kind="stable")]
 
 
 def _usable(matrix: Matrix, rows: Floats, varying: Ints) -> tuple[Ints, list[str]]:
@@ -112,7 +133,7 @@ def _usable(matrix: Matrix, rows: Floats, varying: Ints) -> tuple[Ints, list[str
     return used, notes
 
 
-def _path(method: str, settings: Settings) -> Callable[[Floats, float], Iterable[Step]]:
+def _path(method: str, settings: Settings) -> Callable[[Floats, float], Iterator[Step]]:
     if method == "lnml-lasso":
         return partial(gradient.gradient_fit, rng=task_rng(settings.seed))
     return {"two-part": paths.two_part_path, "lnml-pairwise": paths.pairwise_path, "ulnml": paths.ulnml_fit}[method]

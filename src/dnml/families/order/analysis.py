@@ -19,6 +19,7 @@ from dnml.families.order.report import order_exhibits
 from dnml.interface.one_column import ColumnModel, Measured, assignment_of, measure
 from dnml.interface.result import Result, selection_of
 from dnml.io.tables.columns import Column
+from dnml.io.tables.shapes import SERIES
 from dnml.io.tables.table import Table
 from dnml.online import Prediction
 from dnml.records import stored
@@ -85,7 +86,7 @@ class Orders(Family[Scores]):
 
 
 def analyse(table: Table, column: str | int | None, options: OrderOptions, settings: Settings) -> Result[FittedOrder]:
-    measured = measure(table, column, getattr(options, "id", None))
+    measured = measure(table, column, getattr(options, "id", None), SERIES)
     measured.require(LEAST_VALUES)
     centre, unit = float(measured.present.mean()), float(measured.present.std())
     series, log_unit = (measured.values - centre) / unit, math.log(unit)

@@ -10,8 +10,9 @@ from dnml.arrays import Floats
 from dnml.errors import InputError
 from dnml.io.tables.choosing import ColumnSpec, choose_columns
 from dnml.io.tables.columns import Categories, Column
+from dnml.io.tables.shapes import PREDICTORS
 from dnml.io.tables.table import Table, named_columns
-from dnml.limits import require_categories
+from dnml.limits import require_categories, require_magnitude
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,16 +36,19 @@ class Target:
 
 def inputs_of(table: Table, choice: ColumnSpec, categories: Sequence[str]) -> Inputs:
     """Constant columns of numbers stay in, so that `coef_` has a place for them."""
-    chosen = choose_columns(table, replace(choice, also=categories), lambda column, kind: None).with_constant_numbers()
+    choice = replace(choice, also=categories, shapes=PREDICTORS)
+    chosen = choose_columns(table, choice, lambda column, kind: None).with_constant_numbers()
     chosen.require(1, "predictors", "Name them with --columns.")
     coded, values, found = named_columns(table, categories), np.empty((len(chosen.columns), table.rows)), {}
     for j, column in enumerate(chosen.columns):
-        if column in coded or not column.is_numeric or 2 < column.distinct <= len(column.labels):
+        is_declared = column.is_declared_category or column.distinct <= len(column.labels)
+        if column in coded or not column.is_numeric or (is_declared and column.distinct > 2):
             found[j] = column.categories
             require_categories(column.name, len(found[j].keys))
             values[j] = np.where(found[j].codes < 0, np.nan, found[j].codes)
         else:
             values[j] = table.measurements([column])[0]
+    require_magnitude(table.name, values.T, chosen.names)
     return Inputs(table.name, chosen.names, values, found, chosen.id, chosen.account())
 
 
@@ -52,6 +56,7 @@ def target_of(table: Table, column: Column) -> Target:
     place = f"The target {column.name!r}"
     if column.is_numeric:
         values = table.measurements([column])[0]
+        require_magnitude(table.name, values[:, None], [column.name])
         distinct: list[Any] = np.unique(values[~np.isnan(values)])[:3].tolist()
     else:
         codes, keys, names = column.categories

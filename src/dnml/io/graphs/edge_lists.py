@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from dnml.limits import require_cells
 
 _HEAD = 200
 _ATTRIBUTES = r"""\s+\{(?:\}|['"].*\})$"""
+_QUOTED = re.compile(r'(?<![^,;|\s])"[^"]*(?:""[^"]*)*"(?![^,;|\s])')
 _WEIGHT = r"""\{.*['"]weight['"]: *(?:np\.\w+\()?([^,})]+)"""
 
 
@@ -25,20 +27,32 @@ class Grid(NamedTuple):
     account: list[str]
     has_header: bool | None = None
     """Known only for a source that keeps its names apart from its cells."""
+    comments: Sequence[str] = ()
+    """The lines of comment above the first edge."""
 
 
 def parse_grid(name: str, text: str, reading: Reading) -> Grid:
-    lines = pl.Series([text]).str.split("\n").explode().str.strip_chars(" \r")
+    lines = pl.Series([text]).str.split("\n").explode()
+    if has_breaks := (lines.str.count_matches('"') % 2).sum() > 1 and "\0" not in text:
+        # A NUL stands for a line break inside quotes, until the lines are cut into cells.
+        lines = pl.Series(_QUOTED.sub(lambda found: found[0].replace("\n", "\0"), text).split("\n"))
+    lines = lines.str.strip_chars(" \r")
     announced = re.fullmatch(r'"?sep=(.)"?\W*', lines[0], re.IGNORECASE)
     numbers = np.arange(1, len(lines) + 1)
+    if has_breaks:
+        numbers[1:] += lines.str.count_matches("\0").cum_sum().to_numpy()[:-1]
     is_kept = (numbers > (reading.skip_rows or 0) + bool(announced)) & ~lines.str.contains(r"^[\s,;]*$").to_numpy()
     # Where second fields start with # too, they are names such as hashtags.
     has_tags = lines.head(_HEAD).str.contains(r"^[^\s,;]*[^\s,;#][\s,;]+#\w").any()
     is_comment = lines.str.contains(r"^(%|//|#\s|#$)" if has_tags else r"^(%|//|#)").to_numpy() & is_kept
+    comments = lines.filter(is_comment & ~np.logical_or.accumulate(is_kept & ~is_comment)).to_list()
     lines, numbers = lines.filter(is_kept & ~is_comment), numbers[is_kept & ~is_comment]
     if not len(lines):
         raise InputError(f"{name} has no edges. List one edge a line, as two node IDs.")
     lines = lines.str.replace(r"\s+#\s.*$", "")
+    if lines.head(_HEAD).str.contains(r"^[^:,;\t]+:(\s|$)").all():
+        # A node, a colon and its neighbours.
+        lines = lines.str.replace(r":\s*", "\t").str.replace_all(r"\s*[,;]\s*" if "," in text else r" +", "\t")
     if lines.head(_HEAD).str.contains(_ATTRIBUTES).all():
         # NetworkX writes a dictionary after each edge.
         lines = lines.str.replace(_ATTRIBUTES, "") + " " + lines.str.extract(_WEIGHT).fill_null("")
@@ -48,6 +62,7 @@ def parse_grid(name: str, text: str, reading: Reading) -> Grid:
     if lines.str.contains('"', literal=True).any():
         csv.field_size_limit(2**31 - 1)
         rows = [next(csv.reader([line], delimiter=separator, skipinitialspace=True), []) for line in lines]
+        rows = [[cell.replace("\0", "\n") for cell in row] for row in rows] if has_breaks else rows
         fields = pl.Series(rows, dtype=pl.List(pl.String))
     else:
         fields = lines.str.split(separator)
@@ -55,7 +70,7 @@ def parse_grid(name: str, text: str, reading: Reading) -> Grid:
     require_cells(name, len(fields), width)
     cells = {str(j): fields.list.get(j, null_on_oob=True).str.strip_chars().fill_null("") for j in range(width)}
     account = [f"Skipped {counted(int(is_comment.sum()), 'comment line')}."] if is_comment.any() else []
-    return Grid(pl.DataFrame(cells), numbers, account)
+    return Grid(pl.DataFrame(cells), numbers, account, comments=comments)
 
 
 def _separator(head: pl.Series) -> str:

@@ -10,6 +10,7 @@ import polars as pl
 from dnml.errors import InputError, counted, listing, unknown
 from dnml.io.graphs.edge_lists import Grid
 from dnml.io.graphs.graph import Graph, GraphOptions, graph_of_pairs
+from dnml.io.graphs.neighbours import graph_from_neighbours
 from dnml.io.graphs.objects import graph_from_matrix
 from dnml.io.spelling import MISSING, fold, looks_like_number
 from dnml.io.tables.table import Table, unique_names
@@ -18,6 +19,8 @@ _SOURCE = re.compile(r"(source|src|from|sender|origin|ego|citing|(node|vertex|id
 _TARGET = re.compile(
     r"(target|dst|to|receiver|destination|alter|cited|(node|vertex|id)\W?_?[2b])\W?_?(node)?_?(id|name)?"
 )
+_DECLARED = re.compile(r"(?<=^% )(a?sym|bip)\b|(?<=^%)(a?sym|bip)\b|\b(un)?directed(?= (graph|network))", re.IGNORECASE)
+"""As KONECT and SNAP write it."""
 _BLANKS = sorted({"", *MISSING})
 
 
@@ -33,9 +36,9 @@ def grid_of(table: Table, is_typed: bool) -> Grid:
 
 
 def graph_from_grid(name: str, grid: Grid, options: GraphOptions, header: bool | None = None) -> Graph:
-    if options.layout not in (None, "edges", "matrix"):
-        raise unknown("layout", options.layout, ["edges", "matrix"])
-    cells, lines, account, known = grid
+    if options.layout not in (None, "edges", "lists", "matrix"):
+        raise unknown("layout", options.layout, ["edges", "lists", "matrix"])
+    cells, lines, account, known, comments = grid
     header = known if header is None else header
     titles = next((row for row in range(min(10, cells.height)) if _named_ends(cells.row(row))), 0)
     if titles and header is not False and all(sum(map(bool, cells.row(row))) == 1 for row in range(titles)):
@@ -44,7 +47,10 @@ def graph_from_grid(name: str, grid: Grid, options: GraphOptions, header: bool |
     if options.layout == "matrix" or (options.layout is None and not options.columns and _is_matrix(cells, options)):
         graph = _matrix(name, cells, options, header)
     else:
-        graph = _edges(name, Grid(cells, lines, [], known), options, header)
+        may_be_lists = options.layout is None and not (options.columns or options.cells or options.weights)
+        may_be_lists = options.layout == "lists" or (may_be_lists and not _named_ends(cells.row(0)))
+        listed = graph_from_neighbours(name, cells, options, header) if may_be_lists else None
+        graph = listed or _edges(name, Grid(cells, lines, [], known, comments), options, header)
     return replace(graph, account=[*account, *graph.account])
 
 
@@ -54,19 +60,24 @@ def _named_ends(row: Sequence[str]) -> list[int]:
 
 
 def _edges(name: str, grid: Grid, options: GraphOptions, header: bool | None) -> Graph:
-    cells, lines, _, known = grid
+    cells, lines, _, known, comments = grid
     top, told = cells.row(0), []
+    commented = _commented_header(comments, cells.width)
+    if header is None and commented and not _named_ends(top):
+        header = False
     if header is None:
         header = bool(options.columns and not options.columns[0].isdecimal()) or _is_header(cells)
         told = [f"Took the first line ({listing(top, 3)}) as a header; --no-header overrides this."] * header
-    titles = unique_names(top if header else ["", "", "weight", *[""] * cells.width][: cells.width])
+    titles = unique_names(top if header else commented or ["", "", "weight", *[""] * cells.width][: cells.width])
     if options.columns:
         ends = [_place(wanted, titles, name) for entry in options.columns for wanted in entry.split(",")]
         if len(ends) != 2:
             raise InputError("--columns takes the two columns that hold the ends of each edge, such as from,to.")
     else:
         # A first column with no name holds row numbers.
-        ends = (header and _named_ends(top)) or ([1, 2] if header and not top[0] and cells.width > 2 else [0, 1])
+        ends = _named_ends(top if header else commented) or (
+            [1, 2] if header and not top[0] and cells.width > 2 else [0, 1]
+        )
     if header and known:
         cells, lines = cells[1:], lines[1:]
     elif header:
@@ -84,11 +95,38 @@ def _edges(name: str, grid: Grid, options: GraphOptions, header: bool | None) ->
     if not cells.height:
         raise InputError(f"{name} has no edges. If its first line is an edge, add --no-header.")
     first, second = _without_point_zero(first, second)
-    graph = graph_of_pairs(name, first, second, options.bipartite and options.kinds is None)
+    declared = next((found[0].lower() for line in comments if (found := _DECLARED.search(line))), "")
+    has_sides = declared.startswith("bip") or (options.bipartite and options.kinds is None)
+    graph = graph_of_pairs(name, first, second, has_sides)
     values = {title: cells[:, j] for j, title in enumerate(titles) if j not in ends and (cells[:, j] != "").any()}
     if ends != [0, 1]:
         told.append(f"Edges run from column {titles[ends[0]]!r} to {titles[ends[1]]!r}.")
-    return replace(graph, edge_values=values, account=[*told, *graph.account])
+    graph = replace(graph, edge_values=values, account=[*told, *graph.account])
+    return _as_declared(graph, declared, options)
+
+
+def _commented_header(comments: Sequence[str], width: int) -> list[str]:
+    """The last comment above the edges, if it names their columns, as those of SNAP do."""
+    words = re.split(r"[\s,;|]+", comments[-1].lstrip("#%/ \t").strip()) if comments else []
+    is_header = len(words) == width and not any(map(looks_like_number, words))
+    return words if is_header and (_named_ends(words) or "weight" in map(fold, words)) else []
+
+
+def _as_declared(graph: Graph, declared: str, options: GraphOptions) -> Graph:
+    """With the direction that a comment gives, or Gephi's column Type. An option overrules either."""
+    if graph.sides is not None:
+        told = ["The file declares two sides."] * declared.startswith("bip")
+        return replace(graph, account=[*graph.account, *told])
+    title = next((title for title in graph.edge_values if fold(title) == "type"), "")
+    types = graph.edge_values[title].str.to_lowercase() if title else None
+    if types is not None and types.is_in(["directed", "undirected", "mutual"]).all():
+        graph = replace(graph, edge_values={name: own for name, own in graph.edge_values.items() if name != title})
+        arcs = (types == "directed").to_numpy()
+    elif declared:
+        arcs = np.full(len(graph.sources), declared in ("asym", "directed"))
+    else:
+        return graph
+    return graph if options.directed and not arcs.any() else graph.with_arcs(arcs, options)
 
 
 def _without_point_zero(*columns: pl.Series) -> list[pl.Series]:

@@ -1,19 +1,19 @@
 """Any file that holds a graph."""
 
-import io
 import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import polars as pl
 
 from dnml.errors import InputError
 from dnml.io.graphs.edge_lists import parse_grid
 from dnml.io.graphs.edge_tables import graph_from_grid, grid_of
-from dnml.io.graphs.graph import Graph, GraphOptions, require_nodes
+from dnml.io.graphs.graph import Graph, GraphOptions
+from dnml.io.graphs.markup import parse_markup
 from dnml.io.graphs.objects import graph_from_matrix, graph_from_object, with_sides
+from dnml.io.graphs.pajek import parse_pajek
 from dnml.io.matrices.files import load_matrix, parse_matrix
 from dnml.io.reading import Reading
 from dnml.io.sources import format_of, name_of, read_text
@@ -46,10 +46,11 @@ def read_graph(path: Path, reading: Reading, options: GraphOptions) -> Graph:
     import networkx as nx
 
     try:
-        if suffix == ".net":
-            graph = _pajek(name, text)
-            return with_sides(graph) if options.bipartite and options.kinds is None else graph
-        return graph_from_object(_marked_up(suffix, text), options, name)
+        if suffix == ".gml":
+            return _with_default_weight(graph_from_object(_gml(text), options, name))
+        graph, arcs = (parse_pajek if suffix == ".net" else parse_markup)(name, text)
+        graph = _with_default_weight(graph).with_arcs(arcs, options)
+        return with_sides(graph) if options.bipartite and options.kinds is None and graph.sides is None else graph
     except InputError:
         raise
     except (
@@ -82,55 +83,20 @@ def with_nodes(graph: Graph, path: Path, id_name: str | None, encoding: str | No
     return graph.with_node_table(name, cells[:, place].to_list(), attributes)
 
 
-def _marked_up(suffix: str, text: str) -> Any:
+def _gml(text: str) -> Any:
     import networkx as nx
 
-    if suffix != ".gml":
-        content = io.BytesIO(re.sub(r"\A\s*<\?xml.*?\?>", "", text).encode())
-        return nx.read_gexf(content) if suffix == ".gexf" else nx.read_graphml(content)
-    # NetworkX refuses repeated edges unless the file announces them.
-    graph = nx.parse_gml(re.sub(r"(?m)^\s*graph\s*\[", "graph [ multigraph 1 ", text, count=1), label="id")
+    # NetworkX refuses repeated edges unless the file announces them, and reads 1e+05 as 1.
+    text = re.sub(r"(?m)^\s*graph\s*\[", "graph [ multigraph 1 ", text, count=1)
+    text = re.sub(r'("[^"]*")|(?<=\s)([+-]?\d+)(?=[eE][+-]?\d)', lambda found: found[1] or f"{found[2]}.0", text)
+    graph = nx.parse_gml(text, label="id")
     labels = {node: str(label) for node, label in graph.nodes(data="label") if label is not None}
     return nx.relabel_nodes(graph, labels) if len(set(labels.values())) == len(graph) else graph
 
 
-def _pajek(name: str, text: str) -> Graph:
-    """NetworkX's reader joins vertices that share a label, and needs a line for each."""
-    section, count, first_side, row = "", 0, 0, 0
-    labels: dict[int, str] = {}
-    edges: list[tuple[int, int, str, bool]] = []
-    for number, line in enumerate(text.split("\n"), start=1):
-        words = [word.strip('"') for word in re.findall(r'"[^"]*"|\S+', line)]
-        if not words or line.lstrip().startswith("%"):
-            continue
-        try:
-            before = len(edges)
-            if words[0].startswith("*"):
-                section, row = words[0].lower(), 0
-                if section == "*vertices":
-                    count, first_side = int(words[1]), int(words[2]) if len(words) > 2 else 0
-            elif section == "*vertices":
-                labels[int(words[0])] = words[min(1, len(words) - 1)]
-            elif section in ("*edges", "*arcs"):
-                edges.append((int(words[0]), int(words[1]), "".join(words[2:3]), section == "*arcs"))
-            elif section in ("*edgeslist", "*arcslist"):
-                edges += [(int(words[0]), int(word), "", section == "*arcslist") for word in words[1:]]
-            elif section == "*matrix":
-                row += 1
-                edges += [(row, j, word, not first_side) for j, word in enumerate(words, first_side + 1) if float(word)]
-            if not all(1 <= end <= count for edge in edges[before:] for end in edge[:2]):
-                raise ValueError
-        except (ValueError, IndexError):
-            raise InputError(f"Line {number:,} of {name} must give vertex numbers from 1 to {count:,}.") from None
-    require_nodes(name, count)
-    if directed := any(edge[3] for edge in edges):
-        edges += [
-            (target, source, weight, True) for source, target, weight, arc in edges if not arc and source != target
-        ]
-    sources, targets = np.array([edge[:2] for edge in edges], np.int64).reshape(-1, 2).T - 1
-    weights, names = [edge[2] for edge in edges], [labels.get(node, str(node)) for node in range(1, count + 1)]
-    graph = Graph(name, names, sources, targets, directed, {"weight": pl.Series(weights)} if any(weights) else {})
-    if len(set(names)) < count:
-        graph = replace(graph, nodes=list(map(str, range(1, count + 1))), attributes={"label": names})
-    sides = ["0"] * first_side + ["1"] * (count - first_side)
-    return replace(graph, attributes={**graph.attributes, "bipartite": sides}) if first_side else graph
+def _with_default_weight(graph: Graph) -> Graph:
+    """These formats leave a weight of 1 out."""
+    values = {
+        title: own.replace("", "1") if title.lower() == "weight" else own for title, own in graph.edge_values.items()
+    }
+    return replace(graph, edge_values=values)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import polars as pl
 
-from dnml.arrays import Ints
+from dnml.arrays import Flags, Ints
 from dnml.errors import InputError, counted, listing, unknown
 from dnml.io.spelling import fold
 from dnml.records import stored
@@ -60,6 +60,23 @@ class Graph:
         if not self.attributes:
             raise InputError(f"The nodes of {self.name} have no {name!r}. Give a node table with --nodes.")
         return self.attributes[_matching(name, self.attributes, "node attribute named")]
+
+    def with_arcs(self, arcs: Flags, options: GraphOptions) -> "Graph":
+        """`arcs` marks the edges that the source calls directed. Among such, any other runs both ways."""
+        if arcs.all() or not arcs.any() or options.directed is False:
+            return replace(self, directed=bool(arcs.any()))
+        back = np.flatnonzero(~arcs & (self.sources != self.targets))
+        sources, targets = np.r_[self.sources, self.targets[back]], np.r_[self.targets, self.sources[back]]
+        values = {title: pl.concat([own, own.gather(back)]) for title, own in self.edge_values.items()}
+        told = f"The file mixes directed edges with {counted(int((~arcs).sum()), 'undirected one')}, taken both ways."
+        return replace(
+            self, sources=sources, targets=targets, directed=True, edge_values=values, account=[*self.account, told]
+        )
+
+    def completing(self, options: GraphOptions, model: str | None) -> GraphOptions:
+        """Sides that the file declares count as --bipartite, unless an option asks for one kind of node."""
+        is_free = not (model or options.kinds or options.weights or options.directed)
+        return replace(options, bipartite=True) if self.sides is not None and is_free else options
 
     def with_node_table(self, table: str, ids: Sequence[str], attributes: Mapping[str, Sequence[str]]) -> "Graph":
         """The table's nodes come first, in its order."""

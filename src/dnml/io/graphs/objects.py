@@ -25,8 +25,8 @@ def graph_from_object(data: Any, options: GraphOptions, name: str = "X") -> Grap
     else:
         places, edges = {node: place for place, node in enumerate(data)}, list(data.edges(data=True))
         nodes, pairs = list(places), [(places[source], places[target]) for source, target, _ in edges]
-        attributes = _columns([own for _, own in data.nodes(data=True)])
-        values = _columns([own for _, _, own in edges])
+        attributes = text_columns([own for _, own in data.nodes(data=True)])
+        values = text_columns([own for _, _, own in edges])
     sources, targets = np.array(pairs, np.int64).reshape(-1, 2).T
     edge_values = {title: pl.Series(_texts(column), dtype=pl.String) for title, column in values.items()}
     described = {title: _texts(column) for title, column in attributes.items()}
@@ -91,9 +91,9 @@ def graph_from_matrix(
     return replace(graph, edge_values={"weight": values}, is_matrix=True)
 
 
-def _columns(records: Sequence[Mapping[Any, Any]]) -> dict[str, list[Any]]:
+def text_columns(records: Sequence[Mapping[Any, Any]]) -> dict[str, list[str]]:
     titles = dict.fromkeys(title for record in records for title in record)
-    return {str(title): [record.get(title) for record in records] for title in titles}
+    return {str(title): _texts(record.get(title) for record in records) for title in titles}
 
 
 def _texts(values: Any) -> list[str]:

@@ -2,7 +2,6 @@
 
 import io
 import re
-import zipfile
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +16,6 @@ from dnml.io.spelling import Spelling
 from dnml.limits import MOST_CELLS
 
 MATRIX_FORMATS = (".mtx", ".npz", ".npy")
-_DAMAGE = (ValueError, LookupError, OSError, EOFError, TypeError, AttributeError, OverflowError, zipfile.BadZipFile)
 
 
 def load_matrix(path: Path) -> Any:
@@ -33,7 +31,8 @@ def parse_matrix(name: str, content: bytes, suffix: str) -> Any:
         if hasattr(matrix, "check_format"):
             matrix.check_format(full_check=True)
         longest = max(matrix.shape)
-    except _DAMAGE as error:
+    # The readers promise no class of error for a damaged file, and raise a dozen.
+    except Exception as error:
         raise InputError(
             f"{name} is not a valid {suffix} matrix ({error}). Save it again with SciPy or NumPy."
         ) from None
@@ -47,15 +46,18 @@ def with_missing_as(filler: float, values: np.ndarray, reading: Reading) -> np.n
     if not reading.missing or values.dtype.kind not in "iuf":
         return values
     codes = Spelling(reading.decimal or ".", reading.missing).missing_numbers
-    # In single precision a code such as -99.9 is another number.
-    return np.where(
-        np.isin(values, np.array(codes, values.dtype if values.dtype.kind == "f" else float)), filler, values
-    )
+    return np.where(np.isin(values, codes), filler, values)
 
 
 def _matrix_market(content: bytes) -> Any:
     content = re.sub(rb"\A\s*%+", b"%%", content) + b"\n"
     # SciPy allocates what the header announces. A symmetric file lists only half of that.
-    if (entries := mminfo(io.BytesIO(content))[2]) > 2 * len(content):
+    rows, columns, entries, _, _, symmetry = mminfo(io.BytesIO(content))
+    if entries > 2 * len(content):
         raise ValueError(f"it announces {entries:,} entries and holds fewer")
+    # SciPy's compiled reader crashes on each of these.
+    if b"\0" in content:
+        raise ValueError("it holds bytes that are not text")
+    if not rows or not columns or (symmetry != "general" and rows != columns):
+        raise ValueError(f"it announces {rows:,} rows and {columns:,} columns of a {symmetry} matrix")
     return mmread(io.BytesIO(content))

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -27,8 +27,9 @@ from dnml.io.tables.columns import Column, varies
 from dnml.io.tables.files import read_table
 from dnml.io.tables.frames import table_from
 from dnml.io.tables.kinds import Kind
+from dnml.io.tables.shapes import Shape, about_square, shape_of_square
 from dnml.io.tables.table import Table
-from dnml.limits import require_cells
+from dnml.limits import require_cells, require_magnitude
 
 _RATING = re.compile(r"\(?(\d{1,2})(?:$|[.):=]? )")
 _ANSWERS = {"yes": 1, "y": 1, "true": 1, "t": 1, "present": 1, "no": 0, "n": 0, "false": 0, "f": 0, "absent": 0}
@@ -122,13 +123,26 @@ def matrix_of(values: Any, name: str = "X") -> Matrix:
     matrix = Matrix(name, values, [f"x{j}" for j in range(values.shape[1])], None, [told])
     faulty = ~np.isfinite(values.data) if sparse.issparse(values) else np.isinf(values)
     matrix.refuse(faulty, "Values must be finite", "Correct it, or make it a blank of a dense matrix.")
+    require_magnitude(name, matrix.stored.reshape(-1))
     return matrix
 
 
-def chosen_matrix(source: Table | Matrix, choice: ColumnSpec, takes_answers: bool = False) -> Matrix:
-    """Constant columns of numbers stay in. With `takes_answers`, yes and no count as 1 and 0."""
+def chosen_matrix(
+    source: Table | Matrix,
+    choice: ColumnSpec,
+    takes_answers: bool = False,
+    shapes: Collection[Shape] = (Shape.CORRELATIONS,),
+) -> Matrix:
+    """Constant columns of numbers stay in. With `takes_answers`, yes and no count as 1 and 0.
 
+    `shapes` are read besides those of `choice`.
+    """
+    choice = replace(choice, shapes=(*choice.shapes, *shapes))
     if isinstance(source, Matrix) and not (choice.columns or choice.ignore or choice.id or choice.reserved):
+        shape = None if sparse.issparse(source.values) else shape_of_square(source.values)
+        if shape and shape not in choice.shapes:
+            raise InputError(f"{source.name} {about_square(shape)}")
+        require_magnitude(source.name, source.stored, source.columns)
         return source
     table = as_table(source)
 
@@ -142,13 +156,15 @@ def chosen_matrix(source: Table | Matrix, choice: ColumnSpec, takes_answers: boo
     chosen.require(1, "numbers", "Name them with --columns.")
     worded = [column.name for column in chosen.columns if _answers(column)]
     account = chosen.account() + [f"Answers are taken as numbers in {listing(worded)}."] * bool(worded)
-    return Matrix(table.name, _numbers(table, chosen.columns), chosen.names, chosen.id, account)
+    require_magnitude(table.name, values := _numbers(table, chosen.columns), chosen.names)
+    return Matrix(table.name, values, chosen.names, chosen.id, account)
 
 
 def matching_matrix(table: Table, names: Sequence[str], id_name: str | None = None) -> Matrix:
     """A fitted model's columns in new data."""
     columns, ids = matching_columns(table, names), id_column(table, id_name)
-    return Matrix(table.name, _numbers(table, columns), names, None if ids in columns else ids)
+    require_magnitude(table.name, (values := _numbers(table, columns)).reshape(-1))
+    return Matrix(table.name, values, names, None if ids in columns else ids)
 
 
 def _answers(column: Column) -> list[float]:

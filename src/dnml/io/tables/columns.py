@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,6 +11,8 @@ import polars as pl
 
 from dnml.arrays import Codes, Flags, Floats, Ints
 from dnml.io.spelling import MISSING, MISSING_AMONG_NUMBERS, Spelling, fold, number_text, shared_unit
+
+_MOST_NOMINAL_CODES = 60
 
 
 class Categories(NamedTuple):
@@ -30,10 +32,14 @@ class Column:
     cells: pl.Series
     """As the source has them: text or numbers."""
     spelling: Spelling = field(default_factory=Spelling)
-    labels: Mapping[float, str] = field(default_factory=dict)
+    labels: Mapping[float | str, str] = field(default_factory=dict)
     """Value labels, from SPSS or Stata."""
     description: str = ""
     """Its variable label there, such as the wording of a question."""
+    level: str = ""
+    """As the file declares it: nominal, ordinal or scale in SPSS, or index for the row names of pandas."""
+    marks: "Column | None" = None
+    """If it was made from a column of marks and blanks, that column."""
 
     @cached_property
     def numbers(self) -> Floats:
@@ -69,11 +75,18 @@ class Column:
     @cached_property
     def is_labelled(self) -> bool:
         """Its numbers stand for answers. A label on a missing code or on a top value alone does not make them so."""
-        if not self.labels:
-            return False
+        if self.is_declared_category or not self.labels:
+            return self.is_declared_category
         present = np.unique(self.numbers[~np.isnan(self.numbers)]).tolist()
         named = sum(value in self.labels for value in present)
         return 2 * named > len(present) or (named > 1 and len(present) <= 12)
+
+    @cached_property
+    def is_declared_category(self) -> bool:
+        """SPSS calls a new column nominal by default, so fractions, or values that hardly repeat, overrule it."""
+        if self.level != "nominal" or (self.numbers % 1 > 0).any():
+            return False
+        return self.distinct <= min(_MOST_NOMINAL_CODES, len(self.cells) / 2)
 
     @property
     def has_missing_codes(self) -> bool:
@@ -99,6 +112,9 @@ class Column:
         code_of = {key: code for code, key in enumerate(keys)}
         codes = np.array([*(code_of.get(key, -1) for key, _ in spelled), -1], np.int32)[positions]
         return Categories(codes, keys, [names[key][1] for key in keys])
+
+    def take(self, rows: Ints) -> "Column":
+        return replace(self, cells=self.cells.gather(rows), marks=self.marks and self.marks.take(rows))
 
     def texts(self) -> list[str]:
         """Each cell word for word, without the spaces around it; "" for an empty one."""
@@ -131,11 +147,13 @@ class Column:
             if value is None:
                 key = fold(name)
                 key = key if key in missing else key.removesuffix(".")
-                spelled.append(("" if key in missing else key, name))
+                spelled.append(("" if key in missing else key, self.labels.get(name, name)))
             elif math.isnan(value) or value in self.spelling.missing_numbers:
                 spelled.append(("", name))
             else:
-                spelled.append((number_text(value), self.labels.get(value, number_text(value))))
+                spelled.append(
+                    (number_text(value), self.labels.get(value) or self.labels.get(name, number_text(value)))
+                )
         return spelled
 
 

@@ -14,13 +14,13 @@ from dnml.errors import InputError, counted
 from dnml.io.reading import Reading
 from dnml.io.spelling import Spelling, decimal_mark, looks_like_number
 from dnml.io.tables.grid import frame_of, table_of
-from dnml.io.tables.layout import HEAD_ROWS, Cells, count_footnotes, find_layout
+from dnml.io.tables.layout import HEAD_ROWS, TAIL_ROWS, Cells, count_footnotes, find_layout
 from dnml.io.tables.table import Table
 from dnml.limits import require_cells
 
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 _HEAD_CHARACTERS = 400_000
-_TAIL_ROWS = 30
+_CODES = re.compile(r"\d\d?(,\d\d?){2,}")
 
 
 class _Record(NamedTuple):
@@ -48,11 +48,13 @@ def parse_delimited(name: str, text: str, reading: Reading) -> Table:
     if frame is None:
         frame, footnotes = _parse(name, text, body, separator, width)
     else:
-        tail = [[(cell or "").strip() for cell in row] for row in frame.tail(_TAIL_ROWS).rows()]
+        tail = [[(cell or "").strip() for cell in row] for row in frame.tail(TAIL_ROWS).rows()]
         footnotes = tail[len(tail) - count_footnotes(tail, width, frame.to_series) :]
         frame = frame.head(frame.height - len(footnotes))
     spread = frame[:: max(1, frame.height // 200), :200]
-    words = [cell.strip() for cells in spread for cell in cells if cell]
+    columns = [[cell.strip() for cell in cells if cell] for cells in spread]
+    # Beside 1,3,4 the cell 1,3 lists two options, and says nothing of the decimal mark.
+    words = [cell for cells in columns if not any(map(_CODES.fullmatch, cells)) for cell in cells]
     spelling = Spelling(reading.decimal or decimal_mark(words, separator), reading.missing)
     layout = layout._replace(header=layout.header and layout.header[:width])
     table = table_of(name, frame, layout, footnotes, spelling)
@@ -147,7 +149,7 @@ def _split(text: str, start: int, separator: str, width: int) -> pl.DataFrame | 
 
 def _parse(name: str, text: str, start: int, separator: str, width: int) -> tuple[pl.DataFrame, Sequence[Cells]]:
     records = list(_records(text, start, separator))
-    tail = [record.cells for record in records[-_TAIL_ROWS:]]
+    tail = [record.cells for record in records[-TAIL_ROWS:]]
     count = count_footnotes(tail, width, lambda j: (cells[j] for cells, _ in records if j < len(cells)))
     footnotes = tail[len(tail) - count :]
     rows: list[Cells] = []

@@ -16,15 +16,16 @@ from dnml.io.tables.delimited import parse_delimited
 from dnml.io.tables.frames import plain_cells
 from dnml.io.tables.missing_codes import with_own_codes
 from dnml.io.tables.partitions import parquet_partitions
-from dnml.io.tables.statistical import parse_statistical
-from dnml.io.tables.table import Table, unique_names
+from dnml.io.tables.statistical import STATISTICAL, parse_statistical
+from dnml.io.tables.table import Table
+from dnml.io.tables.transposing import transposed
 from dnml.io.tables.workbooks import parse_workbook
 from dnml.limits import require_cells
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-_STATISTICAL, _PARQUET, _JSON = (".sav", ".zsav", ".dta"), (".parquet", ".pq"), (".jsonl", ".ndjson", ".json")
-_BINARY = (*WORKBOOKS, *_STATISTICAL)
-TABLE_FORMATS = (*WORKBOOKS, *_STATISTICAL, *_PARQUET, *_JSON)
+_PARQUET, _JSON = (".parquet", ".pq"), (".jsonl", ".ndjson", ".json")
+_BINARY = (*WORKBOOKS, *STATISTICAL)
+TABLE_FORMATS = (*WORKBOOKS, *STATISTICAL, *_PARQUET, *_JSON)
 """Any other file is taken as delimited text."""
 
 
@@ -51,7 +52,7 @@ def parse_table(path: Path, content: str | bytes, reading: Reading) -> Table:
     if not table.columns:
         raise InputError(f"{table.name} has no columns.")
     if reading.transpose:
-        table = _transposed(table)
+        table = transposed(table)
     table = with_own_codes(table)
     size = f"Read {counted(table.rows, 'row')} and {counted(len(table.columns), 'column')} from {table.name}."
     return replace(table, account=[size, *table.account])
@@ -101,14 +102,3 @@ def _parse(path: Path, content: str | bytes, reading: Reading) -> Table:
 def _json(text: str) -> pl.DataFrame:
     read = pl.read_json if text.startswith("[") else pl.read_ndjson
     return read(io.BytesIO(text.encode()), infer_schema_length=None)
-
-
-def _transposed(table: Table) -> Table:
-    """The header becomes a column of IDs, and a first column of text becomes the header."""
-    first, *others = table.columns
-    kept = table.columns if first.is_numeric or not others else others
-    names = unique_names(["id", *(first.texts() if kept is others else [""] * table.rows)])
-    grid = pl.DataFrame([column.cells.cast(pl.String).alias(column.name) for column in kept]).transpose()
-    cells = [pl.Series([column.name for column in kept]), *grid]
-    columns = [Column(name, column, first.spelling) for name, column in zip(names, cells, strict=True)]
-    return replace(table, columns=columns, account=[*table.account, "Swapped rows and columns."])

@@ -1,6 +1,7 @@
 """From a grid of text cells under a header to a table. Text files and workbooks end here alike."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -23,6 +24,7 @@ def table_of(name: str, frame: pl.DataFrame, layout: Layout, footnotes: Sequence
     given = list(layout.header or [])
     given = [""] * (frame.width - len(given)) + given
     account = _skipped(layout, footnotes)
+    wording = dict(zip(given, layout.wording, strict=False))
     if layout.header and (repeats := _rows_equal(frame, given)).any():
         frame = frame.filter(~repeats)
         account.append(f"Skipped {counted(int(repeats.sum()), 'repeat')} of the header.")
@@ -38,7 +40,8 @@ def table_of(name: str, frame: pl.DataFrame, layout: Layout, footnotes: Sequence
         table = _named(name, frame.filter(~dropped), given, spelling)
         if dropped.any():
             account.append(f"Skipped {counted(int(dropped.sum()), 'empty row')}.")
-    return Table(name, table.columns, account)
+    columns = [replace(c, description=wording[c.name]) if c.name in wording else c for c in table.columns]
+    return Table(name, columns, account)
 
 
 def _named(name: str, frame: pl.DataFrame, given: Cells, spelling: Spelling) -> Table:

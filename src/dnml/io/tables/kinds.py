@@ -6,6 +6,7 @@ from enum import Enum
 import numpy as np
 import polars as pl
 
+from dnml.io.spelling import words_of as words_of
 from dnml.io.tables.columns import Column, varies
 from dnml.io.tables.table import Table
 
@@ -36,13 +37,14 @@ class Kind(Enum):
     MEASUREMENT = "a measurement"
 
 
-def words_of(name: str) -> str:
-    """ "RespondentID" and "respondent_id" both give "respondent id"."""
-    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()
+def is_named_as_id(name: str) -> bool:
+    return bool(_ID_NAME.fullmatch(words_of(name)))
 
 
 def kind_of(column: Column, as_given: bool = False) -> Kind:
     """`as_given` is for a column that the user picked: only its values count, and only as far as they must."""
+    if column.level == "index" and not as_given:
+        return Kind.DATE if not column.is_numeric and _unusable_text(column) is Kind.DATE else Kind.ID
     if column.is_numeric:
         return _numeric_kind(column, as_given)
     if not as_given and (kind := _unusable_text(column)):
@@ -56,7 +58,8 @@ def identifier(table: Table) -> Column | None:
     """The column that names the rows, if there clearly is one."""
     if table.is_array:
         return None
-    named = [column for column in table.columns if _ID_NAME.fullmatch(words_of(column.name))]
+    named = [column for column in table.columns if is_named_as_id(column.name)]
+    named += [column for column in table.columns if column.level == "index"]
     leading = table.columns[:3] if len(table.columns) > 1 else []
     for column in [*named, *leading]:
         if kind_of(column) is Kind.ID and column.cells.n_unique() >= 0.9 * table.rows:
@@ -77,7 +80,7 @@ def _numeric_kind(column: Column, as_given: bool) -> Kind:
             return Kind.ID
         if not few and re.search(r"\b(date|timestamp)\b", name):
             return Kind.DATE
-    return Kind.CODES if few else Kind.MEASUREMENT
+    return Kind.CODES if few or column.is_declared_category else Kind.MEASUREMENT
 
 
 def _unusable_text(column: Column) -> Kind | None:
@@ -87,7 +90,7 @@ def _unusable_text(column: Column) -> Kind | None:
         return None
     if words.str.contains(_DATE).sum() > 0.8 * len(words):
         return Kind.DATE
-    varied, named = words.n_unique() / len(words), _ID_NAME.fullmatch(words_of(column.name))
+    varied, named = words.n_unique() / len(words), is_named_as_id(column.name)
     if varied > 0.9 and (named or len(words) >= 8):
         is_prose = words.str.count_matches(" ").sum() > 3 * len(words)
         return Kind.FREE_TEXT if is_prose and not named else Kind.ID

@@ -6,15 +6,25 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from dnml.io.spelling import MISSING_AMONG_NUMBERS, looks_like_number
+from dnml.io.tables.exports import survey_header
 
 HEAD_ROWS = 200
 """How many rows from the top are enough to judge the layout by."""
+TAIL_ROWS = 100
+"""And how many from the bottom."""
 
 Cells = Sequence[str]
 
 _JUDGED_COLUMNS = 60
-_TOTAL = re.compile(r"((grand )?totals?|sum):?", re.IGNORECASE)
+_TOTAL = re.compile(r"((grand )?totals?|sum):?|__[a-z_]+", re.IGNORECASE)
 _STATISTIC = re.compile(r"(means?|average|median|sd|std\.? ?dev\.?):?", re.IGNORECASE)
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|.*[%°].*|[^\s/]*/[^\W\d]\S*|units?|a\.?u\.?|"
+    r"[kcdmnpu\u00b5\u03bc]?(m|g|l|s|v|w|j|pa|hz|mol)\^?[23²³]?|"
+    r"years?|yrs?|months?|weeks?|days?|hours?|h|min|secs?|deg ?[cf]?|ppm|ppb|bpm|"
+    r"mm ?hg|kcal|lbs?|ft|usd|eur|[$€£]|counts?",
+    re.IGNORECASE,
+)
 
 
 class Layout(NamedTuple):
@@ -23,6 +33,8 @@ class Layout(NamedTuple):
     header: Cells | None
     first: int
     """The first row of data."""
+    wording: Cells = ()
+    """Of the questions, where a survey tool writes it under their names."""
 
 
 class _Evidence(NamedTuple):
@@ -35,6 +47,8 @@ class _Evidence(NamedTuple):
 
 def find_layout(head: Sequence[Cells], skip_rows: int | None, header: bool | None) -> Layout:
     """`head` holds the first rows, with their cells stripped. An empty row has no filled cell."""
+    if header is not False and (survey := survey_header(head[skip_rows or 0 :])):
+        return Layout(skip_rows or 0, survey.names, (skip_rows or 0) + survey.rows, survey.wording)
     top = _count_titles(head) if skip_rows is None else skip_rows
     while top < len(head) and not any(head[top]):
         top += 1
@@ -48,8 +62,8 @@ def find_layout(head: Sequence[Cells], skip_rows: int | None, header: bool | Non
 
 def count_footnotes(tail: Sequence[Cells], width: int, column: Callable[[int], Iterable[str | None]]) -> int:
     """How many of the last rows are empty, totals, or a remark in their first cell. `column` gives a whole one."""
-    count = 0
-    for above, row in reversed(list(pairwise(tail))):
+    count = _count_footer(tail)
+    for above, row in reversed(list(pairwise(tail[: len(tail) - count]))):
         filled = _filled(row)
         alone = len(filled) == 1 and bool(row[0]) and not looks_like_number(row[0])
         # An ID or a single answer can stand alone too, but it does not read like a sentence.
@@ -58,6 +72,30 @@ def count_footnotes(tail: Sequence[Cells], width: int, column: Callable[[int], I
             break
         count += 1
     return count
+
+
+def _count_footer(tail: Sequence[Cells]) -> int:
+    """An instrument signs off with labelled lines: under an empty one, or each with a colon after its label."""
+    for place in range(3, len(tail)):
+        is_gap = not any(tail[place]) and any(tail[place - 1])
+        if is_gap or (len(tail[place]) > 1 and tail[place][0].endswith(":")):
+            above = [row for row in tail[:place] if any(row)]
+            if len(above) >= 3 and all(_is_labelled_line(row, above) for row in tail[place:] if any(row)):
+                return len(tail) - place
+    return 0
+
+
+def _is_labelled_line(row: Cells, above: Sequence[Cells]) -> bool:
+    def stem(cells: Cells) -> str:
+        return re.sub(r"\d+", "0", cells[0]).casefold()
+
+    if not re.search(r"[^\W\d_]{2}", row[0]) or not _is_word(row[0]) or stem(row) in map(stem, above):
+        return False
+    if row[0].endswith(":"):
+        return not any(own[0].endswith(":") for own in above)
+    evidence, usual = _evidence(row, above), sorted(len(_filled(own)) for own in above)[len(above) // 2]
+    is_short = len(row) < min(map(len, above))
+    return is_short or (not evidence.like_data and (evidence.word_over_numbers > 0 or len(_filled(row)) < usual / 2))
 
 
 def _is_summary(row: Cells, tail: Sequence[Cells], width: int, column: Callable[[int], Iterable[str | None]]) -> bool:
@@ -105,7 +143,7 @@ def _count_titles(head: Sequence[Cells]) -> int:
             headed &= filled < len(_filled(under))
             is_title = sparse or headed or (row[0].startswith("#") and len(row) != len(under))
             is_title &= not _evidence(row, head[index + 1 :]).like_data or headed or filled == 1
-        if not (has_words and is_title):
+        if not (has_words and is_title) or (filled >= len(_filled(under)) and _is_units(under, head[below + 1 :])):
             return index
     return rows[0][0]
 
@@ -119,11 +157,26 @@ def _is_header(row: Cells, below: Sequence[Cells]) -> bool:
 
 def _is_subheader(row: Cells, below: Sequence[Cells]) -> bool:
     """Units, or the questions' wording, as survey tools write them under the names."""
+    if _is_units(row, below):
+        return True
     evidence = _evidence(row, below)
     unlike = evidence.word_over_numbers + (evidence.new_word if len(below) >= 30 and _is_wordy(row) else 0)
     judged = len(_filled(row[:_JUDGED_COLUMNS]))
     has_digits = evidence.word_over_numbers and any(re.match(r"[<>~]\s*\d|\d+[.,]\d", cell) for cell in row)
     return not evidence.like_data and unlike >= max(2, judged * 0.6) and not has_digits
+
+
+def _is_units(row: Cells, below: Sequence[Cells]) -> bool:
+    """Over the columns of numbers it has no number, and mostly what looks like a unit. A 1 stands for no unit."""
+    cells = []
+    for j, cell in enumerate(row[:_JUDGED_COLUMNS]):
+        values = [r[j] for r in below if len(r) > j and not _is_missing(r[j])]
+        if not _is_missing(cell) and sum(map(looks_like_number, values)) > 0.8 * len(values) and cell not in values:
+            cells.append(cell)
+        elif looks_like_number(cell) and cell != "1":
+            return False
+    units = sum(bool(_UNIT.fullmatch(cell)) and not looks_like_number(cell) for cell in cells)
+    return 2 * units > len(cells) - (units > 1) and all(cell == "1" or not looks_like_number(cell) for cell in cells)
 
 
 def _is_wordy(row: Cells) -> bool:

@@ -1,5 +1,6 @@
 """Tables that may be larger than memory: Parquet files or folders, and Dask data frames."""
 
+import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -32,14 +33,19 @@ class Partitions:
     rows: int
     width: int
     spelling: Spelling
+    index: Sequence[str] = ()
+    """The columns in which pandas keeps the names of the rows."""
 
     def part(self, number: int) -> Table:
-        return with_own_codes(table_from(self.loaders[number](), f"part {number + 1} of {self.name}", self.spelling))
+        return with_own_codes(self._table(self.loaders[number](), f"part {number + 1} of {self.name}"))
 
     def table(self) -> Table:
-        return table_from(
-            pl.concat([load() for load in self.loaders], how="vertical_relaxed"), self.name, self.spelling
-        )
+        return self._table(pl.concat([load() for load in self.loaders], how="vertical_relaxed"), self.name)
+
+    def _table(self, frame: pl.DataFrame, name: str) -> Table:
+        table = table_from(frame, name, self.spelling)
+        columns = [replace(column, level="index") if column.name in self.index else column for column in table.columns]
+        return replace(table, columns=columns)
 
     def table_or_sample(self) -> Table:
         """All of it if it is small. Otherwise a fixed random sample, with every category, as a `Sampled`."""
@@ -59,7 +65,7 @@ class Partitions:
                     known.update(cells[firsts].to_list())
                     kept[np.array(new if len(known) <= MOST_CATEGORIES else [], int)] = True
             samples.append(frame.filter(kept))
-        sample = table_from(pl.concat(samples, how="vertical_relaxed"), self.name, self.spelling)
+        sample = self._table(pl.concat(samples, how="vertical_relaxed"), self.name)
         return Sampled(
             self.name, sample.columns, [f"Read {size}, in {counted(len(self.loaders), 'part')}."], whole=self
         )
@@ -94,7 +100,16 @@ def parquet_partitions(path: Path, spelling: Spelling) -> Partitions:
         rows += height
     if not rows:
         raise InputError(f"{path} has no rows of data.")
-    return Partitions(path.name, loaders, rows, len(names or ()), spelling)
+    return Partitions(path.name, loaders, rows, len(names or ()), spelling, _pandas_index(files[0]))
+
+
+def _pandas_index(file: Path) -> list[str]:
+    try:
+        with file.open("rb") as stream:
+            listed = json.loads(pl.read_parquet_metadata(stream).get("pandas", "{}"))["index_columns"]
+    except (ValueError, LookupError, TypeError):
+        return []
+    return [name for name in listed if isinstance(name, str)]
 
 
 def is_dask_frame(data: Any) -> bool:

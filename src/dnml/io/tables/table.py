@@ -56,7 +56,7 @@ class Table:
         return np.array([column.numbers for column in columns]).reshape(len(columns), self.rows)
 
     def take(self, rows: Ints) -> "Table":
-        return replace(self, columns=[replace(column, cells=column.cells.gather(rows)) for column in self.columns])
+        return replace(self, columns=[column.take(rows) for column in self.columns])
 
     @cached_property
     def _by_name(self) -> dict[str, Column]:

@@ -18,6 +18,7 @@ from dnml.io.tables.choosing import id_column
 from dnml.io.tables.columns import Column
 from dnml.io.tables.files import content_of, parse_table
 from dnml.io.tables.kinds import words_of
+from dnml.io.tables.shapes import DOCUMENTS, Shape, require_shape
 from dnml.io.tables.table import Table
 from dnml.limits import require_memory
 
@@ -81,6 +82,7 @@ def read_corpus(
 
 def corpus_in(table: Table, text: str | None = None, id_name: str | None = None) -> Corpus:
     """The table's text column or, if it has none, its numbers as counts under a header of words."""
+    require_shape(table, tuple(Shape) if text else DOCUMENTS, flag="--text")
     column = table.column(text) if text else _text_column(table, id_name)
     others = replace(table, columns=[other for other in table.columns if other is not column])
     ids = table.column(id_name) if id_name else None

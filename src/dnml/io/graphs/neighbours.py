@@ -1,0 +1,108 @@
+"""A line for each node with all its neighbours: adjacency lists, and tables of whom each person named."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from dnml.errors import InputError, counted, listing
+from dnml.io.graphs.graph import Graph, GraphOptions, graph_of_pairs
+from dnml.io.spelling import MISSING, looks_like_number
+
+_BLANKS = sorted(MISSING)
+_GLANCE = 2_000
+_BETWEEN = r"\s*[;,|]\s*"
+
+
+def graph_from_neighbours(name: str, cells: pl.DataFrame, options: GraphOptions, header: bool | None) -> Graph | None:
+    """None if the grid is no such list, and --layout does not say so."""
+    is_asked = options.layout == "lists"
+    if cells.height < 4 and not is_asked:
+        return None
+    if not is_asked and cells[:, 0].head(_GLANCE).n_unique() < 0.95 * min(cells.height, _GLANCE):
+        return None
+    top, told = cells.row(0), []
+    cells = cells.select(pl.all().str.replace(r"^(\d+)\.0$", "$1"))
+    cells = cells.with_columns(pl.first().str.strip_suffix(":"))
+    if header is None:
+        header = _is_header(cells)
+        told = [f"Took the first line ({listing(top, 3)}) as a header; --no-header overrides this."] * header
+    body, titles = cells[int(header) :], list(top) if header else [""] * cells.width
+    # A first column with no name holds row numbers.
+    own = int(header and not top[0] and cells.width > 3 and body[:, 1].is_unique().all())
+    body = body.select(pl.when(pl.all().str.to_lowercase().is_in(_BLANKS)).then(None).otherwise(pl.all()).name.keep())
+    egos, places = body[:, own], range(own + 1, cells.width)
+    named = {j: _names_in(body[:, j], egos) for j in places}
+    lists = _columns_of_nodes(egos, named, titles) or (list(places) if is_asked else [])
+    if not lists:
+        return None
+    if egos.has_nulls():
+        raise InputError(f"A line of {name} lists neighbours and names no node. Give each line its node first.")
+    pairs = pl.DataFrame(
+        {"ego": egos, "alter": pl.select(pl.concat_list(named[j].fill_null([]) for j in lists)).to_series()}
+    )
+    pairs = pairs.explode("alter").drop_nulls().filter(pl.col("alter") != "")
+    if not (egos == "0").any() and header and (pairs["alter"] == "0").any():
+        pairs = pairs.filter(pl.col("alter") != "0")
+        told.append("No row has the ID 0, so a 0 names nobody.")
+    how = f"from {listing((titles[j] for j in lists), 5)}" if header else "on each line"
+    told.append(f"Read {name} as lists of neighbours, {how}; --layout edges overrides this.")
+    graph = graph_of_pairs(name, pairs["ego"], pairs["alter"], options.bipartite and options.kinds is None)
+    if graph.sides is not None or not egos.is_unique().all():
+        return replace(graph, account=[*told, *graph.account])
+    attributes = {titles[j]: body[:, j].fill_null("").to_list() for j in places if j not in lists and titles[j]}
+    if others := len(set(graph.nodes) - set(egos)):
+        told.append(f"{counted(others, 'neighbour has', 'neighbours have')} no line.")
+    return replace(graph.with_node_table(name, egos.to_list(), attributes), account=told)
+
+
+def _is_header(cells: pl.DataFrame) -> bool:
+    """Its words are nobody's name."""
+    top = [cell for cell in cells.row(0) if cell]
+    below = set(cells[1:_GLANCE, :200].to_numpy().ravel())
+    listed = {part for cell in cells[1:_GLANCE, 1] for part in re.split(r"[;,|\s]+", cell)}
+    return len(top) > 1 and not any(map(looks_like_number, top)) and below.union(listed).isdisjoint(top)
+
+
+def _names_in(cells: pl.Series, egos: pl.Series) -> pl.Series:
+    """A list for each cell. It is cut only if the parts are nodes, as "Lee, Ann" may be one."""
+    head = cells.head(_GLANCE).drop_nulls()
+    for between in (_BETWEEN, r"\s+") if head.str.contains(r"[;,|\s]").any() else ():
+        parts = head.filter(head.str.contains(between)).str.replace_all(between, "\0").str.split("\0").explode()
+        if len(parts) > len(head) / 2 and parts.is_in(egos.implode()).sum() > 0.7 * len(parts):
+            return cells.str.replace_all(between, "\0").str.split("\0")
+    return cells.str.split("\0")
+
+
+def _columns_of_nodes(egos: pl.Series, named: dict[int, pl.Series], titles: list[str]) -> list[int]:
+    """Whole-number weights can pass for IDs, so numbers also need numbered titles or lines of uneven length."""
+    seen = {j: own.head(_GLANCE).explode().drop_nulls() for j, own in named.items()}
+    known = pl.concat([egos, next(iter(seen.values()))]) if not any(titles) else egos
+    shares = {j: own.is_in(known.implode()).sum() / len(own) for j, own in seen.items() if len(own)}
+    has_numbers = all(map(looks_like_number, egos.drop_nulls().head(50)))
+    if split := [j for j in shares if (named[j].list.len() > 1).any()]:
+        return split if any(titles) else list(named)
+    if any(titles):
+        stems = {
+            j: re.sub(r"\d+|(?<=[\W_])[a-z]$|first|second|third|fourth|fifth", "", titles[j].lower()) for j in named
+        }
+        likely = Counter(stems[j] for j in shares if shares[j] > 0.5)
+        family, size = likely.most_common(1)[0] if likely else ("", 0)
+        lists = [j for j in named if (size > 1 and stems[j] == family) or (not has_numbers and shares.get(j, 0) > 0.5)]
+        # The numbered rows of an edge list have two such columns, but few of those numbers are nodes.
+        is_edges = len(lists) == 2 and not any(named[j].has_nulls() for j in lists) and has_numbers
+        is_edges = is_edges and pl.concat(seen[j] for j in lists).n_unique() < 0.5 * min(len(egos), _GLANCE)
+        return lists if len(lists) > 1 and not is_edges else []
+    further = pl.concat([egos.clear(), *list(seen.values())[1:]])
+    if not len(further) or (has_numbers and not further.str.contains(r"^\d+$").all()):
+        return []
+    lengths = np.unique(sum(own.head(_GLANCE).is_not_null().to_numpy().astype(int) for own in named.values()))
+    is_uneven = len(lengths) > 2
+    if not has_numbers and (is_uneven or len(named) > 2) and not any(map(looks_like_number, further.head(50))):
+        return list(named)
+    is_varied = further.n_unique() > min(len(egos), _GLANCE) / 3
+    is_known = further.is_in(known.implode()).sum() > 0.8 * len(further)
+    is_listed = is_known and (not has_numbers or (len(named) > 2 and is_varied))
+    return list(named) if is_listed or (is_uneven and (is_known or len(lengths) > 3)) else []
