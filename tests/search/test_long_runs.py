@@ -14,12 +14,13 @@ import dask
 import numpy as np
 import pytest
 from distributed import Client, LocalCluster
-from support import answer, dnml_command, write_csv
+from support import answer, dnml_command, refusal, write_csv
 
 import dnml
 from dnml.datasets import make_classes, make_clusters, make_tiles
 from dnml.families.classes.model.learner import LatentClasses
 from dnml.mixture.model.categorical.data import prepare
+from dnml.registry import FAMILIES
 from dnml.search.multistart import Multistart
 from dnml.search.select import select
 from dnml.search.settings import Settings
@@ -220,3 +221,54 @@ def test_a_size_is_scored_while_the_next_is_fitted(monkeypatch):
     monkeypatch.setattr(LatentClasses, "start", announcing)
     monkeypatch.setattr(LatentClasses, "assess", waiting)
     assert select(Multistart(family()), Settings((1, 2, 3), jobs=4)).k == 3
+
+
+def test_with_nothing_finished_the_limit_says_so_and_the_next_run_goes_on(file, tmp_path, monkeypatch):
+    command, started = ["classes", file, "--k", 6, "--starts", 1], interrupt_at(None, monkeypatch)
+    expected = answer(*command)
+    with monkeypatch.context() as patch:
+        started.clear()
+        patch.setattr("dnml.search.workers.is_overdue", lambda deadline, began: 4 in started)
+        assert "before any size was finished" in refusal(*command, "--time-limit", 60, "--out", tmp_path / "out")
+    started.clear()
+    assert answer(*command, "--out", tmp_path / "out") == expected
+    assert min(started) == 4
+
+
+@pytest.mark.parametrize("slow", ["dnml.families.distribution.command.read_table", "dnml.search.select.conclude"])
+def test_the_limit_binds_reading_and_a_search_that_never_looks_at_the_clock(file, monkeypatch, slow):
+    def stalling(*arguments):
+        for _ in range(300):
+            if released.wait(0.1):
+                break
+
+    released = threading.Event()
+    monkeypatch.setattr(slow, stalling)
+    if "conclude" in slow:
+        monkeypatch.setattr("dnml.search.workers.is_overdue", lambda deadline, began: True)
+    message = refusal("distribution", file, "--column", "a", "--time-limit", 0.01 if "read" in slow else 60)
+    released.set()
+    assert "before any size was finished" in message
+
+
+@pytest.mark.parametrize("command", FAMILIES)
+def test_every_command_takes_a_time_limit(command):
+    assert "--time-limit" in dnml_command(command, "--help").out
+
+
+def test_the_limits_of_the_bootstrap_come_before_the_fit(file, monkeypatch):
+    started = interrupt_at(None, monkeypatch)
+    assert "100,000 replicates" in refusal("classes", file, "--blrt", 1_000_000)
+    assert not started
+
+
+def test_a_fit_inside_a_task_uses_local_threads(cluster):
+    def fit(rows):
+        from distributed import get_client
+
+        get_client()
+        return dnml.LatentClassModel(range(2, 4), n_init=1).fit(rows).n_components_
+
+    with Client(cluster) as client:
+        tasks = client.map(fit, [X, X[1:]])
+        assert [task.result(timeout=120) for task in tasks] == [3, 3]

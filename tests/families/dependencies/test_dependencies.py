@@ -122,3 +122,13 @@ def test_a_resample_that_the_time_limit_cut_short_does_not_count(monkeypatch):
 def test_the_ring_keeps_both_import_paths():
     paths = ("dnml.datasets.regress", "dnml.datasets.dependencies")
     assert {import_module(path).make_ring for path in paths} == {make_ring}
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_order_of_rows_and_columns_changes_no_edge(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(150, 4)) @ rng.normal(size=(4, 12)) + rng.normal(size=(150, 12))
+    X = np.column_stack([X, X[:, :3].sum(axis=1)])
+    order = rng.permutation(13)
+    plain, mixed = dnml.GraphicalModel().fit(X), dnml.GraphicalModel().fit(X[rng.permutation(150)][:, order])
+    np.testing.assert_allclose(mixed.precision_, plain.precision_[np.ix_(order, order)], atol=1e-6)

@@ -136,6 +136,6 @@ def test_categories_join_the_named_columns(houses):
 def test_options_of_the_search_engine_are_noted_as_idle(houses, tmp_path):
     houses.to_csv(file := tmp_path / "x.csv", index=False)
     command = "regress", file, "--target", "price", "--starts", 2, "--time-limit", 1000
-    assert "--starts and --time-limit have no effect on this model." in answer(*command)["notes"]
+    assert "--starts has no effect on this model." in answer(*command)["notes"]
     notes = answer(*command, "--method", "ulnml", "--cv", 3, "--resamples", 2)["notes"]
     assert "--starts and --cv have no effect on this model." in notes

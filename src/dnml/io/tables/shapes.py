@@ -43,7 +43,7 @@ PREDICTORS = frozenset(Shape) - {Shape.CORRELATIONS, Shape.DISTANCES}
 """A regression takes a subject, an item or a time as one more predictor."""
 
 _VARIABLE = re.compile(
-    r"(item|variable|var|question|measure|metric|indicator|analyte|parameter|feature|attribute|gene|protein|"
+    r"(item|variable|question|measure|metric|indicator|analyte|parameter|feature|attribute|gene|protein|"
     r"metabolite|marker|trait|test|otu|taxon|key|name)( (id|name|code|no|number))?"
 )
 _VALUE = re.compile(r"value|val|resp|response|answer|score|result|rating")
@@ -53,6 +53,7 @@ _TIME = re.compile(
     r"t|time|time ?(point|stamp)|step|period|date|day|week|month|quarter|year|yr|mon|qtr|season|weekday|hour|minute|"
     r"wave|visit|occasion"
 )
+_SEASON = r"(?i)^(q[1-4]|m\d\d|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*|spring|summer|autumn|fall|winter)$"
 _SUBJECT = re.compile(r"subject|person|respondent|user|student|sample|case|unit|doc|document|series|sequence")
 _MOST_COLUMNS = 12
 """A table that is long or holds frequencies has few columns."""
@@ -126,7 +127,7 @@ def _long(table: Table, columns: Sequence[Column]) -> Found:
         document = next(column for column in keys if column is not words[0])
         yield _long_format(Shape.WORD_COUNTS, document, words[0])
     variables = [column for column in keys if _is(_VARIABLE, column) and not (values and column is values[0])]
-    subjects = [column for column in keys if _is_subject(column) and column not in variables]
+    subjects = [column for column in keys if _is_subject(column) and column not in (*variables, *values)]
     if values and variables and (subjects or (len(columns) == 2 and words_of(values[0].name) == "value")):
         yield _long_format(Shape.LONG, subjects[0] if subjects else None, variables[0])
     for subject, key in sorted(permutations(keys, 2), key=lambda pair: (not _is_subject(pair[0]), -pair[0].distinct)):
@@ -155,6 +156,8 @@ def _long_format(shape: Shape, subject: Column | None, key: Column) -> tuple[Sha
 def _stacked(table: Table, columns: Sequence[Column]) -> Found:
     if not (clocks := [column for column in columns[:100] if _is_time(column)]) or table.rows < 12:
         return
+    if len(clocks) == 1 and words_of(clocks[0].name) in ("year", "yr", "day"):
+        clocks += [column for column in columns[:100] if column not in clocks and _is_cycle(column)][:1]
     # Year and month each repeat in one series, but not together.
     times = pl.DataFrame([column.cells.alias(str(j)) for j, column in enumerate(clocks)])
     if times.n_unique() > 0.6 * table.rows:
@@ -212,6 +215,14 @@ def _is(pattern: re.Pattern[str], column: Column) -> bool:
 
 def _is_time(column: Column) -> bool:
     return _is(_TIME, column) or (not column.is_numeric and kind_of(column) is Kind.DATE)
+
+
+def _is_cycle(column: Column) -> bool:
+    """Months, quarters, weeks or hours under any name: they count up row by row, and start again."""
+    if not column.is_numeric:
+        return bool(column.cells.head(50).cast(pl.String).str.contains(_SEASON).all())
+    is_counting = np.mean(np.diff(column.numbers[:500]) == 1) > 0.7
+    return bool(is_counting and column.distinct in (4, 12, 24, 52, 53)) and not _is_subject(column)
 
 
 def _is_subject(column: Column) -> bool:
