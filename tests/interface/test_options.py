@@ -10,7 +10,7 @@ import pytest
 from support import answer, refusal
 
 import dnml
-from dnml.datasets import make_blocks, make_clusters, make_factors, penguins_path
+from dnml.datasets import make_blocks, make_clusters, penguins_path
 from dnml.registry import FAMILIES
 
 X = make_clusters(60, 3, 2)[0]
@@ -60,8 +60,8 @@ def test_errors_of_a_command_name_flags():
 
 
 def test_notes_in_python_name_parameters():
-    notes = dnml.PCA(time_limit=60).fit(make_factors()).selection_.notes
-    assert "`time_limit` has no effect on this model." in notes
+    notes = dnml.GraphicalModel().fit(np.random.default_rng(0).normal(size=(20, 12))).selection_.notes
+    assert "Few rows can prove few edges. To predict, method='lnml-pairwise' also keeps doubtful ones." in notes
 
 
 def test_a_command_saves_what_was_requested_and_not_what_was_chosen(tmp_path):

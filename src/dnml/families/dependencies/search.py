@@ -47,8 +47,10 @@ class Graphs(Family[Callable[[], FittedGraph]]):
         reach = np.where(varies, np.fmax.reduce(np.abs(values - mean)), 1)
         deviations = np.where(varies, reach * np.sqrt(np.nansum(((values - mean) / reach) ** 2, axis=0) / counts), 1)
         rows = (values - mean) / deviations
-        scaled = np.nan_to_num(rows) * np.sqrt(n / counts)
-        used, notes = _usable(matrix, scaled, _by_ties(scaled, np.flatnonzero(varies)))
+        used, notes = _usable(matrix, np.nan_to_num(rows) * np.sqrt(n / counts), np.flatnonzero(varies))
+        if method == "ulnml":
+            # This method keeps the answers that it has always given for an array, whose names rise.
+            used = np.array(sorted(used, key=lambda j: (len(matrix.columns[j]), matrix.columns[j])))
         rows, seen, m = rows[:, used], seen[:, used], len(used)
         # Two variables tell of each other only in the rows that hold both.
         degrees = max(2.0, float(seen.sum(axis=1) @ (seen.sum(axis=1) - 1)) / (m * (m - 1)) - 1)
@@ -106,18 +108,32 @@ def _walk(path: Iterator[Step], settings: Settings, workers: Workers) -> tuple[d
     return steps, True
 
 
-def _by_ties(rows: Floats, varying: Ints) -> Ints:
+def _by_ties(correlations: Floats) -> Ints:
     """The descent ends where the order of its columns leads it, so the data set that order: loosest ties first."""
-    squares = (rows[:, varying].T @ rows[:, varying] / len(rows)) ** 2
-    return varying[np.argsort(squares.sum(axis=0).round(9), kind="stable")]
+    return np.argsort((correlations**2).sum(axis=0).round(9), kind="stable")
+
+
+def _totals(correlations: Floats) -> list[int]:
+    """A column for each exact relation: the one that the others add up to or, failing that, the weightiest."""
+    order, totals = _by_ties(correlations), []
+    found = combinations(correlations[np.ix_(order, order)])
+    relations = [weights - (np.arange(len(order)) == j) for j, weights in found.items()]
+    while relations:
+        relation = relations.pop(0)
+        sides = [np.flatnonzero(sign * relation > 1e-6) for sign in (1, -1)]
+        j = next((int(side[0]) for side in sides if len(side) == 1), int(np.abs(relation).argmax()))
+        relations = [other - other[j] / relation[j] * relation for other in relations]
+        totals.append(int(order[j]))
+    return sorted(totals)
 
 
 def _usable(matrix: Matrix, rows: Floats, varying: Ints) -> tuple[Ints, list[str]]:
-    """Without the columns that would let the code fall for ever."""
+    """Without the columns that would let the code fall for ever, and in an order that the file's does not change."""
     names, rows = [matrix.columns[j] for j in varying], rows[:, varying]
     repeated = copies(rows.T)
     kept = np.delete(np.arange(len(varying)), list(repeated))
-    derived = list(combinations(rows[:, kept].T @ rows[:, kept] / len(rows))) if len(rows) > len(kept) + 1 else []
+    correlations = rows[:, kept].T @ rows[:, kept] / len(rows)
+    derived = _totals(correlations) if len(rows) > len(kept) + 1 else []
     reasons = {
         "constant": np.delete(np.array(matrix.columns, object), varying).tolist(),
         "duplicates": [f"{names[j]} (of {names[i]})" for j, i in repeated.items()],
@@ -130,7 +146,7 @@ def _usable(matrix: Matrix, rows: Floats, varying: Ints) -> tuple[Ints, list[str
     if len(used) < 2:
         found = f"{matrix.name} has {counted(len(used), 'usable column')} (n_features = {len(used)}), and 2 are needed."
         raise InputError(" ".join([found, *notes, "Choose others with --columns."]))
-    return used, notes
+    return used[_by_ties(np.delete(np.delete(correlations, derived, 0), derived, 1))], notes
 
 
 def _path(method: str, settings: Settings) -> Callable[[Floats, float], Iterator[Step]]:

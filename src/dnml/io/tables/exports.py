@@ -52,7 +52,7 @@ _PLAIN_PARTS = ("", "response", "open ended response")
 
 def bookkeeping(names: Sequence[str]) -> dict[str, str]:
     """The columns that a program wrote for itself, each with the reason to set it aside."""
-    words, found = {name: words_of(name) for name in names}, {}
+    words, found = {name: words_of(name) for name in names}, dict[str, str]()
     for tool in _TOOLS:
         signs = [name for name, own in words.items() if re.fullmatch(tool.signs, own)]
         if len(signs) >= tool.least:

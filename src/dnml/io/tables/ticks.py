@@ -15,7 +15,7 @@ from dnml.io.tables.columns import Column
 from dnml.io.tables.exports import FORM_STATUS, bookkeeping, is_redcap
 from dnml.io.tables.table import Table
 
-TICKS = {1.0: "ticked", 0.0: "not ticked"}
+TICKS: dict[float | str, str] = {1.0: "ticked", 0.0: "not ticked"}
 MOST_OPTIONS = 40
 _GLANCE = 2_000
 _LEAST_ROWS = 20
