@@ -40,6 +40,7 @@ def run(arguments: Sequence[str]) -> int:
         help="How many groups, factors or variables do your data support? An answer by minimum description length.",
         version=__version__,
         default_parameter=Parameter(negative=(), show_default=False),
+        suppress_keyboard_interrupt=False,
         result_action="return_value",
     )
     for place, (name, question) in enumerate(_QUESTIONS.items()):

@@ -18,6 +18,8 @@ from dnml.search.settings import Progress, Settings
 
 
 def run_family(family: str, file: Path, given: Any) -> None:
+    # Imports take a second or two, and the user's clock is running.
+    began = time.monotonic()
     from rich.console import Console
 
     from dnml.interface.checkpoints import ProgressFolder
@@ -25,7 +27,7 @@ def run_family(family: str, file: Path, given: Any) -> None:
     from dnml.interface.request import requested, settings_of
     from dnml.report.terminal import say, show
 
-    analyse, settings = part_of(family, "command").run, settings_of(given)
+    analyse, settings = part_of(family, "command").run, replace(settings_of(given), began=began)
     for path in (file, *(value for name, value in vars(given).items() if isinstance(value, Path) and name != "out")):
         check_folder(given.out, path)
     store = ProgressFolder(given.out, family, _tell) if given.out else None

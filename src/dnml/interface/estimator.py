@@ -21,7 +21,7 @@ from dnml.interface.options import Columns
 from dnml.interface.request import plain, requested, settings_of
 from dnml.interface.result import Result, load_result, save_result
 from dnml.io.tables.choosing import BY_NAME
-from dnml.io.tables.frames import is_frame, table_from
+from dnml.io.tables.frames import is_frame, require_samples, table_from
 from dnml.io.tables.table import Recalled, Table, unique_names
 from dnml.registry import FAMILIES, part_of
 from dnml.search.settings import Settings
@@ -134,6 +134,8 @@ class Estimator(BaseEstimator):
             table = table_from(X)
             if not table.columns:
                 raise InputError("X has no columns.")
+            if reset:
+                require_samples(table)
             if reset or not hasattr(self, "feature_names_in_"):
                 validate_data(self, X, reset=reset, skip_check_array=True)
             if hasattr(self, "feature_names_in_"):

@@ -6,6 +6,7 @@ import io
 import numpy as np
 import openpyxl
 import pandas as pd
+import polars as pl
 import pyreadstat
 import pytest
 from scipy import sparse
@@ -140,3 +141,10 @@ def test_the_memory_of_a_container_is_its_limit(tmp_path, monkeypatch, own, file
     monkeypatch.setattr(limits, "_OWN_GROUPS", tmp_path / "own")
     monkeypatch.setattr(limits, "_GROUPS", tmp_path)
     assert limits.memory() == 5_000_000
+
+
+def test_the_folders_of_a_partitioned_table_are_a_column(tmp_path):
+    for town, part in (("Le%20Mans", FRAME[:2]), ("Troy", FRAME[2:3])):
+        (tmp_path / f"town={town}").mkdir()
+        pl.DataFrame(part.to_dict("list")).write_parquet(tmp_path / f"town={town}/0.parquet")
+    assert read_table(tmp_path).column("town").texts() == ["Le Mans", "Le Mans", "Troy"]

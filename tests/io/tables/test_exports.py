@@ -184,3 +184,15 @@ def test_annotations_are_no_samples(tmp_path, about):
     table = read_table(file, Reading(transpose=True))
     assert table.columns[1].name == rows[0][0]
     np.testing.assert_array_equal(table.measurements(table.columns[1:4]).T, VALUES)
+
+
+def test_a_frame_that_kept_the_lines_under_its_header_is_refused(tmp_path):
+    with pytest.raises(dnml.InputError, match="2 rows of units or descriptions"):
+        dnml.LatentClassModel().fit(pd.read_csv(saved(tmp_path, qualtrics(ticks(0)))))
+    with pytest.raises(dnml.InputError, match="1 row of units"):
+        dnml.LatentClassModel().fit(pd.DataFrame([["kg", "years"], *VALUES[:, :2].round()], columns=["a", "b"]))
+
+
+def test_a_header_of_units_under_a_title_is_the_header(tmp_path):
+    file = write_csv(tmp_path / "x.csv", ["Exported:", "today"], [["days", "mg/L"], *VALUES[:, :2]])
+    assert [column.name for column in read_table(file).columns] == ["days", "mg/L"]

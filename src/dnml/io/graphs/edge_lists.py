@@ -33,7 +33,7 @@ class Grid(NamedTuple):
 
 def parse_grid(name: str, text: str, reading: Reading) -> Grid:
     lines = pl.Series([text]).str.split("\n").explode()
-    if has_breaks := (lines.str.count_matches('"') % 2).sum() > 1 and "\0" not in text:
+    if has_breaks := '"' in text and (lines.str.count_matches('"') % 2).sum() > 1 and "\0" not in text:
         # A NUL stands for a line break inside quotes, until the lines are cut into cells.
         lines = pl.Series(_QUOTED.sub(lambda found: found[0].replace("\n", "\0"), text).split("\n"))
     lines = lines.str.strip_chars(" \r")

@@ -54,7 +54,8 @@ def bookkeeping(names: Sequence[str]) -> dict[str, str]:
     """The columns that a program wrote for itself, each with the reason to set it aside."""
     words, found = {name: words_of(name) for name in names}, dict[str, str]()
     for tool in _TOOLS:
-        signs = [name for name, own in words.items() if re.fullmatch(tool.signs, own)]
+        is_sign = re.compile(tool.signs).fullmatch
+        signs = [name for name, own in words.items() if is_sign(own)]
         if len(signs) >= tool.least:
             others = [name for name, own in words.items() if re.fullmatch(tool.others, own) and _is_code(name, own)]
             # A timestamp alone is common in other files, and is set aside as a date.

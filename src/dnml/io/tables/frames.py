@@ -6,8 +6,10 @@ import narwhals.stable.v2 as nw
 import numpy as np
 import polars as pl
 
+from dnml.errors import InputError, counted
 from dnml.io.spelling import Spelling, number_text
 from dnml.io.tables.columns import Column
+from dnml.io.tables.layout import count_subheaders
 from dnml.io.tables.table import Table, unique_names
 
 
@@ -28,6 +30,18 @@ def table_from(data: Any, name: str = "X", spelling: Spelling | None = None) -> 
         return Table(name, [Column(f"x{j}", c, spelling) for j, c in enumerate(cells)], is_array=True)
     named = zip(unique_names([str(title) for title in names]), columns, strict=True)
     return Table(name, [Column(title, cells, spelling) for title, cells in named])
+
+
+def require_samples(table: Table) -> None:
+    """A frame that was read from a file may have kept the lines under its header."""
+    if not any(column.cells.dtype == pl.String for column in table.columns[:100]):
+        return
+    top = [column.take(np.arange(min(30, table.rows))) for column in table.columns[:100]]
+    if count := count_subheaders([column.name for column in top], list(zip(*map(Column.texts, top), strict=True))):
+        raise InputError(
+            f"{table.name} starts with {counted(count, 'row')} of units or descriptions, and not with a sample. "
+            f"Drop that, as with X[{count}:]."
+        )
 
 
 def plain_cells(cells: pl.Series) -> pl.Series:

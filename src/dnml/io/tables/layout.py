@@ -18,11 +18,12 @@ Cells = Sequence[str]
 _JUDGED_COLUMNS = 60
 _TOTAL = re.compile(r"((grand )?totals?|sum):?|__[a-z_]+", re.IGNORECASE)
 _STATISTIC = re.compile(r"(means?|average|median|sd|std\.? ?dev\.?):?", re.IGNORECASE)
+_NAME = re.compile(r"[^\W\d][^\s:]*( [^\s:]+)?")
 _UNIT = re.compile(
-    r"[(\[].*[)\]]|.*[%°].*|[^\s/]*/[^\W\d]\S*|units?|a\.?u\.?|"
+    r"[(\[].*[)\]]|[^<>]*[%°].*|[^\s/]*/[^\W\d]\S*|units?|a\.?u\.?|"
     r"[kcdmnpu\u00b5\u03bc]?(m|g|l|s|v|w|j|pa|hz|mol)\^?[23²³]?|"
-    r"years?|yrs?|months?|weeks?|days?|hours?|h|min|secs?|deg ?[cf]?|ppm|ppb|bpm|"
-    r"mm ?hg|kcal|lbs?|ft|usd|eur|[$€£]|counts?",
+    r"years|yrs?|months|weeks|days|hours|h|min|secs?|deg ?[cf]?|ppm|ppb|bpm|"
+    r"mm ?hg|kcal|lbs?|ft|usd|eur|[$€£]|counts",
     re.IGNORECASE,
 )
 
@@ -58,6 +59,13 @@ def find_layout(head: Sequence[Cells], skip_rows: int | None, header: bool | Non
     while first < min(top + 3, len(head)) and _is_subheader(head[first], head[first + 1 :]):
         first += 1
     return Layout(top, head[top], first)
+
+
+def count_subheaders(names: Cells, head: Sequence[Cells]) -> int:
+    """How many rows under known names are surely no data."""
+    if survey := survey_header([names, *head]):
+        return survey.rows - 1
+    return int(len(head) > 5 and _is_units(head[0], head[1:]))
 
 
 def count_footnotes(tail: Sequence[Cells], width: int, column: Callable[[int], Iterable[str | None]]) -> int:
@@ -143,7 +151,8 @@ def _count_titles(head: Sequence[Cells]) -> int:
             headed &= filled < len(_filled(under))
             is_title = sparse or headed or (row[0].startswith("#") and len(row) != len(under))
             is_title &= not _evidence(row, head[index + 1 :]).like_data or headed or filled == 1
-        if not (has_words and is_title) or (filled >= len(_filled(under)) and _is_units(under, head[below + 1 :])):
+        is_names = filled >= len(_filled(under)) and all(map(_NAME.fullmatch, _filled(row))) and below == index + 1
+        if not (has_words and is_title) or (is_names and _is_units(under, head[below + 1 :])):
             return index
     return rows[0][0]
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import numpy as np
 import polars as pl
@@ -23,6 +24,7 @@ MOST_CELLS_IN_MEMORY = 30_000_000
 SAMPLE_CELLS = 2_000_000
 LEAST_SAMPLE_ROWS = 10_000
 PART_CELLS = 2_500_000
+_NO_KEY = "__HIVE_DEFAULT_PARTITION__"
 
 
 @dataclass(frozen=True)
@@ -93,10 +95,13 @@ def parquet_partitions(path: Path, spelling: Spelling) -> Partitions:
         except (pl.exceptions.PolarsError, OSError) as error:
             reason = str(error).splitlines()[0]
             raise InputError(f"{file} is not a Parquet table ({reason}). Check the name, or save it again.") from None
-        if sorted(own) != sorted(names := names or own):
+        # A partitioned table keeps some of its columns in the names of its folders.
+        folders = (part.partition("=") for part in file.relative_to(path).parts[:-1])
+        keys = {unquote(key): unquote(value) for key, equals, value in folders if equals and key not in own}
+        if sorted([*own, *keys]) != sorted(names := names or [*own, *keys]):
             raise InputError(f"{file} does not have the columns of {files[0]}. Keep one table to a folder.")
         step = max(1, PART_CELLS // max(1, len(names)))
-        loaders += [partial(_slice, file.resolve(), names, first, step) for first in range(0, height, step)]
+        loaders += [partial(_slice, file.resolve(), names, keys, first, step) for first in range(0, height, step)]
         rows += height
     if not rows:
         raise InputError(f"{path} has no rows of data.")
@@ -126,11 +131,13 @@ def _scan(file: Path) -> pl.LazyFrame:
     return pl.scan_parquet(file, glob=False, hive_partitioning=False)
 
 
-def _slice(file: Path, names: list[str], first: int, count: int) -> pl.DataFrame:
+def _slice(file: Path, names: list[str], keys: dict[str, str], first: int, count: int) -> pl.DataFrame:
     try:
         frame = _scan(file).slice(first, count).collect()
     except (pl.exceptions.PolarsError, OSError) as error:
         raise InputError(f"{file} cannot be read ({str(error).splitlines()[0]}). Save it again.") from None
+    named = [pl.lit(None if value == _NO_KEY else value, pl.String).alias(key) for key, value in keys.items()]
+    frame = frame.with_columns(named)
     return pl.DataFrame([plain_cells(frame[name]) for name in names])
 
 

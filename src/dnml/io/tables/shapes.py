@@ -118,12 +118,12 @@ def _pairwise(table: Table, columns: Sequence[Column]) -> Found:
 
 
 def _long(table: Table, columns: Sequence[Column]) -> Found:
-    if not 2 <= len(columns) <= _MOST_COLUMNS or table.rows < 12:
+    if not 2 <= len(columns) <= _MOST_COLUMNS or table.rows < 12 or any(map(_is_prose, columns)):
         return
     keys = [column for column in columns if _is_key(column)]
-    values = [column for column in columns if _is(_VALUE, column) and not _is_prose(column)]
-    words = [column for column in keys if _is(_WORD, column) and not _is_prose(column)]
-    if words and len(keys) > 1 and words[0].distinct > 12 and not any(map(_is_prose, columns)):
+    values = [column for column in columns if _is(_VALUE, column)]
+    words = [column for column in keys if _is(_WORD, column)]
+    if words and len(keys) > 1 and words[0].distinct > 12:
         document = next(column for column in keys if column is not words[0])
         yield _long_format(Shape.WORD_COUNTS, document, words[0])
     variables = [column for column in keys if _is(_VARIABLE, column) and not (values and column is values[0])]
@@ -137,7 +137,7 @@ def _long(table: Table, columns: Sequence[Column]) -> Found:
         if (is_named or is_many) and has_names and _is_design([subject, key]):
             others = (column for column in columns if column not in (subject, key))
             varying = [column for column in others if not _follows(column, subject) and not _follows(column, key)]
-            if 1 <= len(varying) <= (3 if key in variables else 1) and not _is_prose(varying[0]):
+            if 1 <= len(varying) <= (3 if key in variables else 1):
                 is_timed = _is_time(key) or _is_time(subject)
                 yield _long_format(Shape.TRAJECTORIES if is_timed else Shape.LONG, subject, key)
                 return

@@ -70,7 +70,9 @@ def _item(name: str, source: Column, ticked: Flags, blank: Flags) -> Column:
 
 def _marks(column: Column) -> Flags | None:
     """Where a column that holds one value or nothing has that value."""
-    if column.cells.head(50).n_unique() > 4 or column.distinct > 4:
+    if (column.is_numeric and not np.isnan(column.numbers).any()) or column.cells.head(50).n_unique() > 4:
+        return None
+    if column.distinct > 4:
         return None
     codes, keys, _ = column.categories
     return codes >= 0 if len(keys) == 1 and (codes < 0).any() else None
@@ -124,6 +126,8 @@ def _is_among(column: Column, keys: Sequence[str]) -> Flags:
 
 def _options(column: Column) -> list[str]:
     """Those that the cells list; none if this is not such a question."""
+    if column.is_numeric and column.spelling.decimal == "." and not len(column.strays):
+        return []
     if column.cells.dtype != pl.String or not column.cells.head(_GLANCE).str.contains("[,;|]").any():
         return []
     cells = Counter(cell.strip() for cell in column.cells.head(_GLANCE) if cell and fold(cell) not in MISSING)
