@@ -38,6 +38,7 @@ LISTS = {
         f"pupil,grade,{FRIENDS}",
         lambda ego, alters: f"{ego},{7 + len(alters)},{padded(alters, 'NA')}",
     ),
+    "under a title": (f"Class 7\n\nyear,pupil,{FRIENDS}", lambda ego, alters: f"7,{ego},{padded(alters)}"),
     "0 for nobody": (f"pupil,{FRIENDS}", lambda ego, alters: f"{ego},{padded(alters, '0')}"),
     "one cell": ("pupil,friends\n", lambda ego, alters: f'{ego},"{"; ".join(alters)}"'),
 }

@@ -144,7 +144,7 @@ def test_the_memory_of_a_container_is_its_limit(tmp_path, monkeypatch, own, file
 
 
 def test_the_folders_of_a_partitioned_table_are_a_column(tmp_path):
-    for town, part in (("Le%20Mans", FRAME[:2]), ("Troy", FRAME[2:3])):
+    for town, part in (("Le%20Mans", FRAME[:2]), ("Saint-Denis", FRAME[2:3])):
         (tmp_path / f"town={town}").mkdir()
         pl.DataFrame(part.to_dict("list")).write_parquet(tmp_path / f"town={town}/0.parquet")
-    assert read_table(tmp_path).column("town").texts() == ["Le Mans", "Le Mans", "Troy"]
+    assert read_table(tmp_path).column("town").texts() == ["Le Mans", "Le Mans", "Saint-Denis"]

@@ -56,6 +56,7 @@ EXPORTS = {
     "Qualtrics with two header rows": lambda boxes: qualtrics(boxes, 2),
     "SurveyMonkey": surveymonkey,
     "SurveyMonkey with numbers": lambda boxes: surveymonkey(boxes, list("12345")),
+    "under a title": lambda boxes: [["Our survey"], [], *surveymonkey(boxes)],
     "Google Forms": forms,
     "semicolons": lambda boxes: forms(boxes, between=";"),
     "codes": lambda boxes: forms(boxes, list("12345"), ","),
@@ -144,6 +145,7 @@ BODY = "".join(f"A{i},{a},{b},{c}\n" for i, (a, b, c) in enumerate(VALUES))
     ("units", "footer"),
     [
         (",mm,,\n", ""),
+        (",-,-,-\n", ""),
         ("-,%,-,(kg)\n", ""),
         ("units,10^9/L,1,mg/dL\n", ""),
         ("well,1/s,mL/min/1.73m2,°C\n", ""),

@@ -99,6 +99,8 @@ def _edges(name: str, grid: Grid, options: GraphOptions, header: bool | None) ->
     has_sides = declared.startswith("bip") or (options.bipartite and options.kinds is None)
     graph = graph_of_pairs(name, first, second, has_sides)
     values = {title: cells[:, j] for j, title in enumerate(titles) if j not in ends and (cells[:, j] != "").any()}
+    if blanks := [node for node in graph.nodes if len(node) < 8 and node.lower() in MISSING]:
+        told.append(f"{listing(blanks)} counts as a node. If it stands for nobody, remove those lines.")
     if ends != [0, 1]:
         told.append(f"Edges run from column {titles[ends[0]]!r} to {titles[ends[1]]!r}.")
     graph = replace(graph, edge_values=values, account=[*told, *graph.account])

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -21,19 +22,23 @@ def graph_from_neighbours(name: str, cells: pl.DataFrame, options: GraphOptions,
     is_asked = options.layout == "lists"
     if cells.height < 4 and not is_asked:
         return None
-    if not is_asked and cells[:, 0].head(_GLANCE).n_unique() < 0.95 * min(cells.height, _GLANCE):
+    titles_above = next((row for row in range(min(10, cells.height)) if sum(map(bool, cells.row(row))) > 1), 0)
+    told = []
+    rest = cells[titles_above:]
+    if titles_above and header is not False and _numbered_titles(rest.row(0)) and _is_header(rest):
+        cells, told = rest, [f"Skipped {counted(titles_above, 'line')} above the header."]
+    top, own = cells.row(0), _column_of_egos(cells)
+    if not is_asked and any(ids.n_unique() < 0.95 * len(ids) for ids in (cells[:_GLANCE, own], cells[:, own])):
         return None
-    top, told = cells.row(0), []
     cells = cells.select(pl.all().str.replace(r"^(\d+)\.0$", "$1"))
     cells = cells.with_columns(pl.first().str.strip_suffix(":"))
     if header is None:
         header = _is_header(cells)
-        told = [f"Took the first line ({listing(top, 3)}) as a header; --no-header overrides this."] * header
+        told += [f"Took the first line ({listing(top, 3)}) as a header; --no-header overrides this."] * header
     body, titles = cells[int(header) :], list(top) if header else [""] * cells.width
-    # A first column with no name holds row numbers.
-    own = int(header and not top[0] and cells.width > 3 and body[:, 1].is_unique().all())
+    own *= header
     body = body.select(pl.when(pl.all().str.to_lowercase().is_in(_BLANKS)).then(None).otherwise(pl.all()).name.keep())
-    egos, places = body[:, own], range(own + 1, cells.width)
+    egos, places = body[:, own], [j for j in range(cells.width) if j != own and (titles[j] or j > own)]
     named = {j: _names_in(body[:, j], egos) for j in places}
     lists = _columns_of_nodes(egos, named, titles) or (list(places) if is_asked else [])
     if not lists:
@@ -56,6 +61,27 @@ def graph_from_neighbours(name: str, cells: pl.DataFrame, options: GraphOptions,
     if others := len(set(graph.nodes) - set(egos)):
         told.append(f"{counted(others, 'neighbour has', 'neighbours have')} no line.")
     return replace(graph.with_node_table(name, egos.to_list(), attributes), account=told)
+
+
+def _stem(title: str) -> str:
+    return re.sub(r"\d+|(?<=[\W_])[a-z]$|first|second|third|fourth|fifth", "", title.lower())
+
+
+def _numbered_titles(top: Sequence[str]) -> list[int]:
+    """The places of titles such as friend1, friend2 and friend3."""
+    stems = [_stem(title) for title in top[:200]]
+    family, size = Counter(stems).most_common(1)[0]
+    return [j for j, stem in enumerate(stems) if stem == family] if size > 1 and family.strip(".") else []
+
+
+def _column_of_egos(cells: pl.DataFrame) -> int:
+    """The first, unless another holds more of the nodes that the numbered columns name."""
+    head, numbered = cells[1:_GLANCE], _numbered_titles(cells.row(0))
+    others = [j for j in range(min(cells.width, 200)) if j not in numbered and head[:, j].is_unique().all()]
+    if not numbered or not others or not _is_header(cells):
+        return 0
+    named = {cell for j in numbered for cell in head[:, j]}
+    return max(others, key=lambda j: (len(named & set(head[:, j])), bool(cells[0, j])))
 
 
 def _is_header(cells: pl.DataFrame) -> bool:
@@ -85,9 +111,7 @@ def _columns_of_nodes(egos: pl.Series, named: dict[int, pl.Series], titles: list
     if split := [j for j in shares if (named[j].list.len() > 1).any()]:
         return split if any(titles) else list(named)
     if any(titles):
-        stems = {
-            j: re.sub(r"\d+|(?<=[\W_])[a-z]$|first|second|third|fourth|fifth", "", titles[j].lower()) for j in named
-        }
+        stems = {j: _stem(titles[j]) for j in named}
         likely = Counter(stems[j] for j in shares if shares[j] > 0.5)
         family, size = likely.most_common(1)[0] if likely else ("", 0)
         lists = [j for j in named if (size > 1 and stems[j] == family) or (not has_numbers and shares.get(j, 0) > 0.5)]

@@ -47,6 +47,8 @@ _REDCAP_SIGN = re.compile(r"record[_ ]id|redcap_\w+|.+___\w+|.+\(choice=.*\)", r
 FORM_STATUS = re.compile(r"\w+_complete|Complete\?( \(\d+\))?")
 """REDCap ends each form with this column."""
 _REDCAP_OWN = re.compile(r"redcap_\w+|\w+_timestamp|Event Name|Repeat Inst\w+|Data Access Group|Survey (Ident|Time)\w+")
+_MOST_OWN = 30
+"""A tool puts its own columns first."""
 _PLAIN_PARTS = ("", "response", "open ended response")
 
 
@@ -54,7 +56,7 @@ def bookkeeping(names: Sequence[str]) -> dict[str, str]:
     """The columns that a program wrote for itself, each with the reason to set it aside."""
     words, found = {name: words_of(name) for name in names}, dict[str, str]()
     for tool in _TOOLS:
-        is_sign = re.compile(tool.signs).fullmatch
+        is_sign = re.compile(tool.signs.replace(" ", " ?")).fullmatch
         signs = [name for name, own in words.items() if is_sign(own)]
         if len(signs) >= tool.least:
             others = [name for name, own in words.items() if re.fullmatch(tool.others, own) and _is_code(name, own)]
@@ -83,14 +85,14 @@ class SurveyHeader(NamedTuple):
 
 def survey_header(head: Sequence[Sequence[str]]) -> SurveyHeader | None:
     """For a file that starts with the two or three header rows of Qualtrics or SurveyMonkey."""
-    if len(head) < 3:
+    if len(head) < 3 or sum(map(bool, head[0])) < 2:
         return None
     names, under = head[0], head[1]
     if any(cell.startswith('{"ImportId"') for cell in under):
         return SurveyHeader(names, 2)
     if any(cell.startswith('{"ImportId"') for cell in head[2]):
         return SurveyHeader(names, 3, under)
-    kept = bookkeeping(names)
+    kept = bookkeeping(names[:_MOST_OWN])
     below = [cell for name, cell in zip(names, under, strict=False) if name in kept]
     if (len(below) >= 3 and not any(below) and any(under)) or _PLAIN_PARTS[1] == _only_word(names, under):
         return SurveyHeader(_joined(names, under), 2)

@@ -10,12 +10,14 @@ from dnml.io.tables.exports import survey_header
 
 HEAD_ROWS = 200
 """How many rows from the top are enough to judge the layout by."""
-TAIL_ROWS = 100
+TAIL_ROWS = 50
 """And how many from the bottom."""
 
 Cells = Sequence[str]
 
 _JUDGED_COLUMNS = 60
+_MOST_TITLES = 8
+"""Above the header of a survey tool."""
 _TOTAL = re.compile(r"((grand )?totals?|sum):?|__[a-z_]+", re.IGNORECASE)
 _STATISTIC = re.compile(r"(means?|average|median|sd|std\.? ?dev\.?):?", re.IGNORECASE)
 _NAME = re.compile(r"[^\W\d][^\s:]*( [^\s:]+)?")
@@ -48,8 +50,10 @@ class _Evidence(NamedTuple):
 
 def find_layout(head: Sequence[Cells], skip_rows: int | None, header: bool | None) -> Layout:
     """`head` holds the first rows, with their cells stripped. An empty row has no filled cell."""
-    if header is not False and (survey := survey_header(head[skip_rows or 0 :])):
-        return Layout(skip_rows or 0, survey.names, (skip_rows or 0) + survey.rows, survey.wording)
+    rows = [index for index in range(skip_rows or 0, len(head)) if any(head[index])]
+    for place in range(0 if header is False else _MOST_TITLES if skip_rows is None else 1):
+        if survey := survey_header([head[index] for index in rows[place : place + 3]]):
+            return Layout(rows[place], survey.names, rows[place + survey.rows - 1] + 1, survey.wording)
     top = _count_titles(head) if skip_rows is None else skip_rows
     while top < len(head) and not any(head[top]):
         top += 1
@@ -148,7 +152,7 @@ def _count_titles(head: Sequence[Cells]) -> int:
         else:
             sparse = filled <= usual / 2 and not (filled == usual - 1 and not row[0])
             headed = not over_header.like_data and over_header.word_over_numbers + over_header.new_word > 0
-            headed &= filled < len(_filled(under))
+            headed &= filled < len(_filled(under)) or row[0].endswith(":")
             is_title = sparse or headed or (row[0].startswith("#") and len(row) != len(under))
             is_title &= not _evidence(row, head[index + 1 :]).like_data or headed or filled == 1
         is_names = filled >= len(_filled(under)) and all(map(_NAME.fullmatch, _filled(row))) and below == index + 1
@@ -177,6 +181,8 @@ def _is_subheader(row: Cells, below: Sequence[Cells]) -> bool:
 
 def _is_units(row: Cells, below: Sequence[Cells]) -> bool:
     """Over the columns of numbers it has no number, and mostly what looks like a unit. A 1 stands for no unit."""
+    if set(_filled(row)) == {"-"} and len(_filled(row)) > 1:
+        return not any("-" in own for own in below)
     cells = []
     for j, cell in enumerate(row[:_JUDGED_COLUMNS]):
         values = [r[j] for r in below if len(r) > j and not _is_missing(r[j])]
