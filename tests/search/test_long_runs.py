@@ -251,7 +251,7 @@ def test_the_limit_binds_reading_and_a_search_that_never_looks_at_the_clock(file
     assert "before any size was finished" in message
 
 
-@pytest.mark.parametrize("command", FAMILIES)
+@pytest.mark.parametrize("command", [*FAMILIES, "assign"])
 def test_every_command_takes_a_time_limit(command):
     assert "--time-limit" in dnml_command(command, "--help").out
 

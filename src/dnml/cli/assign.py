@@ -4,14 +4,16 @@ import json
 import sys
 from pathlib import Path
 
-from dnml.cli.running import announcing_compilation, check_folder
+from dnml.cli.running import announcing_compilation, bounded, check_folder
 from dnml.interface.declaring import option, options
 from dnml.interface.options import Command
+from dnml.search.settings import Settings
 
 
 @options
 class AssignOptions(Command):
     out: Path | None = option(None, "Write assignments.csv into this folder.")
+    time_limit: float | None = option(None, "Seconds after which to give up.")
 
 
 def assign(model: Path, file: Path, given: AssignOptions) -> None:
@@ -26,7 +28,8 @@ def assign(model: Path, file: Path, given: AssignOptions) -> None:
     if given.out and (given.out / "result.json").exists():
         raise InputError(f"{given.out} holds a fit, whose assignments.csv would be replaced. Choose another folder.")
     fitted = load_result(model).model
-    with announcing_compilation():
+    late = "The time limit passed before the rows were assigned. Allow more time with --time-limit."
+    with announcing_compilation(), bounded(Settings(time_limit=given.time_limit), late):
         assignment = fitted.assign(file, reading_of(given), given.id)
     if given.out:
         with staged(given.out) as scratch:

@@ -31,7 +31,7 @@ def run_family(family: str, file: Path, given: Any) -> None:
     for path in (file, *(value for name, value in vars(given).items() if isinstance(value, Path) and name != "out")):
         check_folder(given.out, path)
     store = ProgressFolder(given.out, family, _tell) if given.out else None
-    with announcing_compilation(), _progress_bar() as progress, _bounded(settings) as on_search:
+    with announcing_compilation(), _progress_bar() as progress, bounded(settings) as on_search:
         result = analyse(file, given, replace(settings, progress=progress, store=store, on_search=on_search))
     # Where the result goes is no part of the model.
     asked = {name: value for name, value in requested(given).items() if name not in ("out", "json")}
@@ -61,7 +61,7 @@ def check_folder(folder: Path | None, file: Path) -> None:
 
 
 @contextmanager
-def _bounded(settings: Settings) -> Iterator[Callable[[], None] | None]:
+def bounded(settings: Settings, message: str = "") -> Iterator[Callable[[], None] | None]:
     """Holds reading and preparing to the time limit. It gives the call by which the search takes over."""
     if not settings.time_limit or threading.current_thread() is not threading.main_thread():
         yield None
@@ -83,7 +83,7 @@ def _bounded(settings: Settings) -> Iterator[Callable[[], None] | None]:
         yield is_searching.set
     except KeyboardInterrupt:
         if is_late.is_set():
-            raise NothingFinished from None
+            raise NothingFinished(message) from None
         raise
     finally:
         is_searching.set()

@@ -83,4 +83,4 @@ def _files_in(folder: Path, selection: Selection | None) -> set[str]:
     # Release 0.2.0, and `save`, write no list.
     names = {f"figures/{Path(name).name}.svg" for name in selection.figures}
     names |= {f"tables/{Path(name).name}.csv" for name in selection.tables if name != "fit"}
-    return names | set(OUTPUT_FILES)
+    return names | {name for name in OUTPUT_FILES if selection.assignment or name != "assignments.csv"}

@@ -36,16 +36,20 @@ def staged(folder: Path, stale: Collection[str] = (), prefix: str = _SCRATCH) ->
                 if (folder / name).exists():
                     # Fail before the first move if a file is read-only, is held by a spreadsheet, or is a folder.
                     (folder / name).open("r+b").close()
-            # All old files leave before a new one comes, so that not even a power cut leaves a mix.
+            # All old files leave before a new one comes, so that not even a kill leaves a mix. Those at the top may
+            # list the others, so they leave last and come first.
             leaving = {*map(Path, stale), *(written if stale or len(written) > 1 else ())}
-            moves = [(folder / name, scratch / "old" / name) for name in leaving if (folder / name).is_file()]
+            old = sorted((name for name in leaving if (folder / name).is_file()), key=_depth, reverse=True)
+            moves = [(folder / name, scratch / "old" / name) for name in old]
             with _uninterrupted():
-                _move_all([*moves, *((new / name, folder / name) for name in written)])
+                _move_all([*moves, *((new / name, folder / name) for name in sorted(written, key=_depth))])
                 for emptied in sorted({parent for name in leaving for parent in name.parents[:-1]}, reverse=True):
                     with suppress(OSError):
                         (folder / emptied).rmdir()
                 shutil.rmtree(scratch, ignore_errors=True)
         finally:
+            if any(path.is_file() for path in (scratch / "old").rglob("*")):
+                raise InputError(f"Writing to {folder} failed. Some of its earlier files are now in {scratch / 'old'}.")
             shutil.rmtree(scratch, ignore_errors=True)
 
 
@@ -59,6 +63,10 @@ def staged_alone(folder: Path, stale: Collection[str]) -> Iterator[Path]:
                 yield scratch
             for left in folder.glob(f"{_LOCKED_SCRATCH}*"):
                 shutil.rmtree(left, ignore_errors=True)
+
+
+def _depth(name: Path) -> int:
+    return len(name.parts)
 
 
 def _move_all(moves: list[tuple[Path, Path]]) -> None:

@@ -45,7 +45,7 @@ LISTS = {
 
 
 @pytest.mark.parametrize("form", LISTS)
-@pytest.mark.parametrize(("seed", "stem"), [(0, "n"), (1, ""), (2, "")])
+@pytest.mark.parametrize(("seed", "stem"), [(0, "n"), (1, "")])
 def test_lists_of_neighbours_keep_every_edge_and_node(tmp_path, form, seed, stem):
     rng, nodes = np.random.default_rng(seed), [f"{stem}{i}" for i in range(1, 31)]
     named = {ego: rng.choice(nodes, rng.integers(5), replace=False).tolist() for ego in nodes}

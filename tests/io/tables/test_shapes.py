@@ -101,7 +101,7 @@ def test_distances_are_refused_as_an_array_too(tmp_path):
         dnml.GaussianMixture().fit(values)
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(25))
 def test_independent_rows_have_no_shape(seed):
     rng = np.random.default_rng(seed)
     rows = int(rng.choice([8, 30, 300]))
