@@ -13,7 +13,7 @@ from dnml.errors import InputError, counted
 MOST_BYTES = 4_000_000_000
 MOST_CELLS = 500_000_000
 MOST_CATEGORIES = 1_000
-LARGEST_NORM, SMALLEST_SIZE = 1e153, 1e-150
+LARGEST_NORM, SMALLEST_SIZE = 1e154, 1e-150
 """Past these, a sum of squares is no longer a floating-point number."""
 
 _OWN_GROUPS, _GROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")

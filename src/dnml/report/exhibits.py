@@ -104,4 +104,8 @@ def cell_text(cell: Cell, number_format: str = "") -> str:
 
 
 def shortened(text: str, most: int) -> str:
+    """The parts of "question [part]" differ only at the end, so the question gives way first."""
+    question, bracket, part = text.rpartition(" [")
+    if len(text) > most and len(question) > (room := max(most // 3, most - len(bracket + part))):
+        text = question[: room - 1] + "\u2026" + bracket + part
     return text if len(text) <= most else text[: most - 1] + "\u2026"

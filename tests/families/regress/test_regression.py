@@ -138,4 +138,4 @@ def test_options_of_the_search_engine_are_noted_as_idle(houses, tmp_path):
     command = "regress", file, "--target", "price", "--starts", 2, "--time-limit", 1000
     assert "--starts has no effect on this model." in answer(*command)["notes"]
     notes = answer(*command, "--method", "ulnml", "--cv", 3, "--resamples", 2)["notes"]
-    assert "--starts and --cv have no effect on this model." in notes
+    assert {"--starts has no effect on this model.", "--cv has no effect on this model."} <= set(notes)

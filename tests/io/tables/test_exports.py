@@ -10,6 +10,7 @@ from dnml.io.reading import Reading
 from dnml.io.tables.choosing import ColumnSpec, choose_columns, judge_category
 from dnml.io.tables.files import read_table
 from dnml.io.tables.frames import table_from
+from dnml.report.exhibits import shortened
 
 OPTIONS = ["Bike", "Bus (local, or not)", "Car", "Radio, TV", "Walk"]
 ROWS = 80
@@ -198,3 +199,7 @@ def test_a_frame_that_kept_the_lines_under_its_header_is_refused(tmp_path):
 def test_a_header_of_units_under_a_title_is_the_header(tmp_path):
     file = write_csv(tmp_path / "x.csv", ["Exported:", "today"], [["days", "mg/L"], *VALUES[:, :2]])
     assert [column.name for column in read_table(file).columns] == ["days", "mg/L"]
+
+
+def test_the_parts_of_a_long_question_stay_apart_in_a_plot():
+    assert shortened("Which of these have you used in the last year? [Bus]", 20) == "Which of thes\u2026 [Bus]"
