@@ -31,6 +31,7 @@ def analyse_mixture(spec: MixtureSpec, table: Table, weighting: Any, settings: S
     table = spec.as_read(table)
     spec, options = spec.suited_to(table), spec.options
     weights = weights_of(table, weighting, options.weight_kind)
+    spec.require_testable(weights)
     whole = table.whole if isinstance(table, Sampled) else None
     if whole:
         require_plain(whole, spec, settings, weighting is not None)
