@@ -20,6 +20,7 @@ from dnml.interface.folder import write_folder
 from dnml.interface.options import Columns
 from dnml.interface.request import plain, requested, settings_of
 from dnml.interface.result import Result, load_result, save_result
+from dnml.io.tables.annotated import annotated_table, is_annotated
 from dnml.io.tables.choosing import BY_NAME
 from dnml.io.tables.frames import is_frame, require_samples, table_from
 from dnml.io.tables.table import Recalled, Table, unique_names
@@ -127,6 +128,12 @@ class Estimator(BaseEstimator):
 
     def _table(self, X: Any, *, reset: bool, dtype: Any = "numeric", **checks: Any) -> Table:
         """A data frame keeps its columns' names and types, and is later matched by name."""
+        if is_annotated(X):
+            table = annotated_table(X, "X")
+            if reset:
+                self.feature_names_in_ = np.array([column.name for column in table.columns], object)
+                self.n_features_in_ = len(table.columns)
+            return table
         if not is_frame(X):
             array = validate_data(self, X, reset=reset, dtype=dtype, ensure_all_finite="allow-nan", **checks)
             table = table_from(array)

@@ -6,8 +6,9 @@ import numpy as np
 
 from dnml.arrays import Floats, Ints
 from dnml.errors import counted, no_effect
-from dnml.families.classes.checks import by_answer, dependence, estimate_sheet, require_bootstrap, with_bootstrap_test
+from dnml.families.classes.checks import by_answer, dependence, estimate_sheet
 from dnml.families.classes.fitted import FittedClasses
+from dnml.families.classes.model.bootstrap import null_ratio
 from dnml.families.classes.model.learner import LatentClasses
 from dnml.families.classes.model.uncertainty import standard_errors
 from dnml.families.classes.options import ClassOptions
@@ -18,6 +19,7 @@ from dnml.io.tables.columns import Column
 from dnml.io.tables.kinds import MOST_CODES
 from dnml.io.tables.table import Table, named_columns
 from dnml.limits import require_categories, require_memory
+from dnml.mixture.bootstrap import require_bootstrap, with_bootstrap_test
 from dnml.mixture.fitted import Encoded, Items, Memberships, in_order_of_size
 from dnml.mixture.model.categorical.data import item_bounds, prepare, to_cells
 from dnml.mixture.model.categorical.em import count_answers
@@ -93,7 +95,11 @@ class Classes(MixtureSpec):
             require_bootstrap(self.options.blrt, weights)
 
     def tested(self, fitted: Fitted, weights: Weights, settings: Settings) -> Fitted:
-        return fitted if self.options.blrt is None else with_bootstrap_test(fitted, self.options.blrt, settings)
+        return (
+            fitted
+            if self.options.blrt is None
+            else with_bootstrap_test(fitted, self.options.blrt, settings, null_ratio, "class")
+        )
 
     def code_length(self, chosen: SelectedColumns, weights: Floats, labels: Ints) -> float:
         items = Items.of(chosen.columns, weights)

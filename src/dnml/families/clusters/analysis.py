@@ -13,6 +13,7 @@ from dnml.families.clusters.description import Details, describe, hierarchy_of
 from dnml.families.clusters.fitted import FittedClusters, censored_cells, counts_of, spreads_of
 from dnml.families.clusters.fitting import Rows, Treatment
 from dnml.families.clusters.model.batches import Adjustment
+from dnml.families.clusters.model.bootstrap import null_ratio
 from dnml.families.clusters.model.factors import MOST_FACTORS, FactorModel
 from dnml.families.clusters.model.grouped import GroupedModel
 from dnml.families.clusters.model.learner import PUBLISHED
@@ -27,10 +28,12 @@ from dnml.io.tables.kinds import kind_of
 from dnml.io.tables.partitions import Sampled
 from dnml.io.tables.table import Table, named_columns
 from dnml.limits import require_categories, require_memory
+from dnml.mixture.bootstrap import require_bootstrap, with_bootstrap_test
 from dnml.mixture.fitted import Encoded, Items, Memberships, in_order_of_size
 from dnml.mixture.model.gaussian.forms import CORRELATED, FORMS
 from dnml.mixture.redundancy import redundant_columns
 from dnml.mixture.spec import Description, Fitted, MixtureSpec
+from dnml.mixture.weights import Weights
 from dnml.report.levels import Hierarchy
 from dnml.report.summary import Noun
 from dnml.search.select import select
@@ -143,6 +146,18 @@ class Clusters(MixtureSpec):
         return Fitted(
             best.family.learner, best.outcome, model.calibrated(values), self._cautions(details), details=details
         )
+
+    def require_testable(self, weights: Weights) -> None:
+        if self.options.blrt is None:
+            return
+        if self.categories or self.counts or self.options.outliers:
+            raise InputError("The bootstrap test takes measurements alone, and no --outliers. Leave --blrt out.")
+        require_bootstrap(self.options.blrt, weights)
+
+    def tested(self, fitted: Fitted, weights: Weights, settings: Settings) -> Fitted:
+        if self.options.blrt is None:
+            return fitted
+        return with_bootstrap_test(fitted, self.options.blrt, settings, null_ratio, "component")
 
     def over_all_parts(
         self, fitted: Fitted, parts: Sequence[Callable[[], Any]], rows: int, settings: Settings

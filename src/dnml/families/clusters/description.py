@@ -79,6 +79,8 @@ def describe(fitted: Fitted, encoded: Encoded, memberships: Memberships, options
     )  # fmt: skip
     if len(model.columns) > m:
         methods += " Categories and Poisson counts entered as independent of the other columns within a cluster."
+    if options.blrt:
+        methods += f" The bootstrap likelihood-ratio test of K - 1 against K components used {options.blrt} replicates."
     keys: dict[str, Any] = {"covariance": model.covariance, "components": len(model.parts.shares)}
     keys["means"] = dict(zip(model.columns, model.profile.means.T, strict=False))
     if errors := _errors(model, details, form):

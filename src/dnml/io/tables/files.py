@@ -11,6 +11,7 @@ from dnml.io.matrices.files import MATRIX_FORMATS
 from dnml.io.reading import Reading
 from dnml.io.sources import format_of, name_of, read_bytes, read_text, text_and_encoding
 from dnml.io.spelling import Spelling
+from dnml.io.tables.annotated import ANNOTATED, read_annotated
 from dnml.io.tables.columns import Column
 from dnml.io.tables.delimited import parse_delimited
 from dnml.io.tables.frames import plain_cells
@@ -24,8 +25,8 @@ from dnml.limits import require_cells
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _PARQUET, _JSON = (".parquet", ".pq"), (".jsonl", ".ndjson", ".json")
-_BINARY = (*WORKBOOKS, *STATISTICAL)
-TABLE_FORMATS = (*WORKBOOKS, *STATISTICAL, *_PARQUET, *_JSON)
+_BINARY = (*WORKBOOKS, *STATISTICAL, ANNOTATED)
+TABLE_FORMATS = (*_BINARY, *_PARQUET, *_JSON)
 """Any other file is taken as delimited text."""
 
 
@@ -41,8 +42,8 @@ def read_table(path: Path, reading: Reading | None = None) -> Table:
 
 
 def content_of(path: Path, encoding: str | None) -> str | bytes:
-    """What `parse_table` takes. Parquet is not read ahead."""
-    if _is_parquet(path):
+    """What `parse_table` takes. Parquet and .h5ad are not read ahead."""
+    if _is_parquet(path) or format_of(path) == ANNOTATED:
         return b""
     return read_bytes(path) if format_of(path) in _BINARY else read_text(path, encoding)
 
@@ -84,6 +85,8 @@ def _parse(path: Path, content: str | bytes, reading: Reading) -> Table:
         parts = parquet_partitions(path, _spelling(reading))
         require_cells(name, parts.rows, parts.width)
         return parts.table()
+    if suffix == ANNOTATED:
+        return read_annotated(path)
     if isinstance(content, bytes):
         if suffix in WORKBOOKS:
             return parse_workbook(name, content, reading)

@@ -13,7 +13,7 @@ from dnml.search.contract import Size
 _FRESH_STARTS = 6
 
 
-def null_ratio(family: LatentClasses, null: MixtureFit, stop: Stop, rng: Generator) -> float:
+def null_ratio(family: LatentClasses, null: MixtureFit, more: Size, stop: Stop, rng: Generator) -> float:
     """Twice the gain in log-likelihood from one more class, on data drawn from `null` with the same blanks."""
     model, data = family.model(null), family.data
     rows = np.repeat(np.arange(len(data.weights)), data.weights.astype(np.int64))
@@ -32,6 +32,6 @@ def null_ratio(family: LatentClasses, null: MixtureFit, stop: Stop, rng: Generat
             fits = [MixtureFit(fits[0].size, state, (-value,)) for state, value, _ in runs[:places]]
         return fits[0]
 
-    smaller, more = best([drawn.restart(null.size, null.state), *starts(null.size)[:2]]), Size(null.size.k + 1)
+    smaller = best([drawn.restart(null.size, null.state), *starts(null.size)[:2]])
     larger = best([*drawn.adapt(smaller, more, rng), *starts(more)])
     return max(0.0, 2 * (smaller.losses[0] - larger.losses[0]))

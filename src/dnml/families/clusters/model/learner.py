@@ -65,12 +65,15 @@ class GaussianClusters(Mixture):
         self._require_rows(size)
         view, tries, steps = ((0, 3, 3), (1, 2, 3), (0, 1, 0), (1, 1, 0))[number % 4]
         labels = seed_labels(self._views[view], self.sample_weights, size.k, tries, steps, rng)
+        return self.from_labels(size, labels)
+
+    def from_labels(self, size: Size, labels: Codes) -> MixtureFit:
         return MixtureFit(size, self._gather(size, labels))
 
     def adapt(self, fit: MixtureFit, size: Size, rng: Generator) -> list[MixtureFit]:
         self._require_rows(size)
         if size.k == fit.size.k:
-            return [MixtureFit(size, self._gather(size, self.sample_labels(fit)[0]))]
+            return [self.from_labels(size, self.sample_labels(fit)[0])]
         return super().adapt(fit, size, rng)
 
     def next_size(self, k: int) -> int:

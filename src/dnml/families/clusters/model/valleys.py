@@ -9,8 +9,6 @@ from dnml.arrays import Floats
 
 DEPTH = 0.25
 """A valley is at most this dense, against the lower of the two peaks. A plain is at least as dense as that peak."""
-NAMING = 1.5
-"""Nats to say where the valley lies: its window can take about four places that do not overlap."""
 PARTED, MINGLED = 0.05, 0.3
 """The share of neighbours that lie across a valley, and across a mere cut through one cloud."""
 _FOLDS = 4
@@ -22,6 +20,8 @@ class Crossing(NamedTuple):
 
     lowest: float
     peak: float
+    cost: float
+    """Of saying where the valley lies."""
 
     def nats(self, height: float = 1.0) -> float:
         """What a valley saves over a plain in saying which of the windows each row is in.
@@ -34,7 +34,7 @@ class Crossing(NamedTuple):
             return float((lowest + peak) * np.log1p(ratio) - lowest * np.log(ratio))
 
         plain = 1 / max(height, 1e-9)
-        return length(max(lowest / peak, plain)) - length(min(lowest / peak, DEPTH * plain)) - NAMING
+        return length(max(lowest / peak, plain)) - length(min(lowest / peak, DEPTH * plain)) - self.cost
 
 
 def parting(share: float, rows: int) -> float:
@@ -49,14 +49,16 @@ def crossing(rows: Floats, weights: Floats, is_second: np.ndarray) -> Crossing:
     order = np.argsort(places, kind="stable")
     places, weights, is_second = places[order], weights[order], is_second[order]
     first, second = (_median(places[side], weights[side]) for side in (~is_second, is_second))
+    # In few columns, the border between two components is free to settle in a gap that chance has left.
+    cost = 0.5 + 2 / max(rows.shape[1], 2)
     if second <= first:
-        return Crossing(float(weights.sum()) / 3, float(weights.sum()) / 3)
+        return Crossing(float(weights.sum()) / 3, float(weights.sum()) / 3, cost)
     reach, totals = (second - first) / 6, np.append(0, weights.cumsum())
     centres = np.linspace(first - reach, second + reach, 17)
     counts = totals[np.searchsorted(places, centres + reach)] - totals[np.searchsorted(places, centres - reach)]
     peaks = np.minimum(np.maximum.accumulate(counts), np.maximum.accumulate(counts[::-1])[::-1])
     lowest = np.argmin((counts + 0.5) / (peaks + 0.5))
-    return Crossing(float(counts[lowest]), float(peaks[lowest]))
+    return Crossing(float(counts[lowest]), float(peaks[lowest]), cost)
 
 
 def _along_line(rows: Floats, weights: Floats, is_second: np.ndarray) -> Floats:
