@@ -1,17 +1,18 @@
 """Topics in the corpus's own words."""
 
-from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from dnml.arrays import Floats
-from dnml.families.topics.fitted import FittedTopics
-from dnml.families.topics.model.data import Counts
+from dnml.arrays import Floats, Ints
+from dnml.families.topics.fitted import Encoded, FittedTopics, shares_in
+from dnml.families.topics.model.data import prepare
 from dnml.families.topics.model.diagnostics import coherence, top_words
-from dnml.families.topics.model.posterior import shares_under
 from dnml.io.text.corpus import Corpus
-from dnml.io.text.pruning import Pruned, PruningStep
+from dnml.io.text.pruning import Pruned
+from dnml.io.text.words import without_markup
+from dnml.report.assignment import Assignment
 from dnml.report.exhibits import Cell, Chart, Exhibit, Heatmap, ReportTable, Series, shortened
 
 _RELEVANCE = 0.4
@@ -25,74 +26,104 @@ def words_of_topics(model: FittedTopics, scores: Any = None, most: int = _LISTED
     return [[model.words[w] for w in top] for top in top_words(model.topics if scores is None else scores, most)]
 
 
+def titles_of(model: FittedTopics) -> list[str]:
+    return [f"{topic}: {' '.join(words)}" for topic, words in enumerate(words_of_topics(model, _relevance(model), 2))]
+
+
 def topic_exhibits(
-    corpus: Corpus, pruned: Pruned, counts: Counts, model: FittedTopics, shares: Floats
+    corpus: Corpus, pruned: Pruned, rows: Ints, fitted: Encoded, model: FittedTopics, shares: Floats, is_lda: bool
 ) -> list[Exhibit]:
-    k, fitted = len(model.shares), shares[pruned.fitted]
-    documents = np.bincount(fitted.argmax(axis=1), minlength=k).tolist()
+    """`fitted` and `shares` are of these rows of the corpus."""
+    k, counts, unit = len(model.shares), prepare(fitted.counts), "tokens" if is_lda else "documents"
+    documents = np.bincount(shares.argmax(axis=1), minlength=k).tolist()
     coherences = coherence(counts, model.topics).tolist()
-    rows: list[list[Cell]] = [
+    cells: list[list[Cell]] = [
         [topic, float(model.shares[topic]), documents[topic], coherences[topic], " ".join(words)]
         for topic, words in enumerate(words_of_topics(model))
     ]
-    caption = "Each topic's share of the tokens, the documents whose main topic it is, and the NPMI of its top words."
+    caption = f"Each topic's share of the {unit}, the documents whose main topic it is, and the NPMI of its top words."
     header = ["topic", "share", "documents", "coherence", "frequent words"]
-    exhibits: list[Exhibit] = [ReportTable("topics", "Topics", header, rows, caption, ".3f")]
+    exhibits: list[Exhibit] = [ReportTable("topics", "Topics", header, cells, caption, ".3f")]
     if k > 1:
-        rows = [[topic, " ".join(words)] for topic, words in enumerate(words_of_topics(model, _relevance(model)))]
+        cells = [[topic, " ".join(words)] for topic, words in enumerate(words_of_topics(model, _relevance(model)))]
         caption = "Words that are common in the topic and rare outside it."
         exhibits += [
-            ReportTable("distinctive", "Distinctive words", ["topic", "words"], rows, caption),
+            ReportTable("distinctive", "Distinctive words", ["topic", "words"], cells, caption),
             _word_map(model),
         ]
-    exhibits.append(
-        _examples(corpus, pruned, fitted * counts.lengths[:, None] / (counts.lengths[:, None] + 10), shares)
-    )
-    return [*exhibits, _share_chart(model)]
-
-
-def hierarchy(counts: Counts, coarse: FittedTopics, fine: FittedTopics) -> tuple[list[Exhibit], dict[str, Any]]:
-    """Each fine topic under the coarse one that its documents belong to, and the same for the JSON."""
-    tokens = (shares_under(counts, fine.topics) * counts.lengths[:, None]).T @ shares_under(counts, coarse.topics)
-    inside = tokens / tokens.sum(axis=1, keepdims=True)
-    parents, words = inside.argmax(axis=1), words_of_topics(fine)
-    rows: list[list[Cell]] = [
-        [int(parents[topic]), topic, float(fine.shares[topic]), float(inside[topic].max()), " ".join(words[topic])]
-        for topic in np.argsort(parents, kind="stable").tolist()
+    return [
+        *exhibits,
+        _examples(corpus, pruned, rows, _typicality(model, fitted, shares), shares),
+        _share_chart(model, unit),
     ]
-    caption = (
-        "Grown by splitting the topics above. Inside is the part of a fine topic's documents that its topic holds."
-    )
-    header = ["topic", "fine topic", "share", "inside", "frequent words"]
-    sheet = ReportTable("fine", f"The {len(words)} fine topics that make up each topic", header, rows, caption, ".3f")
-    return [sheet], {"fine_topics": words, "fine_parents": parents}
 
 
-def pruning_sheet(steps: Sequence[PruningStep]) -> ReportTable:
+def level_sheets(model: FittedTopics, assignment: Assignment) -> tuple[list[Exhibit], dict[str, Any]]:
+    """The broader and the finer level, and the same for the JSON."""
+    sheets, keys, titles = list[Exhibit](), dict[str, Any](), titles_of(model)
+    if model.broader is not None:
+        groups = [np.flatnonzero(model.broader == group) for group in range(model.broader.max() + 1)]
+        rows: list[list[Cell]] = [
+            [group, float(model.shares[own].sum()), "; ".join(titles[topic] for topic in own)]
+            for group, own in enumerate(groups)
+        ]
+        header = ["broad topic", "share", "topics"]
+        sheets.append(ReportTable("broad", f"The topics in {len(rows)} broader groups", header, rows, "", ".3f"))
+    if model.finer and model.parents is not None:
+        words, shares = words_of_topics(replace(model.finer, words=model.words)), shares_in(assignment, "fine")
+        rows = [
+            [int(model.parents[part]), part, float(np.nanmean(shares[:, part])), " ".join(words[part])]
+            for part in np.argsort(model.parents, kind="stable").tolist()
+        ]
+        title, header = (
+            f"The {len(rows)} fine topics within the topics",
+            ["topic", "fine topic", "share", "frequent words"],
+        )
+        sheets.append(ReportTable("fine", title, header, rows, "The share is the mean over documents.", ".3f"))
+        keys |= {"fine_topics": words, "fine_parents": model.parents}
+    return sheets, keys
+
+
+def preparation_sheets(pruned: Pruned) -> list[ReportTable]:
     caption = "What is left after each step. Code lengths compare only between fits to the same counts."
-    header = ["step", "documents", "words", "tokens"]
-    return ReportTable(
-        "preparation", "Preparation", header, [list(step) for step in steps], caption, "", len(steps) > 1
-    )
+    header, steps = ["step", "documents", "words", "tokens"], [list[Cell](step) for step in pruned.steps]
+    sheets = [ReportTable("preparation", "Preparation", header, steps, caption, "", len(steps) > 1)]
+    by_step: dict[str, list[str]] = {}
+    for word, tokens, step in pruned.removed:
+        by_step.setdefault(step, []).append(f"{word} ({tokens:,})")
+    if rows := [list[Cell]([step, ", ".join(words)]) for step, words in by_step.items()]:
+        caption = "With the tokens of each. Check that the subject of your texts is not among them."
+        sheets.append(ReportTable("removed", "The commonest words removed", ["step", "words"], rows, caption))
+    return sheets
 
 
 def _relevance(model: FittedTopics) -> Floats:
     return np.log(model.topics) - (1 - _RELEVANCE) * np.log(model.topics @ model.shares)[:, None]
 
 
-def _examples(corpus: Corpus, pruned: Pruned, typicality: Floats, shares: Floats) -> ReportTable:
+def _typicality(model: FittedTopics, fitted: Encoded, shares: Floats) -> Floats:
+    """Probabilities reach 1 for most documents, so among those the one nearest to the topic comes first."""
+    lengths = fitted.counts.sum(axis=1)[:, None]
+    if model.centres and fitted.vectors is not None:
+        return shares * (2 + model.centres.nearness(fitted.vectors))
+    if model.is_single:
+        return shares * ((fitted.counts > 0) @ np.sqrt(model.topics)) / (lengths + 10)
+    return shares * lengths / (lengths + 10)
+
+
+def _examples(corpus: Corpus, pruned: Pruned, fitted: Ints, typicality: Floats, shares: Floats) -> ReportTable:
     rows: list[list[Cell]] = []
     for topic, best in enumerate(top_words(typicality, _EXAMPLES)):
-        for row in pruned.fitted[best].tolist():
+        for place, row in zip(best, fitted[best].tolist(), strict=True):
             if corpus.texts is None:
                 cells = pruned.counts[[row]]
                 text = " ".join(pruned.words[pruned.kept[w]] for w in cells.indices[np.argsort(-cells.data)[:12]])
             else:
-                text = " ".join(corpus.texts[row][:1000].split())
+                text = " ".join(without_markup(corpus.texts[row : row + 1])[0][:1000].split())
             name = corpus.ids[row] if corpus.ids else str(row + 1)
-            rows.append([topic, name, float(shares[row, topic]), shortened(text, 200)])
+            rows.append([topic, name, float(shares[place, topic]), shortened(text, 200)])
     header = ["topic", "document", "share", "commonest words" if corpus.texts is None else "beginning"]
-    caption = "The documents with the largest share of each topic; very short ones count for less."
+    caption = "The documents that belong most clearly to each topic."
     return ReportTable("examples", "Typical documents", header, rows, caption, ".3f", in_terminal=False)
 
 
@@ -107,8 +138,10 @@ def _word_map(model: FittedTopics) -> Heatmap:
     )  # fmt: skip
 
 
-def _share_chart(model: FittedTopics) -> Chart:
+def _share_chart(model: FittedTopics, unit: str) -> Chart:
     k = len(model.shares)
-    names = [f"{topic}: {' '.join(words)}" for topic, words in enumerate(words_of_topics(model, most=2))]
+    names = titles_of(model)
     series = [Series("", np.arange(k, dtype=float), model.shares, "bars")]
-    return Chart("shares", "Shares of the topics", series, "topic", "share of tokens", x_ticks=names if k <= 30 else ())
+    return Chart(
+        "shares", "Shares of the topics", series, "topic", f"share of {unit}", x_ticks=names if k <= 30 else ()
+    )

@@ -18,7 +18,7 @@ from dnml.io.tables.choosing import id_column
 from dnml.io.tables.columns import Column
 from dnml.io.tables.files import content_of, parse_table
 from dnml.io.tables.kinds import words_of
-from dnml.io.tables.table import Table
+from dnml.io.tables.table import Table, named_columns
 from dnml.limits import require_memory
 
 MOST_COUNT = 2**24
@@ -45,6 +45,12 @@ class Corpus:
     account: Sequence[str] = ()
     remarks: Sequence[str] = ()
     """The part of `account` on what was guessed or skipped in reading."""
+    table: Table | None = None
+    """Where it came from, with the other columns."""
+
+    @property
+    def documents(self) -> int:
+        return self.counts.shape[0] if self.texts is None else len(self.texts)
 
 
 def read_corpus(
@@ -54,8 +60,9 @@ def read_corpus(
     id_name: str | None = None,
     vocabulary: Path | None = None,
     usual: str | None = None,
+    beside: Sequence[str] = (),
 ) -> Corpus:
-    """`usual` names a column that holds the text if it is there."""
+    """`usual` names a column that holds the text if it is there, and `beside` those that have another job."""
     suffix = format_of(path)
     is_matrix = suffix in MATRIX_FORMATS and not path.is_dir()
     if vocabulary and not is_matrix:
@@ -67,7 +74,7 @@ def read_corpus(
     if is_matrix:
         return _read_matrix(path, reading, vocabulary)
     content = content_of(path, reading.encoding)
-    if isinstance(content, str) and suffix in (".txt", ".text") and not (text or id_name or reading.sep):
+    if isinstance(content, str) and suffix in (".txt", ".text") and not (text or id_name or reading.sep or beside):
         with suppress(InputError):
             if usual and (table := _parse_texts(path, content, reading)).find(usual):
                 return corpus_in(table, usual)
@@ -76,22 +83,23 @@ def read_corpus(
         if not all("\t" in line for line in lines[:200]):
             return Corpus(name_of(path), pl.Series(lines, dtype=pl.String), account=[told])
     table = _parse_texts(path, content, reading)
-    return corpus_in(table, text or (usual if usual and table.find(usual) else None), id_name)
+    return corpus_in(table, text or (usual if usual and table.find(usual) else None), id_name, beside)
 
 
-def corpus_in(table: Table, text: str | None = None, id_name: str | None = None) -> Corpus:
+def corpus_in(table: Table, text: str | None = None, id_name: str | None = None, beside: Sequence[str] = ()) -> Corpus:
     """The table's text column or, if it has none, its numbers as counts under a header of words."""
-    column = table.column(text) if text else _text_column(table, id_name)
+    whole, taken = table, named_columns(table, beside)
+    table = replace(table, columns=[column for column in table.columns if column not in taken] or table.columns)
+    column = whole.column(text) if text else _text_column(table, id_name)
     others = replace(table, columns=[other for other in table.columns if other is not column])
-    ids = table.column(id_name) if id_name else None
+    ids = whole.column(id_name) if id_name else None
     if not ids and others.columns:
         # An ID is only recognised beside another column.
         found = id_column(replace(table, columns=[*others.columns, column] if column else table.columns), None)
         ids = None if found is column else found
     account = [*table.account, *([f"Documents are named by {ids.name}."] if ids else [])]
-    named = Corpus(
-        table.name, ids=ids.texts() if ids else None, id_name=ids.name if ids else "id", remarks=table.remarks
-    )
+    named = Corpus(table.name, remarks=table.remarks, table=whole)
+    named = replace(named, ids=ids.texts(), id_name=ids.name) if ids else named
     unused = [other for other in others.columns if other is not ids and (column or not other.is_numeric)]
     account += [f"Set aside: {listing((other.name for other in unused), 12)}."] if unused else []
     if column:

@@ -1,6 +1,6 @@
 """Whatever a Python caller passes as documents."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,14 +12,14 @@ from dnml.io.tables.frames import is_frame, table_from
 from dnml.io.text.corpus import Corpus, checked_counts, corpus_in
 
 
-def corpus_from(X: Any, validated: Callable[[Any], Any]) -> Corpus:
-    """`validated` makes a matrix of what holds no text."""
+def corpus_from(X: Any, validated: Callable[[Any], Any], beside: Sequence[str] = ()) -> Corpus:
+    """`validated` makes a matrix of what holds no text. `beside` names columns that have another job."""
     if isinstance(X, str | bytes):
         raise InputError("X is one string. Give a list of texts, or a matrix of counts.")
     if is_frame(X):
         table = table_from(X)
-        if not all(column.is_numeric for column in table.columns):
-            return corpus_in(table)
+        if beside or not all(column.is_numeric for column in table.columns):
+            return corpus_in(table, beside=beside)
     elif not sparse.issparse(X) and isinstance(X, Iterable) and getattr(X, "ndim", 1) == 1:
         X = X if isinstance(X, np.ndarray) else list(X)
         if corpus := _texts(X):

@@ -1,30 +1,58 @@
 """Texts to counts of words."""
 
-from collections.abc import Iterable, Sequence
+import html
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 import polars as pl
-import stop_words
 from scipy import sparse
 
-from dnml.arrays import Floats
-from dnml.errors import InputError, unknown
+from dnml.arrays import Floats, Ints
+from dnml.errors import InputError
+
+NUMBER = r"[\d_]+"
+LETTER = r"[a-z\u00e0-\u052f]"
 
 _WORD = r"[\p{L}\p{N}][\p{L}\p{M}\p{N}_\u200c\u200d]*"
 _ADDRESS = r"https?://\S+|www\.\S+|[\w.+-]+@[\w-]+\.[\w.-]+"
+# A tag's attributes must hold an equals sign, so that "a<b and c>d" stays.
+_MARKUP = r"(?is)<!--.*?-->|<!doctype[^<>]*>|<script\b.*?</script>|<style\b.*?</style>|</?[a-z][\w:-]*(\s[^<>]*=[^<>]*)?\s*/?>"
+_ENTITY = r"&#?\w+;"
+_APOSTROPHE = r"['`\u2018\u2019\u02bc\u00b4]"
+_CONTRACTIONS = {
+    r"\bcan't\b": "can not", r"\bwon't\b": "will not", r"\b(shan|ain)'t\b": "not", r"n't\b": " not",
+    r"\b'll\b": " will", r"\b've\b": " have", r"\b're\b": " are", r"\b'[sdm]\b": "",
+}  # fmt: skip
 # Scripts without spaces, and the run of letters that is too long to be one of their words.
 _UNSPACED = (r"[\p{Han}\p{Hiragana}\p{Katakana}]{7}", r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{20}")
 _BYTES_PER_BATCH = 20_000_000
-_CONTRACTED = "aren couldn didn doesn don hadn hasn isn ll shouldn ve wasn weren wouldn"
-_LEAST_COVER = 0.12
+_PHRASE_COUNT = 5
+_PHRASE_NPMI = 0.5
+"""Half way from words that meet by chance to words that never part."""
 
 
-def count_words(texts: pl.Series, name: str) -> tuple[Any, list[str]]:
-    """(documents, words) counts, and the words in alphabetical order."""
-    frame = pl.DataFrame({"text": texts.fill_null("")}).with_row_index("document")
-    batches = frame.with_columns(batch=pl.col("text").str.len_bytes().cast(pl.Int64).cum_sum() // _BYTES_PER_BATCH)
-    cells = pl.concat([_cells(batch) for batch in batches.partition_by("batch") or [batches]])
+def without_markup(texts: pl.Series) -> pl.Series:
+    """With HTML's entities spelled out and its tags gone. Exports often escape twice."""
+    texts = texts.fill_null("")
+    for _ in range(2):
+        rows = texts.str.contains(_ENTITY).arg_true()
+        if len(rows):
+            texts = texts.clone().scatter(rows, [html.unescape(text) for text in texts.gather(rows)])
+    return texts.str.replace_all(_MARKUP, " ")
+
+
+def cleaned(texts: pl.Series) -> pl.Series:
+    """In lower case, without markup, and with English contractions written out."""
+    texts = without_markup(texts).str.to_lowercase().str.replace_all(_APOSTROPHE, "'")
+    for short, long in _CONTRACTIONS.items():
+        texts = texts.str.replace_all(short, long)
+    return texts
+
+
+def count_words(texts: pl.Series, name: str, phrases: Sequence[str] = ()) -> tuple[Any, list[str]]:
+    """(documents, words) counts, and the words in alphabetical order. A phrase such as new_york is one word."""
+    cells = pl.concat([_joined(batch, phrases).group_by("document", "word").len() for batch in _batches(texts)])
     words = cells["word"].unique().sort()
     columns = cells["word"].cast(pl.Enum(words)).to_physical().to_numpy().astype(np.int64)
     places = cells["document"].to_numpy().astype(np.int64), columns
@@ -34,32 +62,31 @@ def count_words(texts: pl.Series, name: str) -> tuple[Any, list[str]]:
     return counts, words.to_list()
 
 
-def stop_list(asked: str | Iterable[str] | None, words: Sequence[str], frequencies: Floats) -> tuple[set[str], str]:
-    """The stop words, and what to call them. "auto" takes the language whose list covers most tokens."""
-    if asked is None or (isinstance(asked, str) and asked.lower() == "none"):
-        return set(), ""
-    if not isinstance(asked, str):
-        return _words_in(asked), "the given stop words"
-    language = _language(words, frequencies) if asked == "auto" else asked.lower()
-    language = stop_words.LANGUAGE_MAPPING.get(language, language)
-    if language not in stop_words.AVAILABLE_LANGUAGES:
-        raise unknown("file or language of stop words", asked, ["auto", "none", *stop_words.AVAILABLE_LANGUAGES])
-    if language != "english":
-        return _words_in(stop_words.get_stop_words(language)), f"{language.title()} stop words"
-    # The other package's English list has words such as "computer", which topics need.
-    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-
-    return {*ENGLISH_STOP_WORDS, *_CONTRACTED.split()}, "English stop words"
+def find_phrases(texts: pl.Series, words: Sequence[str], frequencies: Floats, stopped: Collection[str]) -> list[str]:
+    """Pairs of neighbours that keep together, by their normalised pointwise mutual information (Bouma 2009)."""
+    usable = pl.DataFrame({"word": words, "alone": frequencies}, {"word": pl.String, "alone": pl.Float64}).filter(
+        ~pl.col("word").is_in(list(stopped)), ~pl.col("word").str.contains(f"^({NUMBER}|{LETTER})$")
+    )
+    seen = [batch.group_by("word", next=_next_word()).len() for batch in _batches(texts)]
+    pairs = pl.concat(seen).group_by("word", "next").agg(pl.col("len").sum()).filter(pl.col("len") >= _PHRASE_COUNT)
+    pairs = pairs.join(usable, "word").join(usable, left_on="next", right_on="word")
+    tokens = float(frequencies.sum())
+    joint, apart = pl.col("len") / tokens, pl.col("alone") * pl.col("alone_right") / tokens**2
+    pairs = pairs.filter((joint / apart).log() >= -_PHRASE_NPMI * joint.log(), pl.col("word") != pl.col("next"))
+    return sorted(pairs["word"] + "_" + pairs["next"])
 
 
-def _language(words: Sequence[str], frequencies: Floats) -> str:
-    commonest = {words[w]: frequencies[w] for w in np.argsort(-frequencies, kind="stable")[:500] if len(words[w]) > 1}
-    cover = {
-        language: sum(commonest[word] for word in commonest.keys() & stop_words.get_stop_words(language))
-        for language in sorted(stop_words.AVAILABLE_LANGUAGES)
-    }
-    best = max(cover, key=cover.__getitem__)
-    return best if cover[best] > _LEAST_COVER * frequencies.sum() else "english"
+def words_in(entries: Iterable[str]) -> set[str]:
+    """Cut as the texts are, so that they match."""
+    return set(pl.select(_tokens(pl.lit(cleaned(pl.Series([" ".join(map(str, entries))]))))).to_series()[0])
+
+
+def regrouped(counts: Any, places: Ints, width: int) -> Any:
+    """Each column added into the new column at its place; -1 drops it."""
+    kept = np.flatnonzero(places >= 0)
+    counts = counts @ sparse.csr_array((np.ones(len(kept), np.int32), (kept, places[kept])), (len(places), width))
+    counts.sort_indices()
+    return counts
 
 
 def _tokens(text: pl.Expr) -> pl.Expr:
@@ -67,14 +94,30 @@ def _tokens(text: pl.Expr) -> pl.Expr:
     return plain.str.replace_all(_ADDRESS, " ").str.extract_all(_WORD)
 
 
-def _cells(batch: pl.DataFrame) -> pl.DataFrame:
-    tokens = batch.select("document", word=_tokens(pl.col("text"))).filter(pl.col("word").list.len() > 0)
-    return tokens.explode("word").group_by("document", "word").len()
+def _batches(texts: pl.Series) -> Iterator[pl.DataFrame]:
+    """A row per token, in order."""
+    frame = pl.DataFrame({"text": texts.fill_null("")}).with_row_index("document")
+    frame = frame.with_columns(batch=pl.col("text").str.len_bytes().cast(pl.Int64).cum_sum() // _BYTES_PER_BATCH)
+    for batch in frame.partition_by("batch") or [frame]:
+        yield (
+            batch.select("document", word=_tokens(pl.col("text"))).filter(pl.col("word").list.len() > 0).explode("word")
+        )
 
 
-def _words_in(entries: Iterable[str]) -> set[str]:
-    """Cut as the texts are, so that they match."""
-    return set(pl.select(_tokens(pl.lit(" ".join(map(str, entries))))).to_series()[0])
+def _next_word() -> pl.Expr:
+    return pl.when(pl.col("document") == pl.col("document").shift(-1)).then(pl.col("word").shift(-1))
+
+
+def _joined(tokens: pl.DataFrame, phrases: Sequence[str]) -> pl.DataFrame:
+    """Of overlapping phrases, the first wins."""
+    if not phrases:
+        return tokens
+    pair, place = pl.col("word") + "_" + _next_word(), pl.int_range(pl.len())
+    tokens = tokens.with_columns(pair=pair, found=pair.is_in(list(phrases)).fill_null(False))
+    last_gap = pl.when(~pl.col("found")).then(place).forward_fill().fill_null(-1)
+    tokens = tokens.with_columns(opens=(place - last_gap) % 2 == 1)
+    kept = tokens.filter(~pl.col("opens").shift(1, fill_value=False))
+    return kept.select("document", word=pl.when("opens").then("pair").otherwise("word"))
 
 
 def _require_spaces(words: pl.Series, frequencies: Floats, name: str) -> None:

@@ -1,13 +1,13 @@
 """Latent Dirichlet allocation, as the search sees it."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
 from numpy.random import Generator
 
-from dnml.arrays import Floats
+from dnml.arrays import Floats, Ints
 from dnml.codes.criteria import classical_scores
 from dnml.families.topics.model import evidence
 from dnml.families.topics.model.data import Counts, prepare
@@ -15,7 +15,6 @@ from dnml.families.topics.model.diagnostics import coherence, dispersion
 from dnml.families.topics.model.lengths import Coder
 from dnml.families.topics.model.moves import merges, random_start, splits
 from dnml.families.topics.model.posterior import Posterior, posterior_of, shares_under
-from dnml.families.topics.model.structure import has_structure
 from dnml.families.topics.model.variational import TopicFit, learn
 from dnml.numerics.stop import Stop, never_stop
 from dnml.search.contract import FitScores, Size, deviances, nats
@@ -33,7 +32,7 @@ _EVERY_SIZE_UP_TO = 8
 
 class Topics(IterativeLearner[TopicFit]):
     criteria = nats(FINE, COARSE, "dnml", "dnml-sampled", "lsc") | deviances("aic", "bic") | nats("laplace", "elbo")
-    watched = (FINE, COARSE, "dnml")
+    watched = (FINE, "dnml")
     survivors = (1,)
 
     def __init__(self, counts: Counts, only: int | None = None) -> None:
@@ -74,28 +73,6 @@ class Topics(IterativeLearner[TopicFit]):
         details = {"coherence": float(coherence(counts, fit.by_word).mean()), "dispersion": dispersion(posterior)}
         return FitScores(scores, log_likelihood, parameters, occupied, terms, details)
 
-    def decide(self, winners: Mapping[str, TopicFit]) -> tuple[str, str]:
-        fine = winners[FINE]
-        posterior = posterior_of(self.counts, fine)
-        content_with_one = [
-            name for name in ("bic", "laplace", "elbo") if name in winners and winners[name].size.k == 1
-        ]
-        if fine.size.k > 1 and content_with_one and not has_structure(posterior):
-            return content_with_one[0], (
-                f"The {fine.size.k} topics of {FINE} only divide up words that are too rare to show a pattern, so "
-                f"{content_with_one[0]} decides. More text, or a higher --min-df, may bring topics out."
-            )
-        found = dispersion(posterior)
-        # The toll can swallow every one of many small topics, so an answer of 1 gets a second opinion.
-        coarse = "dnml" if winners[COARSE].size.k == 1 < winners["dnml"].size.k else COARSE
-        if found <= BURSTY or winners[coarse].size.k >= fine.size.k:
-            return FINE, ""
-        return coarse, (
-            f"Words come in bursts (dispersion {found:.2f}, where LDA expects 1), and LDA explains bursts with extra "
-            f"topics. So the answer counts broad themes, by {coarse}; it is less sure than its margin suggests. "
-            f"For {fine.size.k} finer topics, use --criterion {FINE}."
-        )
-
     def subdivide(self, fit: TopicFit, k: int, rng: Generator) -> TopicFit:
         """`k` topics grown from those of `fit` by splits alone, so that they tend to nest inside them."""
         while fit.size.k < k:
@@ -116,8 +93,10 @@ class Topics(IterativeLearner[TopicFit]):
 
     def subsample(self, rng: Generator) -> "Topics":
         """Four fifths of the documents."""
-        kept = four_fifths(self.counts.documents, rng)
-        return Topics(prepare(self.counts.matrix()[kept]), self._only)
+        return self.of_rows(four_fifths(self.counts.documents, rng))
+
+    def of_rows(self, rows: Ints) -> "Topics":
+        return Topics(prepare(self.counts.matrix()[rows]), self._only)
 
     def overlap(self, fit: TopicFit, other: IterativeLearner[TopicFit], other_fit: TopicFit) -> Floats:
         """Documents of this corpus, by their main topic under each fit. The rows come largest topic first."""

@@ -13,16 +13,16 @@ from dnml.families.topics.model.lengths import draws_for
 from dnml.families.topics.model.posterior import Posterior
 
 _PRIORS = 2.0 ** np.arange(-10, 14, 0.5)
-_MARGIN = 3.0
+MARGIN = 3.0
 """In nats. Topics that are all alike tie with one topic, and chance must not break the tie."""
 
 
-def has_structure(posterior: Posterior) -> bool:
-    """Whether these topics still beat one topic when both are coded with the best symmetric Dirichlet priors."""
+def saving(posterior: Posterior) -> float:
+    """The nats by which these topics beat one topic when both are coded with the best symmetric Dirichlet priors."""
     counts, rng = posterior.counts, np.random.default_rng(0)
     draws = (drawn_labels(posterior, rng) for _ in range(draws_for(counts)))
     lengths = [_dirichlet_length(t.by_word) + _dirichlet_length(t.by_document.T) - t.surprise for t in draws]
-    return float(np.mean(lengths)) + _MARGIN < _dirichlet_length(counts.frequencies.astype(np.int32)[:, None])
+    return _dirichlet_length(counts.frequencies.astype(np.int32)[:, None]) - float(np.mean(lengths))
 
 
 def _dirichlet_length(tally: Codes) -> float:

@@ -1,0 +1,29 @@
+"""A Selection for the criterion `separation`, whose differences are not evidence in nats."""
+
+from dnml.records import stored
+from dnml.report.certainty import Certainty, in_nats
+from dnml.report.selection import Selection
+
+_NEARLY = 0.9
+"""Of the best separation."""
+
+
+@stored("theme-selection")
+class ThemeSelection(Selection):
+    @property
+    def certainty(self) -> Certainty | None:
+        if not (found := super().certainty):
+            return None
+        scores = in_nats(self.table, self.criterion)
+        near = [k for k, score in scores.items() if score <= _NEARLY * scores[self.k] or k == self.k]
+        return found._replace(plausible=(min(near), max(near)))
+
+    @property
+    def grounds(self) -> str:
+        if self.k == 1:
+            return "No division into topics shortens the code." if len(self.table) > 1 else ""
+        if not (certainty := self.certainty):
+            return ""
+        low, high = certainty.plausible
+        others = f"some from {low} to {high} come within a tenth" if low < high else "no other comes within a tenth"
+        return f"That number separates the documents best; the runner-up is {certainty.runner_up}, and {others}."
