@@ -26,7 +26,7 @@ def table(folder):
 
 
 def prose(folder):
-    texts = [f'The "{text.title()}",\nof 1999; see https://example.org/a'.replace("x ", "x, ") for text in TEXTS]
+    texts = [f'The "{text.title()}",\nof 1999; at https://example.org/a'.replace("x ", "x, ") for text in TEXTS]
     return [write_csv(folder / "a.csv", ["title", "story"], [("Not this one", text) for text in texts])]
 
 

@@ -22,11 +22,15 @@ _MODELS = {
     "mixture": "We fitted a mixture with one topic per document to {corpus}. A word counted once per document, and "
     "topics were sparse departures from a shared background (after Eisenstein et al. 2011), with a learned prior. The "
     "criterion mixture is the Bayesian code length of that model. "
-    + _SEPARATION.format(margin="the median document's margin in nats over its second-best topic"),
+    + _SEPARATION.format(
+        margin="the mean of the narrower three quarters of the documents' margins over their second-best topic, in nats"
+    ),
     "embeddings": "We represented {documents:,} documents by {source}, and grouped the directions of their leading "
     "principal components by k-means. The criterion mixture is the Bayesian code length of those components under "
     "Gaussians with one covariance. "
-    + _SEPARATION.format(margin="the lower quartile of the documents' margins in cosine over their second-best topic"),
+    + _SEPARATION.format(
+        margin="the mean of the narrower half of the documents' margins over their second-best topic, in cosine"
+    ),
 }
 _LDA = (
     "Blei, D. M., Ng, A. Y. and Jordan, M. I. (2003). Latent Dirichlet allocation. "

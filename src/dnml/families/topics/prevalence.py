@@ -42,10 +42,10 @@ class Findings:
 
 def grouping_of(column: Column) -> Grouping:
     """Categories as they are, dates by period, and numbers by value or in bins of equal size."""
-    if column.is_numeric and not column.is_labelled:
-        grouping = _by_number(column.name, column.numbers)
-    elif (dates := dates_in(column)) is not None:
+    if (dates := dates_in(column)) is not None:
         grouping = _by_period(column.name, dates)
+    elif column.is_numeric and not column.is_labelled:
+        grouping = _by_number(column.name, column.numbers)
     else:
         grouping = labels_of(column)
     if len(np.unique(grouping.codes[grouping.codes >= 0])) < 2:

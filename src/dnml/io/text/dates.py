@@ -17,6 +17,8 @@ def dates_in(column: Column) -> pl.Series | None:
     """Null for a cell that is blank or no date; None if the column holds something else. Times are dropped."""
     if column.cells.dtype in (pl.Date, pl.Datetime):
         return column.cells.dt.date()
+    if column.is_numeric:
+        return None
     cells = column.cells.cast(pl.String).str.strip_chars()
     parts = cells.str.extract(_DATE_PART).str.replace_all(r"[-/., ]+", "-")
     readings = [parts.str.to_date(spelling, strict=False) for spelling in _SPELLINGS]

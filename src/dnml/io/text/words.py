@@ -16,8 +16,9 @@ LETTER = r"[a-z\u00e0-\u052f]"
 
 _WORD = r"[\p{L}\p{N}][\p{L}\p{M}\p{N}_\u200c\u200d]*"
 _ADDRESS = r"https?://\S+|www\.\S+|[\w.+-]+@[\w-]+\.[\w.-]+"
+_UNSEEN = r"<!--.*?-->|<!doctype[^<>]*>|<script\b.*?</script>|<style\b.*?</style>"
 # A tag's attributes must hold an equals sign, so that "a<b and c>d" stays.
-_MARKUP = r"(?is)<!--.*?-->|<!doctype[^<>]*>|<script\b.*?</script>|<style\b.*?</style>|</?[a-z][\w:-]*(\s[^<>]*=[^<>]*)?\s*/?>"
+_TAG = r"</?[a-z][\w:-]*(\s[^<>]*=[^<>]*)?\s*/?>"
 _ENTITY = r"&#?\w+;"
 _APOSTROPHE = r"['`\u2018\u2019\u02bc\u00b4]"
 _CONTRACTIONS = {
@@ -39,7 +40,7 @@ def without_markup(texts: pl.Series) -> pl.Series:
         rows = texts.str.contains(_ENTITY).arg_true()
         if len(rows):
             texts = texts.clone().scatter(rows, [html.unescape(text) for text in texts.gather(rows)])
-    return texts.str.replace_all(_MARKUP, " ")
+    return texts.str.replace_all(f"(?is){_UNSEEN}|{_TAG}", " ")
 
 
 def cleaned(texts: pl.Series) -> pl.Series:

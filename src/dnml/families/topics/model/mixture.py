@@ -47,8 +47,8 @@ class TopicMixture(IterativeLearner[TopicMixtureFit], ABC):
     watched = (SEPARATION, MIXTURE)
     survivors = (1,)
     tie = 1.0
-    quantile: float
-    """Which document speaks for all in `separation`."""
+    averaged: float
+    """The share of the margins that count, from the narrowest up. The widest, of near copies, would swamp the rest."""
     is_short = False
 
     def __init__(self, directions: Any) -> None:
@@ -101,7 +101,8 @@ class TopicMixture(IterativeLearner[TopicMixtureFit], ABC):
         if members.shape[1] == 1:
             return 0.0
         shares = np.bincount(members.argmax(axis=1)) / self.documents
-        return self.documents * float(np.quantile(self.margins(members), self.quantile) * (1 - shares @ shares))
+        margins = np.sort(self.margins(members))[: math.ceil(self.averaged * self.documents)]
+        return self.documents * float(margins.mean() * (1 - shares @ shares))
 
     def starts(self, size: Size) -> int:
         return 1

@@ -41,7 +41,7 @@ class Themes(Family[AnyFit]):
             Multistart(lda).supports if lda else frozenset(["starts", "scheduler", "time_limit", "resamples"])
         )
         self.resample_stream = Multistart.resample_stream
-        self._decision = SEPARATION, ""
+        self._followed = SEPARATION
         self.finest: TopicMixtureFit | None = None
         """After `explore`, the mixture with the shortest code."""
 
@@ -53,10 +53,10 @@ class Themes(Family[AnyFit]):
         workers.deadline = math.inf
         topics: Explored[AnyFit] = Multistart(self._lda).explore(settings, workers)  # type: ignore[assignment]
         fits = {name: own.fit for name in self._lda.criteria if (own := best(topics.candidates, name))}
-        self._decision = self._follow(self._lda, fits, saved)  # type: ignore[arg-type]
+        self._followed = self._follow(self._lda, fits, saved)  # type: ignore[arg-type]
         by_size = {candidate.size: candidate for candidate in topics.candidates}
         is_partial = topics.is_partial or themes.is_partial
-        if self._decision[0] != SEPARATION:
+        if self._followed != SEPARATION:
             beside = {own.size: own.scored.scores for own in themes.candidates}
             scored = [own.with_scores(beside.get(own.size, {})) for own in topics.candidates]
             return replace(topics, candidates=scored, is_partial=is_partial)
@@ -72,7 +72,7 @@ class Themes(Family[AnyFit]):
         return replace(themes, candidates=rows, is_partial=is_partial)
 
     def decide(self, winners: Mapping[str, AnyFit]) -> tuple[str, str]:
-        return self._decision
+        return self._followed, ""
 
     def members(self, fit: TopicMixtureFit) -> Singles:
         """Of all the documents, from a fit of the search."""
@@ -116,12 +116,14 @@ class Themes(Family[AnyFit]):
         saved = (plain - _code_length(finest)) * self.whole.documents / learner.documents if finest.size.k > 1 else 0
         return replace(explored, candidates=candidates), saved  # type: ignore[return-value]
 
-    def _follow(self, lda: Topics, winners: Mapping[str, TopicFit], saved: float) -> tuple[str, str]:
+    def _follow(self, lda: Topics, winners: Mapping[str, TopicFit], saved: float) -> str:
         """LDA, if it describes the corpus and saves more over one topic than the mixture does."""
-        posterior = posterior_of(lda.counts, winners[FINE])
-        if winners[FINE].size.k == 1 or (own := saving(posterior)) <= MARGIN:
-            return (SEPARATION, "") if saved > 0 or winners[FINE].size.k > 1 else (FINE, "")
-        return (FINE if own > saved and dispersion(posterior) <= BURSTY else SEPARATION), ""
+        posterior, is_one = posterior_of(lda.counts, winners[FINE]), winners[FINE].size.k == 1
+        own, holds = 0.0 if is_one else saving(posterior), dispersion(posterior) <= BURSTY
+        if own > MARGIN:
+            return FINE if holds and own > saved else SEPARATION
+        # In long documents without bursts, LDA misses no topics, and the mixture may mistake length for one.
+        return FINE if is_one and (saved <= 0 or (holds and not self.whole.is_short)) else SEPARATION
 
     def _as_lda(self, stop: Stop, candidate: Candidate[AnyFit]) -> Candidate[AnyFit]:
         """LDA at a size that its own search did not reach, from the mixture's topics."""

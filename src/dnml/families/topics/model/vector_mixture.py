@@ -42,7 +42,7 @@ class Centres:
 
 
 class VectorMixture(TopicMixture):
-    quantile = 0.25
+    averaged = 0.5
 
     def __init__(self, vectors: Singles) -> None:
         self._vectors = vectors

@@ -27,14 +27,16 @@ _LEAST_SPREAD, _LEAST_SHARE = 5, 0.002
 """Of the documents, for a word that is not rare."""
 _LONGEST_CORRECTED = 32
 _SETTLED = 4e-3
-_SWEEPS, _ROUNDS = 5, 3
-_PRIOR_STEPS = 12
+_SWEEPS = 5
+"""Between two updates of the shapes."""
+_ROUNDS = 3
+_PRIOR_STEPS = 10
 _POWER_STEPS = 4
 _FACTORS_PER_LOG = 24
 
 
 class WordMixture(TopicMixture):
-    quantile = 0.5
+    averaged = 0.75
 
     def __init__(self, counts: Counts) -> None:
         self.counts = Counts(counts.starts, counts.words, np.ones_like(counts.values), counts.vocabulary)
@@ -70,13 +72,12 @@ class WordMixture(TopicMixture):
 
     def learn(self, members: Singles, is_brief: bool, stop: Stop) -> TopicMixtureFit:
         members, scores = np.array(members, np.float32, order="C"), np.empty(members.shape)
+        settled = _SETTLED * self.documents
         for _ in range(1 if is_brief else _ROUNDS):
             tally = self._tally(members)
             shapes = self._shapes(tally)[0]
-            for sweep in range(_SWEEPS):
-                if self._sweep(members, tally, shapes, scores, True) < _SETTLED * self.documents or stop[0]:
-                    break
-            if sweep == 0:
+            moves = (self._sweep(members, tally, shapes, scores, True) for _ in range(_SWEEPS))
+            if next((sweep for sweep, moved in enumerate(moves) if moved < settled or stop[0]), None) == 0:
                 break
         return TopicMixtureFit(members, sum(self.terms(members).values()), not is_brief)
 
