@@ -27,7 +27,8 @@ _MANY = """
 import sys, time, numpy, pandas, dnml
 titles = pandas.read_csv(sys.argv[1], sep="\\t", keep_default_na=False).text.str.split()
 rng = numpy.random.default_rng(0)
-texts = [" ".join(word for word in title if rng.random() < 0.9) for title in titles.sample(100_000, replace=True, random_state=0)]
+titles = titles.sample(100_000, replace=True, random_state=0)
+texts = [" ".join(word for word in title if rng.random() < 0.9) for title in titles]
 start = time.process_time()
 result = [dnml.TopicModel(n_jobs=1).fit(texts).n_components_, time.process_time() - start]
 """
@@ -106,19 +107,21 @@ def short_texts(bench: Bench) -> str:
         ["closeness; AMI, the others"]
         + ["{1:.2f}; {2:.2f}".format(*np.mean(own[n:], axis=0)) if own[n:] else "" for own in found.values()]
     )
+    against = f"{shown['embeddings']} against {shown['k-means by silhouette']}"
     ours_, peer = means["embeddings"].round(2), means["k-means by silhouette"].round(2)
     return "\n\n".join([
         "## Topics: short texts, by words and by meanings",
-        "A name ends in the number of labels, and a cell is topics / AMI, from one seed. Closeness is the smaller count "
-        f"over the larger. The vectors are from `{MODEL}`; k-means takes their first 30 components and K from 2 to 25. "
-        f"The form of `separation` was picked from some dozens with the first {n} corpora and their subsets in view, "
-        "so their figures are optimistic. Its one constant, the share of margins that it averages, is also chosen "
-        f"from {AVERAGED} with each source left out. The last {len(others)} sources played no part in the design.",
+        "A name ends in the number of labels, and a cell is topics / AMI, from one seed. Closeness is the smaller "
+        f"count over the larger. The vectors are from `{MODEL}`; k-means takes their first 30 components and K from 2 "
+        f"to 25. The form of `separation` was picked from some dozens with the first {n} corpora and their subsets in "
+        "view, so their figures are optimistic. Its one constant, the share of margins that it averages, is also "
+        f"chosen from {AVERAGED} with each source left out. The last {len(others)} sources played no part in the "
+        "design.",
         targets(
             ("words: closeness; AMI", "0.75; 0.58", shown["words"], all(means["words"].round(2) >= (0.75, 0.58))),
             ("embeddings: closeness", "0.90", f"{ours_[0]:.2f}", ours_[0] >= 0.9),
             ("embeddings: AMI", "0.78", f"{ours_[1]:.2f}", ours_[1] >= 0.78),
-            ("against k-means", "level", f"{shown['embeddings']} against {shown['k-means by silhouette']}", all(ours_ >= peer)),
+            ("against k-means", "level", against, all(ours_ >= peer)),
         ),
         markdown_table(["corpus", *found], rows),
     ])  # fmt: skip
@@ -132,13 +135,14 @@ def time_and_memory(bench: Bench) -> str:
             TopicModel(criterion=criterion, n_jobs=1).fit(corpus.texts)
             seconds[place] += (time.process_time() - start) * (number > 0)
     many = in_fresh_process(_MANY, bench.data / "text/dblp.tsv.gz", seconds=240)
+    against = f"{seconds[0]:.1f} s against {seconds[1]:.1f} s"
     measured = f"{many[1]:.2f} GB, {many[0][1]:.0f} s, {many[0][0]} topics" if many else "over 240 s"
     return "\n\n".join([
         "## Topics: what the default costs",
         f"CPU time of `fit` on one thread, over the {len(corpora)} corpora of short texts, without starting Python. "
         "The 100,000 texts are DBLP titles from four fields, drawn with replacement, less a tenth of their words.",
         targets(
-            ("against LDA alone", "twice as long", f"{seconds[0]:.1f} s against {seconds[1]:.1f} s", seconds[0] <= 2 * seconds[1]),
+            ("against LDA alone", "twice as long", against, seconds[0] <= 2 * seconds[1]),
             ("100,000 short texts", "under 2 GB", measured, bool(many) and many[1] < 2),
         ),
     ])  # fmt: skip

@@ -29,7 +29,7 @@ def pruned_words(texts, **options):
         ("L'état de la force n'est pas dans les personnes qu'il a", "force personnes état"),
         ("Il lavoro della gente non è nell'ora", "gente lavoro ora"),
         ("O povo não tem um trabalho para você", "povo trabalho"),
-        ("Это не жизнь, и у него нет работы", "жизнь работы"),
+        ("Это не жизнь, и для него нет работы", "жизнь работы"),
     ],
 )
 def test_only_function_words_and_markup_go(text, subject):

@@ -15,6 +15,8 @@ from dnml.families.topics.model.word_mixture import WordMixture
 from dnml.report.assignment import Assignment, largest_first
 from dnml.report.levels import Hierarchy
 
+_LOOSE = 0.5
+
 
 def from_lda(blank: FittedTopics, fit: TopicFit, k: int) -> FittedTopics:
     """`blank` has all but the topics."""
@@ -37,6 +39,7 @@ def from_mixture(
     blank: FittedTopics, family: Themes, fit: TopicMixtureFit, words: WordMixture, encoded: Encoded
 ) -> FittedTopics:
     """`words` and `encoded` are of the documents that were fitted. Topics are numbered by those that they get."""
+    fit = fit.occupied()
     members = family.members(fit)
     model = _described(replace(blank, is_single=words.is_short), family.whole, words, members)
     labels = model.passage_shares(encoded).argmax(axis=1)
@@ -73,9 +76,11 @@ def _bare(model: FittedTopics) -> FittedTopics:
 def _described(blank: FittedTopics, mixture: TopicMixture, words: WordMixture, members: Singles) -> FittedTopics:
     sizes = members.sum(axis=0, dtype=float)
     centres = mixture.centres(members) if isinstance(mixture, VectorMixture) else None
-    return replace(blank, topics=words.topics(members), shares=sizes / sizes.sum(), centres=centres)
+    # Groups that vectors made may differ little in their words, and must still be described by their own.
+    topics = words.topics(members, _LOOSE if centres else None)
+    return replace(blank, topics=topics, shares=sizes / sizes.sum(), centres=centres)
 
 
 def _by_size(groups: Ints, labels: Ints) -> Ints:
-    counts = np.bincount(labels, minlength=len(groups)) + 1e-9
+    counts = np.bincount(labels, minlength=len(groups)).astype(float)
     return np.argsort(largest_first(groups, int(groups.max()) + 1, counts))[groups]

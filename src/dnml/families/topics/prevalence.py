@@ -9,7 +9,6 @@ from scipy.special import fdtrc, stdtrit
 
 from dnml.arrays import Floats, Ints
 from dnml.errors import InputError
-from dnml.io.spelling import number_text
 from dnml.io.tables.columns import Column
 from dnml.io.text.dates import dates_in
 from dnml.report.agreement import MOST_KNOWN_GROUPS, adjusted_rand_index, cross_table
@@ -91,7 +90,7 @@ def add_prevalence(findings: Findings, grouping: Grouping, shares: Floats, title
     summary: dict[str, Any] = {
         "column": name, "groups": groups, "documents": sizes, "shares": means, "low": low, "high": high, "p": p_values
     }  # fmt: skip
-    header = ["topic", "lowest in", "its share", "highest in", "its share there", "p"]
+    header = ["topic", "lowest in", "lowest", "highest in", "highest", "p"]
     rows: list[list[Cell]] = [
         [title, groups[own.argmin()], float(own.min()), groups[own.argmax()], float(own.max()), float(p)]
         for title, own, p in zip(titles, means.T, p_values, strict=True)
@@ -125,7 +124,7 @@ def _by_number(name: str, values: Floats) -> Grouping:
     if len(distinct) > min(_MOST_POINTS, max(_BINS, len(known) // 10)):
         lows = np.unique(np.quantile(known, np.arange(_BINS) / _BINS, method="lower"))
     highs = distinct[np.searchsorted(distinct, np.append(lows[1:], np.inf)) - 1] if len(lows) else lows
-    names = [number_text(a) if a == b else f"{a:.6g} to {b:.6g}" for a, b in zip(lows, highs, strict=True)]
+    names = [f"{a:.8g}" if a == b else f"{a:.8g} to {b:.8g}" for a, b in zip(lows, highs, strict=True)]
     return Grouping(name, np.where(np.isnan(values), -1, np.searchsorted(lows, values, "right") - 1), names, values)
 
 
@@ -134,7 +133,7 @@ def _by_period(name: str, dates: pl.Series) -> Grouping:
     most = min(_MOST_POINTS, max(_BINS, dates.count() // 10))
     for period, spelling in (_PERIODS | {f"{years}y": "%Y" for years in (2, 5, 10, 50, 1_000)}).items():  # noqa: B007
         starts = dates.dt.truncate(period)
-        periods = pl.date_range(starts.min(), starts.max(), period, eager=True)  # type: ignore[call-overload]
+        periods = pl.select(pl.date_range(pl.lit(starts).min(), pl.lit(starts).max(), period)).to_series()
         if len(periods) <= most:
             break
     codes = np.where(dates.is_null(), -1, periods.search_sorted(starts).to_numpy().astype(np.int64))
@@ -170,9 +169,10 @@ def _slopes(shares: Floats, values: Floats) -> Floats:
 def _chart(name: str, grouping: Grouping, present: Ints, summary: dict[str, Any], titles: list[str]) -> Chart:
     drawn, series = np.sort(np.argsort(summary["p"], kind="stable")[:_MOST_DRAWN]).tolist(), []
     for place, topic in enumerate(drawn):
+        x: Floats
         mean, low, high = (summary[part][:, topic] for part in ("shares", "low", "high"))
         if grouping.values is None:
-            x = present + 0.6 * ((place + 0.5) / len(drawn) - 0.5)
+            x = present.astype(float) + 0.6 * ((place + 0.5) / len(drawn) - 0.5)
             series.append(Series(titles[topic], x, mean, "points", topic, low, high))
         else:
             x = present.astype(float)

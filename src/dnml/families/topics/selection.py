@@ -21,7 +21,7 @@ class ThemeSelection(Selection):
     @property
     def grounds(self) -> str:
         if self.k == 1:
-            return "No division into topics shortens the code." if len(self.table) > 1 else ""
+            return "No division both shortens the code and separates the documents." if len(self.table) > 1 else ""
         if not (certainty := self.certainty):
             return ""
         low, high = certainty.plausible

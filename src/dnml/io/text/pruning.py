@@ -118,6 +118,7 @@ def _counted(corpus: Corpus, pruning: Pruning) -> tuple[Any, list[str], Wording,
     else:
         counts, words = count_words(texts := cleaned(corpus.texts), corpus.name)
         language = language or language_of(words, counts.sum(axis=0))
+    listed: Iterable[str]
     listed, title = stop_words_of(language) if language else (), f"{language.title()} stop words"
     if named == "none" or not (named and language):
         listed, title = () if named else asked, "the given stop words"

@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -40,6 +40,11 @@ class TopicMixtureFit:
     @property
     def losses(self) -> tuple[float, ...]:
         return (self.loss,)
+
+    def occupied(self) -> "TopicMixtureFit":
+        """Without the topics that are no document's main one."""
+        members = self.members[:, np.unique(self.members.argmax(axis=1))]
+        return replace(self, members=members / members.sum(axis=1, keepdims=True))
 
 
 class TopicMixture(IterativeLearner[TopicMixtureFit], ABC):
@@ -131,7 +136,7 @@ class TopicMixture(IterativeLearner[TopicMixtureFit], ABC):
     def assess(self, fit: TopicMixtureFit, stop: Stop) -> FitScores:
         terms, occupied = self.terms(fit.members), len(np.unique(fit.members.argmax(axis=1)))
         scores = {SEPARATION: 0.0 - self.separation(fit.members), MIXTURE: sum(terms.values())}
-        return FitScores(scores, -next(iter(terms.values())), occupied=occupied, terms=terms)
+        return FitScores(scores, 0.0 - next(iter(terms.values())), occupied=occupied, terms=terms)
 
     def joins(self, members: Singles, least: int) -> list[Ints]:
         """Each topic's group after every join, by Ward's cost, down to `least` groups."""

@@ -42,6 +42,8 @@ class Themes(Family[AnyFit]):
         )
         self.resample_stream = Multistart.resample_stream
         self._followed = SEPARATION
+        self._origin = np.arange(whole.documents)
+        """In a subsample, the documents' places in the whole."""
         self.finest: TopicMixtureFit | None = None
         """After `explore`, the mixture with the shortest code."""
 
@@ -85,7 +87,7 @@ class Themes(Family[AnyFit]):
     def subsample(self, rng: Generator) -> "Themes":
         kept = four_fifths(self.whole.documents, rng)
         part = Themes(self.whole.of_rows(kept), self._lda and self._lda.of_rows(kept), rng)
-        part._origin = np.arange(self.whole.documents)[kept]
+        part._origin = kept
         return part
 
     def overlap(self, fit: AnyFit, other: Family[AnyFit], other_fit: AnyFit) -> Floats | None:
@@ -95,9 +97,6 @@ class Themes(Family[AnyFit]):
         np.add.at(table, (ours[other._origin], theirs), 1)
         sizes = fit.sizes if isinstance(fit, TopicFit) else np.bincount(ours, minlength=fit.size.k)
         return table[np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]]
-
-    _origin: Ints
-    """In a subsample, the documents' places in the whole."""
 
     def _labels(self, fit: AnyFit) -> Ints:
         return (fit.by_document if isinstance(fit, TopicFit) else self.members(fit)).argmax(axis=1)

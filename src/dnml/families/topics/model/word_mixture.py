@@ -107,10 +107,10 @@ class WordMixture(TopicMixture):
         self._sweep(members, tally, np.where(self._is_rare, 1e6, self._shapes(tally)[0]), scores, False)
         return scores
 
-    def topics(self, members: Singles) -> Singles:
-        """(words, topics) probabilities."""
+    def topics(self, members: Singles, shape: float | None = None) -> Singles:
+        """(words, topics) probabilities, under the learned shapes or under one for all words."""
         tally = self._tally(members)
-        return self._topics(tally, self._shapes(tally)[0]).astype(np.float32)
+        return self._topics(tally, np.full(len(tally), shape) if shape else self._shapes(tally)[0]).astype(np.float32)
 
     def _scaled(self, by_document: Floats, by_word: Floats) -> sparse.csr_array:
         return self.counts.matrix(
