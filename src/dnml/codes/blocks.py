@@ -23,10 +23,11 @@ class Length(NamedTuple):
     complexity: float
 
 
-def multinomial_length(counts: Ints | Floats) -> Length:
+def multinomial_length(counts: Ints | Floats, categories: int = 0) -> Length:
+    """`categories` is needed only if `counts` leaves out some that are empty."""
     total = float(counts.sum())
     fit = float(xlogy(total, total) - xlogy(counts, counts).sum())
-    return Length(fit, log_complexity(total, float(len(counts))))
+    return Length(fit, log_complexity(total, float(categories or len(counts))))
 
 
 def bernoulli_length(links: Ints | Floats, pairs: Ints | Floats) -> Length:
@@ -89,6 +90,15 @@ def endpoint_length(links: Ints, volumes: Ints, directed: bool) -> float:
     ends = [links.sum(axis=1), links.sum(axis=0)] if directed else [links.sum(axis=1) + inside]
     either_way = 0 if directed else float(inside.sum()) * math.log(2)
     return float(xlogy(ends, volumes[: len(ends)]).sum()) - either_way
+
+
+def means_length(counts: Ints, sums: Floats) -> Length:
+    """What a mean for each cell adds to the standard normal code of the scores in it.
+
+    The scores have variance 1 about their cell's mean, which is itself standard normal and is integrated out.
+    """
+    fit = -float((sums**2 / np.maximum(counts, 1)).sum()) / 2
+    return Length(fit, float((np.log1p(counts) - sums**2 / (counts + 1)).sum()) / 2 - fit)
 
 
 def mixed_length(roles: Ints, outcomes: Ints, directed: bool) -> Length:

@@ -39,6 +39,8 @@ def write_folder(result: Result[Any], folder: Path) -> Path:
             with (scratch / "assignments.csv").open("wb") as stream:
                 for part in result.by_part():
                     write_assignment(part, stream)
+        for name, write in (result.files or {}).items():
+            write(scratch / name)
         save_result(result, scratch / "model.dnml")
         (scratch / "figures").mkdir()
         (scratch / "tables").mkdir()

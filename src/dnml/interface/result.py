@@ -31,6 +31,8 @@ class Result(Generic[M]):
     """Every option as it was requested, by its name in Python."""
     by_part: Callable[[], Iterable[Assignment]] | None = None
     """For a table too large to hold, in place of the Selection's assignment. It is not saved."""
+    files: Mapping[str, Callable[[Path], None]] | None = None
+    """Further files for `--out`: by name, what writes one to a path. They are not saved."""
 
 
 def selection_of(outcome: Outcome[Any], family: str, noun: Noun, seed: int, **description: Any) -> Selection:
@@ -48,7 +50,7 @@ def save_result(result: Result[Any], path: Path) -> None:
     if selection.assignment:
         # Rows x groups numbers would dwarf the model, and `dnml assign` gives them again.
         selection = replace(selection, assignment=replace(selection.assignment, values={}))
-    write_archive(path, selection.family, replace(result, selection=selection, by_part=None))
+    write_archive(path, selection.family, replace(result, selection=selection, by_part=None, files=None))
 
 
 def load_result(path: Path) -> Result[Any]:

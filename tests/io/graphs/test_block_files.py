@@ -30,7 +30,7 @@ def lines(pattern):
 
 def network_in(path):
     graph = read_graph(Path(path), Reading(), GraphOptions())
-    return network_of(graph, GraphOptions(), places_of(graph))
+    return network_of(graph, GraphOptions(), places_of(graph))[:2]
 
 
 TEXTS = {

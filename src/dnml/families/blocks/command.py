@@ -6,6 +6,7 @@ from typing import Any
 
 from dnml.errors import InputError
 from dnml.families.blocks.analysis import analyse
+from dnml.families.blocks.input import weighing_of
 from dnml.families.blocks.options import CommandOptions
 from dnml.interface.request import names_from, reading_of
 from dnml.interface.result import Result
@@ -23,4 +24,5 @@ def run(file: Path, options: CommandOptions, settings: Settings) -> Result[Any]:
     meaning = replace(GraphOptions(**given), columns=tuple(names_from(options.columns)))
     graph = read_graph(file, reading_of(options), meaning)
     graph = with_nodes(graph, options.nodes, options.id, options.encoding) if options.nodes else graph
-    return analyse(graph, meaning, options.model, settings)
+    is_free = options.model is None and settings.criterion == "auto"
+    return analyse(graph, meaning, weighing_of(graph, meaning, options.weight_kind, is_free), options.model, settings)

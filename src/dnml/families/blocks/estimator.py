@@ -12,6 +12,7 @@ from dnml.arrays import Ints
 from dnml.errors import InputError
 from dnml.families.blocks.analysis import analyse, code_length
 from dnml.families.blocks.fitted import FittedBlocks
+from dnml.families.blocks.input import weighing_of
 from dnml.families.blocks.options import BlockOptions
 from dnml.interface.estimator import Estimator
 from dnml.io.graphs.graph import Graph, GraphOptions
@@ -27,12 +28,16 @@ class BlockModel(BlockOptions, Estimator):
     labels_ : ndarray of shape (nodes,)
         With `bipartite`, a matrix's rows and then its columns.
     selection_ : Selection
+    levels_ : list of dict
+        The `k` and the `labels` of each level, coarsest first. Not in the mixed and relational models.
     model_ : str
     nodes_ : list of str
     probabilities_ : ndarray of shape (nodes,)
         Of each node's block, given those of the others.
     block_matrix_ : ndarray of shape (blocks, blocks)
         Edges per pair of nodes. With more than two categories, a third axis holds each one's share.
+    weight_matrix_ : ndarray of shape (blocks, blocks)
+        The mean weight of those edges; NaN where there are none. Only with weights that are amounts.
     shares_ : ndarray of shape (nodes, blocks)
         Only in the mixed model.
     row_labels_, column_labels_ : ndarray
@@ -41,7 +46,9 @@ class BlockModel(BlockOptions, Estimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """X is a dense or sparse matrix, a NetworkX or igraph graph, a data frame of edges, or a file's path."""
-        return self._fitted(analyse(*self._graph(X), self.model, self._settings()))
+        graph, options = self._graph(X)
+        weighing = weighing_of(graph, options, self.weight_kind, self._may_weigh)
+        return self._fitted(analyse(graph, options, weighing, self.model, self._settings()))
 
     def fit_predict(self, X: Any, y: Any = None) -> Ints:
         return self.fit(X).labels_
@@ -53,17 +60,22 @@ class BlockModel(BlockOptions, Estimator):
         clustering. The model is `model`, or else the fitted one, or else the one that a fit to X chooses.
         """
         graph, options = clone(self)._graph(X)
-        model = self.model
-        if model is None and not options.is_relational:
-            model = (self if hasattr(self, "model_") else clone(self).fit(X)).model_
-        return code_length(graph, options, model, labels)
+        if self.model is not None and not hasattr(self, "model_"):
+            return code_length(graph, options, weighing_of(graph, options, self.weight_kind, False), self.model, labels)
+        fitted = (self if hasattr(self, "model_") else clone(self).fit(X))._model
+        return code_length(graph, options, fitted.weighing, self.model or fitted.model, labels)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
-        tags.input_tags.pairwise = tags.input_tags.positive_only = not self.bipartite
+        tags.input_tags.pairwise = not self.bipartite
+        tags.input_tags.positive_only = not (self.bipartite or self.weights or self._may_weigh)
         tags.input_tags.allow_nan = tags.input_tags.categorical = bool(self.bipartite)
         return tags
+
+    @property
+    def _may_weigh(self) -> bool:
+        return self.model is None and self.criterion == "auto" and self.weights is None
 
     def _graph(self, X: Any) -> tuple[Graph, GraphOptions]:
         is_listed = self.kinds is not None and not isinstance(self.kinds, str)
@@ -78,11 +90,15 @@ class BlockModel(BlockOptions, Estimator):
     def _expose(self, model: FittedBlocks) -> None:
         self.model_, self.nodes_ = model.model, list(model.nodes)
         self.probabilities_, self.block_matrix_ = model.sure, model.rates
-        for name in ("shares_", "row_labels_", "column_labels_"):
+        for name in ("shares_", "weight_matrix_", "row_labels_", "column_labels_"):
             if hasattr(self, name):
                 delattr(self, name)
         if model.shares is not None:
             self.shares_ = model.shares
+        if model.weights is not None:
+            self.weight_matrix_ = model.weights.amounts
+        if not self.selection_.hierarchy and hasattr(self, "levels_"):
+            del self.levels_
         if set(model.kinds) == {"rows", "columns"}:
             is_row = (np.array(model.kinds) == "rows")[model.labels]
             self.row_labels_, self.column_labels_ = model.labels[is_row], model.labels[~is_row]

@@ -13,7 +13,7 @@ class BlockOptions(Starting, Sizing):
         None, "The numbers of blocks to compare, those of all kinds together. By default, any.", kw_only=False
     )
     criterion: str = option(
-        "auto", "The criterion that decides: auto, dnml, dnml-simple, lsc, icl, bic or aic; if mixed, also dnml-soft."
+        "auto", "The criterion that decides: auto, dnml, dnml-nested, dnml-simple, lsc, icl, bic or aic; if mixed, dnml-soft."
     )
     n_init: int | None = option(None, "Starts for each model.")
     model: str | None = option(
@@ -34,8 +34,12 @@ class BlockOptions(Starting, Sizing):
     )
     weights: str | bool | None = option(
         None,
-        'The edge value whose whole numbers count as multiple edges; in Python, True means "weight" or the cells.',
+        'The edge value that holds the weights; in Python, True means "weight" or the cells.',
         typed=str, syntax='"repeats" counts repeated lines.',
+    )  # fmt: skip
+    weight_kind: str | None = option(
+        None, "amounts, in any unit, or counts of repeated edges. By default amounts, except for repeats.",
+        choices=("amounts", "counts"), parse=str.lower,
     )  # fmt: skip
     cells: str | None = option(None, "With --bipartite or --kinds, the edge value that holds a category.")
 

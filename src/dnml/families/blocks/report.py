@@ -1,27 +1,28 @@
 """Blocks in the graph's own words."""
 
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from dnml.arrays import Floats, Ints
 from dnml.errors import listing
+from dnml.families.blocks.attributes import Attribute, descriptions
+from dnml.families.blocks.model.choice import are_cohesive
+from dnml.families.blocks.model.network import Blocks
 from dnml.families.blocks.model.seeding import indicator
 from dnml.families.blocks.search import Grouping
 from dnml.io.graphs.graph import Graph
-from dnml.report.agreement import MOST_KNOWN_GROUPS, adjusted_rand_index, cross_table
 from dnml.report.exhibits import Cell, Exhibit, Heatmap, ReportTable
-from dnml.report.summary import Noun
 
 _PIXELS = 300
 _MOST_TABULATED = 100
+_COMMUNITY = "community"
 
 
-def block_sheet(graph: Graph, adjacency: Any, labels: Ints, sure: Floats, kinds: Sequence[str]) -> ReportTable:
-    """`kinds` has an entry for each block, or none."""
+def block_sheet(graph: Graph, adjacency: Any, labels: Ints, sure: Floats, kinds: Sequence[str], patterns: Sequence[str], attributes: Sequence[Attribute]) -> ReportTable:
+    """`kinds`, or else `patterns`, has an entry for each block."""
     degrees, sizes = adjacency.sum(axis=0) + adjacency.sum(axis=1), np.bincount(labels)
     members = np.split(np.lexsort((-degrees, labels)), sizes.cumsum()[:-1])
     inside = 2 * (indicator(labels).T @ adjacency @ indicator(labels)).diagonal()
@@ -29,36 +30,37 @@ def block_sheet(graph: Graph, adjacency: Any, labels: Ints, sure: Floats, kinds:
     if kinds:
         columns["kind"] = kinds
     else:
+        columns["pattern"] = patterns
         columns["edges inside"] = [f"{share:.0%}" for share in inside / np.maximum(np.bincount(labels, degrees), 1)]
     columns["average probability"] = (np.bincount(labels, sure) / sizes).tolist()
     columns["best-linked nodes"] = [listing(graph.nodes[node] for node in own[:3]) for own in members]
-    for title in _groupings(graph):
-        commonest = [Counter(graph.attributes[title][node] for node in own).most_common(1)[0] for own in members]
-        shares = zip(commonest, sizes, strict=True)
-        columns[f"commonest {title}"] = [
-            f"{value or '(blank)'} ({count / size:.0%})" for (value, count), size in shares
-        ]
+    columns |= descriptions(attributes, labels)
     rows = [list(row) for row in zip(*columns.values(), strict=True)]
     return ReportTable("sizes", "The blocks", list(columns), rows, "Numbered from the largest.", ".3f")
 
 
-def comparisons(graph: Graph, labels: Ints, noun: Noun) -> list[ReportTable]:
-    """The blocks against the nodes' own attributes. Nodes with a blank are left out."""
-    sheets = []
-    for number, title in enumerate(_groupings(graph), start=1):
-        known = np.array(graph.attributes[title])
-        names, codes = np.unique(known[known != ""], return_inverse=True)
-        if 1 < len(names) <= MOST_KNOWN_GROUPS:
-            table = np.zeros((len(names), labels.max() + 1))
-            np.add.at(table, (codes, labels[known != ""]), 1)
-            caption = f"The adjusted Rand index is {adjusted_rand_index(table):.2f}."
-            sheet = cross_table(number, title, names.tolist(), noun, table)
-            sheets.append(replace(sheet, caption=caption, in_terminal=max(table.shape) <= 12))
-    return sheets
+def patterns_of(blocks: Blocks) -> list[str]:
+    """A community has more edges inside than its degrees would give, or clearly heavier ones."""
+    inside, is_community = blocks.links[0].diagonal(), are_cohesive(blocks)
+    if len(blocks.sums):
+        is_community |= blocks.sums[0].diagonal() > 2 * np.sqrt(inside)
+    cases = [blocks.volumes.sum(axis=0) == 0, inside == 0, np.full(len(inside), len(inside) == 1), is_community]
+    return [*map(str, np.select(cases, ["no edges", "no inner edges", "whole graph", _COMMUNITY], "links outward"))]
 
 
-def _groupings(graph: Graph) -> list[str]:
-    return [title for title, values in graph.attributes.items() if 1 < len(set(values)) <= len(graph.nodes) / 3][:3]
+def pattern_notes(patterns: Sequence[str]) -> list[str]:
+    others = [block for block, pattern in enumerate(patterns) if pattern != _COMMUNITY]
+    if len(patterns) == 1 or not others:
+        return []
+    which = "No block is a community" if len(others) == len(patterns) else f"Not every block is a community (not {listing(others)})"
+    return [f"{which}: such nodes are alike in where their edges go, and not in links to each other."]
+
+
+def mean_weights(amounts: Any, labels: Ints) -> Floats:
+    """(blocks, blocks), without loops; NaN where there is no edge."""
+    members, bare = indicator(labels), sparse.triu(amounts, 1) + sparse.tril(amounts, -1)
+    totals, counts = ((members.T @ own @ members).toarray() for own in (bare, bare != 0))
+    return np.asarray(totals / np.where(counts > 0, counts, np.nan))
 
 
 def model_sheet(grouping: Grouping) -> ReportTable:
@@ -71,17 +73,25 @@ def model_sheet(grouping: Grouping) -> ReportTable:
     return ReportTable("models", "The models", header, grouping.rivals, caption, ",.1f", marked_row=marked)
 
 
-def matrix_exhibits(rates: Floats, meaning: str, sources: Sequence[int], targets: Sequence[int]) -> list[Exhibit]:
-    caption = f"The {_PIXELS} largest blocks." if len(rates) > _PIXELS else ""
+def matrix_exhibits(
+    name: str, title: str, cells: Floats, meaning: str, sources: Sequence[int], targets: Sequence[int]
+) -> list[Exhibit]:
+    caption = f"The {_PIXELS} largest blocks." if len(cells) > _PIXELS else ""
     sources, targets = sources[:_PIXELS], targets[:_PIXELS]
-    shown, down, across = rates[np.ix_(sources, targets)], list(map(str, sources)), list(map(str, targets))
-    picture = Heatmap("block_matrix", "Block matrix", shown, meaning, down, across, "to block", "from block", caption)
-    if len(rates) > _MOST_TABULATED:
+    shown = cells[np.ix_(sources, targets)]
+    picture = Heatmap(
+        name, title, shown, meaning, _ticks(sources), _ticks(targets), "to block", "from block", caption,
+        is_signed=bool((shown < 0).any()),
+    )  # fmt: skip
+    if len(cells) > _MOST_TABULATED:
         return [picture]
     rows: list[list[Cell]] = [[block, *row] for block, row in zip(sources, shown.tolist(), strict=True)]
-    caption = f"From the row's block to the column's: {meaning}."
-    title, is_small = "Block matrix, in numbers", len(targets) <= 12
-    return [picture, ReportTable("block_matrix", title, ["block", *across], rows, caption, ".3g", is_small)]
+    caption, header = f"From the row's block to the column's: {meaning}.", ["block", *map(str, targets)]
+    return [picture, ReportTable(name, f"{title}, in numbers", header, rows, caption, ".3g", len(targets) <= 12)]
+
+
+def _ticks(blocks: Sequence[int]) -> list[str]:
+    return list(map(str, blocks))
 
 
 def sorted_adjacency(adjacency: Any, labels: Ints, rows: Ints, columns: Ints) -> Heatmap:

@@ -1,9 +1,10 @@
 """Each kind of block model, as a family whose fits give a label for every node."""
 
+import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
@@ -14,8 +15,9 @@ from dnml.errors import InputError
 from dnml.families.blocks.model import coclustering, mixed, seeding
 from dnml.families.blocks.model.choice import ModelChoice, choose, has_even_degrees
 from dnml.families.blocks.model.learner import MOST_BLOCKS, Learner, Partition
-from dnml.families.blocks.model.lengths import ASSORTATIVE, CORRECTED, MODELS, PLAIN, assess, exact_length
+from dnml.families.blocks.model.lengths import ASSORTATIVE, CORRECTED, MODELS, PLAIN, assess, exact_length, weights_length
 from dnml.families.blocks.model.merge_split import MergeSplitSearch
+from dnml.families.blocks.model.nesting import LEAST_SAVING, deepest, levels_around, nested_length, placed_under
 from dnml.families.blocks.model.network import Network
 from dnml.families.blocks.model.relations import Relations
 from dnml.families.blocks.model.simple import is_confirmed
@@ -26,12 +28,15 @@ from dnml.search.contract import Candidate, Explored, Family, Size, deviances, n
 from dnml.search.multistart import Multistart
 from dnml.search.resampling import four_fifths
 from dnml.search.settings import Settings
-from dnml.search.workers import Workers, task_rng
+from dnml.search.workers import Workers, one_blas_thread, task_rng
 
-SIMPLE = "dnml-simple"
+SIMPLE, NESTED = "dnml-simple", "dnml-nested"
 _JUDGED_SIMPLY = len(MODELS)
 """Added to a model's number."""
 _FEW_BLOCKS = 6
+_FEW_GROUPS = 12
+_REGROUPINGS = 6
+_LIFTED = "One level alone holds {} blocks, since it pays for every pair of them. The nested code finds smaller ones."
 _USUAL = deviances("icl", "bic", "aic")
 
 
@@ -47,6 +52,21 @@ class Grouping:
     """Each model's name, blocks, length and saving."""
     shares: Floats | None = None
     rates: Floats | None = None
+    levels: Callable[[], list[Codes]] | None = None
+    """Gives the labels at each level, coarsest first."""
+    network: Network | None = None
+    """As it was fitted: without the weights, if they say nothing."""
+    best: Partition | None = None
+    """Of any size."""
+
+
+class _Searched(NamedTuple):
+    network: Network
+    points: Floats
+    search: MergeSplitSearch
+    key: int
+    """The partitions to report: a model's number, raised if dnml-simple judges it."""
+    notes: list[str]
 
 
 def by_size(found: Grouping, places: Ints) -> tuple[Ints, Ints]:
@@ -73,7 +93,7 @@ class _OnNodes(Family[Grouping]):
 
 
 class NetworkPartitions(_OnNodes):
-    criteria = nats(SIMPLE, "dnml", "lsc") | _USUAL
+    criteria = nats(NESTED, SIMPLE, "dnml", "lsc") | _USUAL
 
     def __init__(self, network: Network, name: str | None, places: Ints) -> None:
         self.network, self.name, self.places = network, name, places
@@ -85,33 +105,54 @@ class NetworkPartitions(_OnNodes):
             raise InputError(f"The plain model and {SIMPLE} allow no multiple edges. Leave --weights out.")
         if name == MODELS[PLAIN] and asked == SIMPLE:
             raise InputError(f"{SIMPLE} is for the degree-corrected and assortative models. Use dnml.")
-        largest, points = min(network.nodes, MOST_BLOCKS), seeding.positions(network, task_rng(settings.seed))
-        # Computed once here, and not by each worker.
-        _ = network.lists, network.symmetric, network.degree_length, network.ordering_length
-        workers.share(network)
-        workers.share(points)
-        makers = {key: partial(_learner, network, key, points, workers.stop) for key in range(2 * len(MODELS))}
-        search = MergeSplitSearch(makers, network.edges + network.nodes, settings, workers, [network.lists, name])
-        key, notes = _decide(network, search, name, asked)
-        table, model, candidates = search.table(key, 1, largest), key % len(MODELS), []
+        if network.kinds is not None and asked in (SIMPLE, "lsc"):
+            raise InputError(f"{asked} is for graphs with one kind of node. Use dnml.")
+        found = _searched(network if network.scores is None else replace(network, scores=None), name, settings, workers)
+        if network.scores is not None:
+            found = _weighed(_searched(network, name, settings, workers, found.search), found)
+        network, points, search, key, notes = found
+        smallest, largest = network.fewest_blocks, min(network.nodes, MOST_BLOCKS)
+        table, model, candidates = search.table(key, smallest, largest), key % len(MODELS), []
+        best, most = search.best(key), MOST_BLOCKS if settings.sizes else _FEW_GROUPS
+        coarse = [k for k in table if smallest < k <= min(most, 2 * best.k // 3)]
+        search.refine(key, table, coarse, partial(_from_whole_blocks, best.labels))
         rivals = [_rival(network, own, search.best(own)) for own in range(len(MODELS)) if search.best_by_size[own]]
-        for k, found in table.items():
-            sure = partial(_sureness, network, model, points, found.labels)
-            fit = Grouping(MODELS[model], found.labels, sure, search.best_by_size[key][1].length - found.length, rivals)
-            candidate = Candidate(Size(k, MODELS[model]), fit, assess(network, model, network.count(found.labels)))
-            candidates.append(candidate if key == model else candidate.with_scores({SIMPLE: found.length}))
+        learner = partial(_learner, network, model, points, workers.stop, until=search.until)
+        partitions, is_nested = list(table.values()), asked == NESTED
+        known: list[Codes] = []
+        if is_nested or (asked == "auto" and key == model and not (self.name or settings.sizes)):
+            known = deepest(learner(task_rng(settings.seed)), best.labels)
+            if known[-1].max() >= best.k:
+                is_nested, sizes = True, settings.sizes or range(smallest, largest + 1)
+                partitions += [own for own in _beside(learner(task_rng(settings.seed)), known[-1]) if own.k in sizes]
+                notes = [*notes, _LIFTED.format(best.k)]
+        for own in partitions:
+            levels: Callable[[], list[Codes]] = partial(_levels, network, model, points, own.labels, settings)
+            saving, scores = search.best_by_size[key][smallest].length - own.length, {SIMPLE: own.length} if key != model else {}
+            if is_nested:
+                levels = partial(list, placed_under(network, known[:-1], own.labels))
+                saving = -nested_length(network, levels())
+                scores = {NESTED: _one_block(network, CORRECTED) - saving}
+            elif known and own.k == best.k:
+                levels = partial(list, known)
+            sure = partial(_sureness, network, model, points, own.labels)
+            fit = Grouping(MODELS[model], own.labels, sure, saving, rivals, levels=levels, network=network, best=best)
+            assessed = assess(network, model, network.count(own.labels))
+            candidates.append(Candidate(Size(own.k, MODELS[model]), fit, assessed).with_scores(scores))
         if asked == "lsc" and not all("lsc" in candidate.scored.scores for candidate in candidates):
-            raise InputError("lsc needs the plain model, and a graph and K small enough to sum over. Lower --k.")
-        return Explored(candidates, range(1, largest + 1), notes=notes, is_partial=search.is_late)
+            raise InputError(
+                "lsc needs the plain model without weights, and a graph and K small enough to sum over. Lower --k."
+            )
+        return Explored(candidates, range(smallest, largest + 1), notes=notes, is_partial=search.is_late)
 
     def decide(self, winners: Mapping[str, Grouping]) -> tuple[str, str]:
-        """Partitions have a score by dnml-simple only where it is to judge them."""
+        """Partitions have a score by dnml-nested or dnml-simple only where it is to judge them."""
         return next(iter(winners)), ""
 
     def subsample(self, rng: Generator) -> Family[Grouping] | int:
         nodes = four_fifths(self.network.nodes, rng)
-        part = Network(self.network.adjacency[nodes][:, nodes], self.network.directed)
-        return type(self)(part, self.name, nodes) if part.without_loops.nnz else 1
+        part = self.network.among(nodes)
+        return type(self)(part, self.name, nodes) if part.without_loops.nnz else part.fewest_blocks
 
 
 class MixedMemberships(NetworkPartitions):
@@ -168,6 +209,53 @@ class RelationalPartitions(_OnNodes):
         return sure
 
 
+def _searched(
+    network: Network, name: str | None, settings: Settings, workers: Workers, earlier: MergeSplitSearch | None = None
+) -> _Searched:
+    points = seeding.positions(network, task_rng(settings.seed))
+    # Computed once here, and not by each worker.
+    _ = network.lists, network.symmetric, network.degree_length, network.ordering_length
+    workers.share(network)
+    workers.share(points)
+    makers = {key: partial(_learner, network, key, points, workers.stop) for key in range(2 * len(MODELS))}
+    job = [network.lists, name, network.kinds]
+    search = MergeSplitSearch(makers, network.edges + network.nodes, settings, workers, job)
+    if earlier:
+        search.hints = {key: earlier.best(key) for key, seen in earlier.best_by_size.items() if seen}
+    return _Searched(network, points, search, *_decide(network, search, name, settings.criterion))
+
+
+def _weighed(weighted: _Searched, bare: _Searched) -> _Searched:
+    """The search with weights if the blocks save more on them than they lose on the edges, and else the other."""
+    network, model, labels = weighted.network, weighted.key % len(MODELS), weighted.search.best(weighted.key).labels
+    whole, split = (sum(weights_length(network, model, network.count(own))) for own in (network.whole, labels))
+    rivals = [labels, *(bare.search.best(key).labels for key, seen in bare.search.best_by_size.items() if seen)]
+    edges = [exact_length(bare.network, model, bare.network.count(own)) for own in rivals]
+    if whole - split > edges[0] - min(edges) + LEAST_SAVING:
+        note = f"The weights differ between the blocks: the {int(labels.max()) + 1} best save {whole - split:,.1f} nats on them."
+        return weighted._replace(notes=[*weighted.notes, note])
+    note = "Beyond strong and weak nodes, the weights say nothing about blocks, so the edges alone decide."
+    return bare._replace(notes=[*bare.notes, note])
+
+
+def _beside(learner: Learner, labels: Codes) -> list[Partition]:
+    """The partition, and those with up to two blocks fewer or more. Their lengths are of one level."""
+    k = int(labels.max()) + 1
+    sizes = range(max(k - 2, learner.network.fewest_blocks), min(k + 2, len(labels), MOST_BLOCKS) + 1)
+    return [learner.settle(labels, sweeps=0) if size == k else learner.resize(labels, size) for size in sizes]
+
+
+def _from_whole_blocks(labels: Codes, learner: Learner, k: int) -> None:
+    for groups in learner.regroup(labels, [k], _REGROUPINGS):
+        learner.settle(groups[labels])
+
+
+def _levels(network: Network, model: int, points: Floats, labels: Codes, settings: Settings) -> list[Codes]:
+    until = time.time() + settings.deadline - time.monotonic()
+    with one_blas_thread():
+        return levels_around(_learner(network, model, points, never_stop(), task_rng(settings.seed), until), labels)
+
+
 def _sureness(network: Network, model: int, points: Floats, labels: Codes) -> Floats:
     return _learner(network, model, points, never_stop(), task_rng(0), np.inf).sureness(labels)
 
@@ -178,20 +266,19 @@ def mixed_family(network: Network) -> mixed.MixedBlocks:
             f"The mixed model visits every pair of nodes, so its limit is {mixed.MOST_NODES:,} nodes, and this graph "
             f"has {network.nodes:,}. Leave --model out."
         )
-    if not network.is_simple or not network.without_loops.nnz:
+    if not network.is_simple or network.scores is not None or not network.without_loops.nnz:
         raise InputError("The mixed model needs single edges between different nodes. Leave --weights or --model out.")
     return mixed.MixedBlocks(network)
 
 
 def _decide(network: Network, search: MergeSplitSearch, name: str | None, criterion: str) -> tuple[int, list[str]]:
-    """The partitions to report: a model's number, raised if dnml-simple judges it."""
     if name is None:
         model, reason = _choose_model(network, search)
         notes = [f"The model is {MODELS[model]}, because {reason}."]
     else:
         model, notes = MODELS.index(name) + _JUDGED_SIMPLY * (criterion == SIMPLE), []
         search.explore([model])
-    if criterion != "auto" or model == PLAIN or not network.is_simple:
+    if criterion != "auto" or model == PLAIN or not network.is_simple or network.kinds is not None:
         return model, notes
     best, second = search.best(model), model if name else ASSORTATIVE
     why = f"{SIMPLE} makes no allowance for the repeated edges and loops that this graph does not have"
@@ -218,12 +305,12 @@ def _choose_model(network: Network, search: MergeSplitSearch) -> ModelChoice:
 
 
 def _one_block(network: Network, model: int) -> float:
-    return exact_length(network, model, network.count(np.zeros(network.nodes, np.int32)))
+    return exact_length(network, model, network.count(network.whole))
 
 
 def _rival(network: Network, model: int, best: Partition) -> list[Cell]:
     whole = _one_block(network, model)
-    return [MODELS[model], best.k if best.length < whole else 1, min(best.length, whole), max(whole - best.length, 0.0)]
+    return [MODELS[model], best.k if best.length < whole else network.fewest_blocks, min(best.length, whole), max(whole - best.length, 0.0)]
 
 
 def _learner(network: Network, key: int, points: Floats, stop: Stop, rng: Generator, until: float) -> Learner:

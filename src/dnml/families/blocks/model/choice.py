@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dnml.arrays import Flags
 from dnml.families.blocks.model.learner import TIE, Partition
 from dnml.families.blocks.model.lengths import ASSORTATIVE, CORRECTED, PLAIN
 from dnml.families.blocks.model.network import Blocks, Network
@@ -36,8 +37,8 @@ def has_even_degrees(network: Network, partition: Partition) -> bool:
 def choose(network: Network, best: Mapping[int, Partition], one_block: float) -> ModelChoice:
     """`one_block` is the length with a single block, which the two degree-corrected codes share."""
     general, communities = best[CORRECTED], best[ASSORTATIVE]
-    are_cohesive = communities.k > 1 and _cohesion(network.count(communities.labels)) > 0.5
-    are_shortest = are_cohesive and communities.length <= general.length + TIE
+    are_communities = communities.k > 1 and _cohesion(network.count(communities.labels)) > 0.5
+    are_shortest = are_communities and communities.length <= general.length + TIE
     if has_even_degrees(network, general):
         if are_shortest and communities.k >= best[PLAIN].k:
             return ModelChoice(
@@ -50,7 +51,7 @@ def choose(network: Network, best: Mapping[int, Partition], one_block: float) ->
             ASSORTATIVE, "degrees vary widely, and its code is the shorter of the two that allow for that"
         )
     kept = (one_block - communities.length) / max(one_block - general.length, TIE)
-    if are_cohesive and kept >= _KEPT_SAVING and _cohesion(network.count(general.labels)) >= _COHESIVE_SHARE:
+    if are_communities and kept >= _KEPT_SAVING and _cohesion(network.count(general.labels)) >= _COHESIVE_SHARE:
         return ModelChoice(
             ASSORTATIVE,
             f"degrees vary widely, and communities give {kept:.0%} of the degree-corrected model's saving. "
@@ -59,8 +60,13 @@ def choose(network: Network, best: Mapping[int, Partition], one_block: float) ->
     return ModelChoice(CORRECTED, "degrees vary widely, and communities alone do not describe the graph")
 
 
-def _cohesion(blocks: Blocks) -> float:
-    """The share of the ends of edges that lie in blocks with more edges inside than the degrees would give."""
+def are_cohesive(blocks: Blocks) -> Flags:
+    """Whether each block has more edges inside than the degrees would give."""
     out, into = blocks.volumes.astype(float)
     expected = out * into / out.sum() if len(blocks.links) == 2 else out * out / (2 * out.sum())
-    return float((out + into)[blocks.links[0].diagonal() > expected].sum() / (out + into).sum())
+    return np.asarray(blocks.links[0].diagonal() > expected)
+
+
+def _cohesion(blocks: Blocks) -> float:
+    """The share of the ends of edges that lie in cohesive blocks."""
+    return float(blocks.volumes[:, are_cohesive(blocks)].sum() / blocks.volumes.sum())

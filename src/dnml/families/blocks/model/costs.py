@@ -5,6 +5,7 @@ import math
 import numpy as np
 from scipy.special import xlogy
 
+from dnml.arrays import Floats
 from dnml.codes.block_complexities import log_binary_complexity, quick_log_complexity
 from dnml.families.blocks.model.lengths import PLAIN
 from dnml.families.blocks.model.network import Blocks
@@ -45,6 +46,23 @@ def block_cost(model: int, size: int, inside: int, out: int, into: int, directed
 
 
 @kernel
+def mean_change(count: int, total: float, more: int, added: float) -> float:
+    """In a cell's `means_length`, when `more` edges bring scores that sum to `added`."""
+    before, after = count + 1.0, count + more + 1.0
+    return (math.log(after / before) + total * total / before - (total + added) ** 2 / after) / 2
+
+
+@kernel
+def crossing_score(sums: Floats, directed: bool) -> float:
+    """The sum of the scores of the edges between blocks."""
+    total = 0.0
+    for r in range(sums.shape[1]):
+        for s in range(sums.shape[1]):
+            total += sums[0, r, s] if r != s else 0.0
+    return total if directed else total / 2
+
+
+@kernel
 def stub_term(inside: int, out: int, into: int, directed: bool) -> float:
     """x ln x of the ends of edges that a block shares with others."""
     return xlogx(out - inside) + xlogx(into - inside) if directed else xlogx(out - 2 * inside)
@@ -53,7 +71,7 @@ def stub_term(inside: int, out: int, into: int, directed: bool) -> float:
 @kernel
 def crossing_totals(blocks: Blocks, directed: bool) -> tuple[int, float]:
     """The edges between blocks, and the sum of `stub_term`."""
-    _, sizes, links, volumes = blocks
+    _, sizes, links, volumes, _, _ = blocks
     ends, stubs = 0, 0.0
     for r in range(len(sizes)):
         ends += volumes[0, r] + volumes[1, r] - 2 * links[0, r, r]

@@ -11,7 +11,7 @@ from numpy.random import Generator
 
 from dnml.arrays import Codes, Floats
 from dnml.families.blocks.model import seeding
-from dnml.families.blocks.model.lengths import ASSORTATIVE, exact_length
+from dnml.families.blocks.model.lengths import ASSORTATIVE, CORRECTED, PLAIN, exact_length
 from dnml.families.blocks.model.merges import plan_merges
 from dnml.families.blocks.model.moves import EVERYWHERE, NEARBY, SIBLING, STAY, sweep
 from dnml.families.blocks.model.network import Blocks, Network, compact
@@ -60,16 +60,20 @@ class Learner:
 
     def seed(self, number: int) -> Codes:
         """Too many blocks: small communities, or for an odd `number` nodes with like neighbours."""
-        n, edges = self.network.nodes, self.network.edges
+        network, kinds = self.network, self.network.fewest_blocks
         if number % 2:
-            return seeding.k_means(self.points, max(2, min(n // 3, int(self.rng.integers(32, 64)))), self.rng)
-        return seeding.tight_groups(self.network.symmetric, min(MOST_BLOCKS, 2 + int(2 * edges**0.5)), self.rng)
+            most = max(2, min(network.nodes // 3, int(self.rng.integers(32, 64))))
+            groups = seeding.k_means(self.points, most, self.rng)
+        else:
+            most = min(MOST_BLOCKS // kinds, 2 + int(2 * network.edges**0.5))
+            groups = seeding.tight_groups(network.symmetric, most, self.rng)
+        return compact(kinds * groups + network.whole)
 
     def descend(self, labels: Codes) -> None:
         """From too many blocks, merge and settle down to one. The length can dip more than once on the way."""
         current = self.settle(labels, sweeps=3)
-        while current.k > 1 and not self.stop[0]:
-            steps = current.k - int(current.k * _SHRINK)
+        while current.k > self.network.fewest_blocks and not self.stop[0]:
+            steps = current.k - self._fewer(current.k)
             merges = plan_merges(self.network, self.model, current.labels, steps)
             if 0 < (turn := int(merges.lengths.argmin())) < steps:
                 self.settle(merges.after(turn), sweeps=3)
@@ -84,7 +88,7 @@ class Learner:
             before = self.best
             halves = self._halves(before.labels, round_)
             count = int(halves.max()) + 1
-            merges = plan_merges(self.network, self.model, halves, count - max(1, int(before.k * _SHRINK)))
+            merges = plan_merges(self.network, self.model, halves, count - self._fewer(before.k))
             least = max(0, count - MOST_BLOCKS)
             self.settle(merges.after(least + int(merges.lengths[least:].argmin())), _COOLING)
             failures = failures + 1 if self.best.length > before.length - self._small_gain else 0
@@ -96,10 +100,23 @@ class Learner:
                 labels = self._halves(labels, attempt)
             merged = plan_merges(self.network, self.model, labels, count - k).after(count - k)
             self.settle(merged, _COOLING if attempt else ())
-            if attempt == tries or self.is_late or k == 1:
+            if attempt == tries or self.is_late or k == self.network.fewest_blocks:
                 break
             labels = self._halves(self.seen[k].labels, attempt + 1)
         return self.seen[k]
+
+    def regroup(self, labels: Codes, sizes: Iterable[int], tries: int) -> list[Codes]:
+        """A group for each block of `labels`, at each of the falling `sizes`.
+
+        Whole blocks move here. Single nodes cannot carry a tight block from one large group to another.
+        """
+        graph = self.network.of_blocks(labels)
+        model, points = CORRECTED if self.model == PLAIN else self.model, seeding.positions(graph, self.rng)
+        above, found = Learner(graph, model, points, self.rng, self.stop, self.until), [np.arange(graph.nodes, dtype=np.int32)]
+        for k in sizes:
+            if not self.is_late:
+                found.append(above.resize(found[-1], k, tries).labels)
+        return found[1:]
 
     def settle(self, labels: Codes, heats: Sequence[float] = (), sweeps: int = _GREEDY_SWEEPS) -> Partition:
         blocks = self.network.count(labels)
@@ -122,6 +139,9 @@ class Learner:
     def _small_gain(self) -> float:
         return max(TIE, 2e-4 * self.network.edges)
 
+    def _fewer(self, k: int) -> int:
+        return max(self.network.fewest_blocks, int(k * _SHRINK))
+
     def _move(self, blocks: Blocks, reach: int, heats: Sequence[float], sweeps: int) -> None:
         n = self.network.nodes
         awake, sure = np.ones(n, bool), np.empty(n)
@@ -137,7 +157,8 @@ class Learner:
 
     def _halves(self, labels: Codes, way: int) -> Codes:
         """Every block of two or more nodes, cut in two."""
-        if way % 2 and (self.model != ASSORTATIVE or way % 4 == 1):
+        # No edge lies inside a block of a two-sided graph, so there is nothing to diffuse along.
+        if self.network.kinds is not None or (way % 2 and (self.model != ASSORTATIVE or way % 4 == 1)):
             values = seeding.split_by_position(self.points, labels, self.rng)
         else:
             values = seeding.split_by_diffusion(self.network.symmetric, labels, self.rng)

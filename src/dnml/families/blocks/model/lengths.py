@@ -3,6 +3,9 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+
+from dnml.arrays import Ints
 from dnml.codes import blocks as codes
 from dnml.codes.block_complexities import log_block_latent_complexity
 from dnml.codes.criteria import classical_scores
@@ -18,17 +21,45 @@ class Terms(NamedTuple):
     complexity: float
     labels: float
     degrees: float
+    weights: float
 
 
 def terms_of(network: Network, model: int, blocks: Blocks) -> Terms:
-    links, directed = blocks.links[0], network.directed
-    labels = sum(codes.multinomial_length(blocks.sizes))
+    links, directed, weights = blocks.links[0], network.directed, weights_length(network, model, blocks)
+    labels = sum(sum(codes.multinomial_length(sizes)) for sizes in _by_kind(blocks))
     if model == PLAIN:
-        return Terms(*codes.plain_length(blocks.sizes, links, directed, network.lists.has_loops), labels, 0.0)
-    pairs = (codes.corrected_length if model == CORRECTED else codes.assortative_length)(links, directed)
+        fit, complexity = codes.plain_length(blocks.sizes, links, directed, network.lists.has_loops)
+        return Terms(fit, complexity + weights.complexity, labels, 0.0, weights.fit)
+    if model == ASSORTATIVE:
+        pairs = codes.assortative_length(links, directed)
+    elif network.kinds is None:
+        pairs = codes.corrected_length(links, directed)
+    else:
+        pairs = codes.multinomial_length(_cells(network, model, blocks, links))
     fit = pairs.fit + codes.endpoint_length(links, blocks.volumes, directed) + network.ordering_length
     # The published code pays for how the blocks are numbered. Ours send the partition alone.
-    return Terms(fit, pairs.complexity, labels - math.lgamma(len(links) + 1), network.degree_length)
+    labels -= sum(math.lgamma(len(sizes) + 1) for sizes in _by_kind(blocks))
+    return Terms(fit, pairs.complexity + weights.complexity, labels, network.degree_length, weights.fit)
+
+
+def weights_length(network: Network, model: int, blocks: Blocks) -> codes.Length:
+    """Of the weights' scores, given the edges and the blocks."""
+    if network.scores is None:
+        return codes.Length(0.0, 0.0)
+    means = codes.means_length(*(_cells(network, model, blocks, own[0]) for own in (blocks.links, blocks.sums)))
+    return codes.Length(network.score_length + means.fit, means.complexity)
+
+
+def _cells(network: Network, model: int, blocks: Blocks, matrix: np.ndarray) -> np.ndarray:
+    """The totals of the sets of edges that the model tells apart."""
+    if network.kinds is not None:
+        return matrix[np.ix_(blocks.kinds == 0, blocks.kinds == 1)].ravel()
+    cells = codes.cells_of(matrix, network.directed)
+    return np.append(matrix.diagonal(), cells.sum() - matrix.trace()) if model == ASSORTATIVE else cells
+
+
+def _by_kind(blocks: Blocks) -> list[Ints]:
+    return [blocks.sizes[blocks.kinds == kind] for kind in range(blocks.kinds.max() + 1)]
 
 
 def exact_length(network: Network, model: int, blocks: Blocks) -> float:
@@ -38,21 +69,24 @@ def exact_length(network: Network, model: int, blocks: Blocks) -> float:
 def assess(network: Network, model: int, blocks: Blocks) -> FitScores:
     """The likelihood is that of the edges and the labels together: summing out the labels is intractable."""
     terms, k, n, sides = terms_of(network, model, blocks), len(blocks.sizes), network.nodes, 1 + network.directed
-    loops = network.lists.has_loops
-    loss = terms.edges + codes.multinomial_length(blocks.sizes).fit
-    rates = k * k if network.directed else k * (k + 1) // 2
+    loops, kinds, is_weighted = network.lists.has_loops, _by_kind(blocks), network.scores is not None
+    loss = terms.edges + terms.weights + sum(codes.multinomial_length(sizes).fit for sizes in kinds)
+    rates = cells = len(_cells(network, model, blocks, blocks.links[0]))
     if model == ASSORTATIVE and k > 2:
         rates = k + 1 + sides * (k - 1)
     elif model == ASSORTATIVE:
         rates = 2 * k - 1
     rates += 0 if model == PLAIN else sides * (n - k)
-    pairs = n * (n - 1) * sides // 2 + n * loops
+    rates += cells * is_weighted
+    pairs = n * (n - 1) * sides // 2 + n * loops if len(kinds) == 1 else int(kinds[0].sum() * kinds[1].sum())
     scores = {"dnml": sum(terms)}
-    if model == PLAIN and (normaliser := log_block_latent_complexity(n, k, network.directed, loops)) is not None:
+    has_lsc = model == PLAIN and not is_weighted
+    if has_lsc and (normaliser := log_block_latent_complexity(n, k, network.directed, loops)) is not None:
         scores["lsc"] = loss + normaliser
-    scores |= information_criteria(loss, rates, pairs, [(k - 1, n)])
-    shown = {name: value for name, value in terms._asdict().items() if name != "degrees" or model != PLAIN}
-    return FitScores(scores, -loss, rates + k - 1, k, shown, {"smallest_group": int(blocks.sizes.min())})
+    scores |= information_criteria(loss, rates, pairs, [(len(sizes) - 1, int(sizes.sum())) for sizes in kinds])
+    absent = {"degrees": model == PLAIN, "weights": not is_weighted}
+    shown = {name: value for name, value in terms._asdict().items() if not absent.get(name)}
+    return FitScores(scores, -loss, rates + k - len(kinds), k, shown, {"smallest_group": int(blocks.sizes.min())})
 
 
 def information_criteria(loss: float, rates: int, pairs: int, shares: list[tuple[int, int]]) -> dict[str, float]:

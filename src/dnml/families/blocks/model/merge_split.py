@@ -4,7 +4,7 @@ partition of any size and then walks away from it to fill the table. No asked ra
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
-from typing import Protocol
+from typing import Any, Protocol
 
 from numpy.random import Generator
 
@@ -20,7 +20,7 @@ BestBySize = dict[int, Partition]
 _NEAR = 3
 _FIRST_SAVE_SECONDS = 30.0
 """A save holds many partitions, which is too slow for a short run."""
-_DESCEND, _POLISH, _WALK, _FILL = range(4)
+_DESCEND, _POLISH, _WALK, _FILL, _REFINE = range(5)
 
 
 class PartitionOptimizer(Protocol):
@@ -50,15 +50,17 @@ class MergeSplitSearch:
         self._finished: list[list[BestBySize]] = self._checkpoint.recall() or []
         self._recalled = iter(list(self._finished))
         self._makers, self._settings, self._workers = makers, settings, workers
-        self._until = time.time() + settings.deadline - time.monotonic()
+        self.until = time.time() + settings.deadline - time.monotonic()
         self.is_small, self.is_large = work < 10_000, work >= 60_000
         starts, self._tries, self._rounds = (8, 2, 16) if self.is_small else (2, 0, 10) if self.is_large else (4, 1, 16)
         self._starts = settings.starts or starts
         self.best_by_size: dict[int, BestBySize] = {model: {} for model in makers}
+        self.hints: Mapping[int, Partition] = {}
+        """For some models, a further partition to polish."""
 
     @property
     def is_late(self) -> bool:
-        return time.time() > self._until
+        return time.time() > self.until
 
     def best(self, model: int) -> Partition:
         return shortest(self.best_by_size[model].values())
@@ -76,6 +78,7 @@ class MergeSplitSearch:
             finalists |= {
                 (model, place): end for place, end in enumerate([*distinct.values()][: self._starts // 2 or 1])
             }
+        finalists |= {(model, self._starts): self.hints[model] for model in models if model in self.hints}
         self._polish(finalists, self._rounds)
 
     def convert(self, pairs: Iterable[tuple[int, int]], rounds: int) -> None:
@@ -104,13 +107,18 @@ class MergeSplitSearch:
         known |= {k: seen[k] for (_, k), seen in zip(missing, found, strict=True) if k in seen}
         return {k: known[k] for k in sizes if k in known}
 
+    def refine(self, model: int, table: BestBySize, sizes: Sequence[int], step: Callable[[Any, int], None]) -> None:
+        """Let `step` look again at each of `sizes`, and put what is shorter into `table`."""
+        found = self._run(_REFINE, [(model, k) for k in sizes], partial(_refine, step))
+        table |= {k: shortest([table[k], seen[k]]) for k, seen in zip(sizes, found, strict=True) if k in seen}
+
     def _polish(self, starts: Mapping[tuple[int, int], Partition], rounds: int) -> None:
         self._run(_POLISH, list(starts), partial(_polish, starts, rounds, 2 if self.is_large else 3))
 
     def _run(
         self, stage: int, tasks: Sequence[tuple[int, int]], step: Callable[[PartitionOptimizer, tuple[int, int]], None]
     ) -> list[BestBySize]:
-        run = partial(_task, self._makers, self._settings.seed, self._until, stage, step)
+        run = partial(_task, self._makers, self._settings.seed, self.until, stage, step)
         found = next(self._recalled, None)
         found = self._kept(run, tasks) if found is None else found
         for (model, _), seen in zip(tasks, found, strict=True):
@@ -118,7 +126,7 @@ class MergeSplitSearch:
             by_size |= {k: shortest([by_size.get(k, new), new]) for k, new in seen.items()}
         if self._settings.progress and tasks:
             k = self.best(tasks[0][0]).k
-            self._settings.progress(Progress(k, k * (_FILL + 1) // (stage + 1)))
+            self._settings.progress(Progress(k, k * (_FILL + 1) // (min(stage, _FILL) + 1)))
         return found
 
     def _kept(self, run: Callable[[tuple[int, int]], BestBySize], tasks: Sequence[tuple[int, int]]) -> list[BestBySize]:
@@ -174,6 +182,11 @@ def _fill(known: BestBySize, tries: int, first: int, optimizer: PartitionOptimiz
     for side in (min((j for j in known if j > k), default=0), max((j for j in known if j < k), default=0)):
         if side and (k == first or not optimizer.is_late):
             optimizer.resize(known[side].labels, k, tries)
+
+
+def _refine(step: Callable[[Any, int], None], optimizer: PartitionOptimizer, task: tuple[int, int]) -> None:
+    if not optimizer.is_late:
+        step(optimizer, task[1])
 
 
 def _spread_sizes(k: int, smallest: int, largest: int) -> set[int]:

@@ -10,7 +10,9 @@ from dnml.families.blocks.model.costs import (
     block_cost,
     cell_cost,
     crossing_cost,
+    crossing_score,
     crossing_totals,
+    mean_change,
     plain_cell,
     stub_term,
 )
@@ -36,13 +38,14 @@ def sweep(
 
     A node that moves wakes its neighbours. `sure` gets the probability of its old block, given all other labels.
     """
-    bounds, neighbours, repeats, loops, degrees, directed, has_loops = lists
-    labels, sizes, links, volumes = blocks
+    bounds, neighbours, repeats, loops, degrees, directed, has_loops, scores, loop_scores = lists
+    labels, sizes, links, volumes, sums, kinds = blocks
     sides, k = len(links), len(sizes)
     tally, touched, options = np.zeros((2, k), np.int64), np.zeros(k, np.int64), np.zeros(k, np.int64)
     offered, resizing = np.zeros(k, np.int64), np.zeros((2, k))
     crossing, stubs = crossing_totals(blocks, directed)
     between = crossing_cost(crossing, stubs, k, directed)
+    is_weighted, heft, crossing_sum = len(sums) > 0, np.zeros((2, k)), crossing_score(sums, directed)
     largest, total = 0, 0.0
     for r in range(k):
         largest = r if sizes[r] > sizes[largest] else largest
@@ -60,6 +63,8 @@ def sweep(
                     touched[seen] = t
                     seen += 1
                 tally[side, t] += repeats[entry]
+                if is_weighted:
+                    heft[side, t] += scores[entry]
 
         first, around = bounds[2 * node], bounds[2 * node + 2] - bounds[2 * node]
         everywhere = reach == EVERYWHERE or (reach == NEARBY and k <= _FEW_BLOCKS)
@@ -82,7 +87,7 @@ def sweep(
                     start = bounds[2 * other]
                     other = neighbours[start + int(rng.random() * (bounds[2 * other + 2] - start))]
                 s = labels[other]
-            if offered[s] != node + 1 and sizes[s]:
+            if offered[s] != node + 1 and sizes[s] and kinds[s] == kinds[r]:
                 offered[s], options[count] = node + 1, s
                 count += 1
 
@@ -103,6 +108,15 @@ def sweep(
                     if t != r and tally[side, t]:
                         old, pairs = links[side, r, t], (n_r - 1) * sizes[t]
                         leave += cell_cost(model, old - tally[side, t], pairs) - cell_cost(model, old, pairs)
+        loop_score = loop_scores[node] if is_weighted else 0.0
+        lost_score, apart = heft[0, r] + heft[1, r] + loop_score, 0 if model == ASSORTATIVE else seen
+        if count and is_weighted:
+            leave += mean_change(inside, sums[0, r, r], -lost, -lost_score)
+            for side in range(sides):
+                for place in range(apart):
+                    t = touched[place]
+                    if t != r:
+                        leave += mean_change(links[side, r, t], sums[side, r, t], -tally[side, t], -heft[side, t])
 
         best, best_change, best_stubs, best_between, odds = r, 0.0, stubs, between, 1.0
         best_score = heat * math.log(-math.log(1 - rng.random())) if heat > 0 and count else -1e-7
@@ -131,6 +145,19 @@ def sweep(
                     change -= cell_cost(model, rest, n_s * (n_r - 1))
                     if model == PLAIN:
                         change += plain_cell(old, n_s * n_r) - plain_cell(old, (n_s + 1) * n_r)
+            if is_weighted:
+                gained_score = heft[0, s] + heft[1, s] + loop_score
+                change += mean_change(inside, sums[0, s, s], gained, gained_score)
+                if model == ASSORTATIVE:
+                    change += mean_change(crossing, crossing_sum, lost - gained, lost_score - gained_score)
+                for side in range(sides):
+                    for place in range(apart):
+                        t = touched[place]
+                        if t != s:
+                            # The node's edges to s have already left the cell that joins r and s.
+                            old = links[side, s, t] - (t == r) * tally[sides - 1 - side, s]
+                            old_sum = sums[side, s, t] - (t == r) * heft[sides - 1 - side, s]
+                            change += mean_change(old, old_sum, tally[side, t], heft[side, t])
             score = change
             if heat == STAY:
                 odds += math.exp(min(-change, 500.0))
@@ -143,6 +170,7 @@ def sweep(
 
         if best != r:
             crossing += tally[0, r] + tally[1, r] - tally[0, best] - tally[1, best]
+            crossing_sum += heft[0, r] + heft[1, r] - heft[0, best] - heft[1, best]
             stubs, between, labels[node] = best_stubs, best_between, best
             total += best_change
             for block, sign in ((r, -1), (best, 1)):
@@ -150,11 +178,16 @@ def sweep(
                 for side in range(sides):
                     volumes[side, block] += sign * degrees[side, node]
                     links[side, block, block] += sign * (tally[0, block] + tally[1, block] + loops[node])
+                    if is_weighted:
+                        sums[side, block, block] += sign * (heft[0, block] + heft[1, block] + loop_score)
                     for place in range(seen):
                         t = touched[place]
                         if t != block:
                             links[side, block, t] += sign * tally[side, t]
                             links[sides - 1 - side, t, block] += sign * tally[side, t]
+                            if is_weighted:
+                                sums[side, block, t] += sign * heft[side, t]
+                                sums[sides - 1 - side, t, block] += sign * heft[side, t]
             if model == PLAIN:
                 _refresh(links, sizes, r, resizing)
                 _refresh(links, sizes, best, resizing)
@@ -162,6 +195,7 @@ def sweep(
                 awake[neighbours[entry]] = True
         for place in range(seen):
             tally[0, touched[place]] = tally[1, touched[place]] = 0
+            heft[0, touched[place]] = heft[1, touched[place]] = 0.0
     return total
 
 

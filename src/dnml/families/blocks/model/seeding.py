@@ -17,7 +17,7 @@ _POWER_STEPS = 10
 
 def singular_vectors(matrix: Any, rng: Generator) -> tuple[Floats, Floats]:
     """Leading left and right vectors of the matrix scaled by its regularised degrees, weighted by their values."""
-    scales = [1 / np.sqrt(d + d.mean() + 1e-9) for d in (matrix.sum(axis=1), matrix.sum(axis=0))]
+    scales = [1 / np.sqrt(d + d.mean() + 1e-9) for d in (abs(matrix).sum(axis=1), abs(matrix).sum(axis=0))]
     scaled = sparse.csr_array(sparse.diags_array(scales[0]) @ matrix @ sparse.diags_array(scales[1]), dtype=np.float32)
     right = rng.standard_normal((matrix.shape[1], min(DIMENSIONS, *matrix.shape)), np.float32)
     for _ in range(_POWER_STEPS):
@@ -29,8 +29,9 @@ def singular_vectors(matrix: Any, rng: Generator) -> tuple[Floats, Floats]:
 
 
 def positions(network: Network, rng: Generator) -> Floats:
-    """A point for each node. Nodes with like neighbours lie close."""
-    left, right = singular_vectors(network.adjacency.astype(float), rng)
+    """A point for each node. Nodes with like neighbours, or like weights if there are any, lie close."""
+    matrix = network.adjacency.astype(float) if network.scores is None else network.holding(network.scores)
+    left, right = singular_vectors(matrix, rng)
     return directions(np.hstack([left, right]) if network.directed else left)
 
 

@@ -1,0 +1,144 @@
+"""Levels above and below a partition. A level is kept only if it shortens the nested code."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+from scipy import sparse
+
+from dnml.arrays import Codes
+from dnml.codes.block_levels import Cells, partition_length, step_saving
+from dnml.families.blocks.model.learner import MOST_BLOCKS, Learner
+from dnml.families.blocks.model.lengths import ASSORTATIVE, CORRECTED
+from dnml.families.blocks.model.network import Network, compact
+
+LEAST_SAVING = 3.0
+"""In nats: odds of 20 to 1."""
+_EVERY_SIZE = 24
+_SHRINK = 0.9
+_FEWEST_TO_DIVIDE = 8
+
+
+def nested_length(network: Network, levels: Sequence[Codes]) -> float:
+    """Of the graph under the nodes' labels at each level, coarsest first, less its length with the fewest blocks."""
+    length, finest = _labels_length(network, levels[-1]), network.of_blocks(levels[-1])
+    for coarse, fine in pairwise([network.whole, *levels]):
+        blocks, groups = finest.of_blocks(groups_of(levels[-1], fine)), groups_of(fine, coarse)
+        length += _labels_length(blocks, groups) - step_saving(_cells(blocks), groups)
+    return length
+
+
+def levels_around(learner: Learner, labels: Codes) -> list[Codes]:
+    """The nodes' labels at each level, coarsest first. `labels` is one of them."""
+    levels = _down_to(learner, labels)
+    finer = _divided(learner, labels)
+    return _shortest(learner.network, levels, [[*levels, finer]] if finer.max() > labels.max() else [])
+
+
+def deepest(learner: Learner, labels: Codes) -> list[Codes]:
+    """The best levels that end in `labels`, or in more blocks.
+
+    One level alone has to merge small blocks, since it pays for every pair of them. So they are sought anew inside
+    each block, and inside each group of the level above.
+    """
+    levels, rivals = _down_to(learner, labels), []
+    for start in levels[-2:]:
+        if (finer := _divided(learner, start)).max() > labels.max():
+            rivals.append(_down_to(learner, learner.settle(finer).labels))
+    return _shortest(learner.network, levels, rivals)
+
+
+def placed_under(network: Network, levels: Sequence[Codes], labels: Codes) -> list[Codes]:
+    """`labels` alone, or below those of `levels` that are coarser, with each block where most of its nodes are."""
+    placed = [labels]
+    for level in levels[::-1]:
+        shared = sparse.csr_array((np.ones(len(labels)), (placed[0], level)))
+        if network.fewest_blocks <= (groups := compact(shared.argmax(axis=1))).max() < placed[0].max():
+            placed.insert(0, groups[placed[0]])
+    return _shortest(network, [labels], [placed] if len(placed) > 1 else [])
+
+
+def groups_of(fine: np.ndarray, coarse: np.ndarray) -> Codes:
+    """Each fine block's coarse one."""
+    groups = np.zeros(int(fine.max()) + 1, np.int32)
+    groups[fine] = coarse
+    return groups
+
+
+def _shortest(network: Network, simplest: list[Codes], rivals: Sequence[list[Codes]]) -> list[Codes]:
+    if not rivals:
+        return simplest
+    lengths = [nested_length(network, simplest) - LEAST_SAVING, *(nested_length(network, own) for own in rivals)]
+    return [simplest, *rivals][int(np.argmin(lengths))]
+
+
+def _down_to(learner: Learner, labels: Codes) -> list[Codes]:
+    return [*_between(learner, learner.network.whole, labels), labels]
+
+
+def _between(learner: Learner, coarse: Codes, fine: Codes) -> list[Codes]:
+    """The level that saves most between the two, and in the same way those on either side of it."""
+    blocks, groups = learner.network.of_blocks(fine), groups_of(fine, coarse)
+    sizes, k = [], blocks.nodes
+    while (k := k - 1 if k <= _EVERY_SIZE else int(k * _SHRINK)) > groups.max() + 1:
+        sizes.append(k)
+    if not sizes or learner.is_late:
+        return []
+    cells, alone = _cells(blocks), np.arange(blocks.nodes, dtype=np.int32)
+
+    def length(middle: Codes) -> float:
+        above, top = blocks.of_blocks(middle), groups_of(middle, groups)
+        labels = _labels_length(blocks, middle) + _labels_length(above, top)
+        return labels - step_saving(cells, middle) - step_saving(_cells(above), top)
+
+    proposals = {}
+    for model in (CORRECTED, ASSORTATIVE) if blocks.kinds is None else (CORRECTED,):
+        for proposed in replace(learner, network=blocks, model=model).regroup(alone, sizes, 0):
+            middle = _in_order(proposed * (groups.max() + 1) + groups)
+            proposals[middle.tobytes()] = middle
+    best = min(proposals.values(), key=length, default=alone)
+    direct = _labels_length(blocks, groups) - step_saving(cells, groups)
+    if best.max() + 1 == blocks.nodes or length(best) > direct - LEAST_SAVING:
+        return []
+    return [*_between(learner, coarse, best[fine]), best[fine], *_between(learner, best[fine], fine)]
+
+
+def _divided(learner: Learner, labels: Codes) -> Codes:
+    """Each block cut into the communities of its own graph, where the size of the whole cannot hide them."""
+    network, finer, count = learner.network, labels.copy(), int(labels.max()) + 1
+    if network.kinds is not None or not labels.any():
+        return finer
+    for nodes in np.split(np.argsort(labels, kind="stable"), np.bincount(labels).cumsum()[:-1]):
+        part = network.among(nodes)
+        if part.nodes >= _FEWEST_TO_DIVIDE and part.edges >= part.nodes and not learner.is_late:
+            inner = replace(learner, network=part, model=ASSORTATIVE, points=learner.points[nodes], seen={})
+            inner.descend(inner.seed(0))
+            if inner.best.k > 1:
+                inner.polish(4, 1)
+            is_shorter = inner.best.length < inner.seen.get(1, inner.best).length - LEAST_SAVING
+            if is_shorter and count + inner.best.k - 1 <= MOST_BLOCKS:
+                finer[nodes], count = finer.max() + 1 + inner.best.labels, count + inner.best.k - 1
+    return compact(finer)
+
+
+def _labels_length(network: Network, labels: Codes) -> float:
+    sizes, kinds = np.bincount(labels), groups_of(labels, network.whole)
+    return sum(partition_length(sizes[kinds == kind]) for kind in range(network.fewest_blocks))
+
+
+def _in_order(labels: np.ndarray) -> Codes:
+    """Numbered by first appearance, so that equal partitions are equal arrays."""
+    _, first, numbers = np.unique(labels, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(first)).astype(np.int32)[numbers]
+
+
+def _cells(blocks: Network) -> Cells:
+    """Of a graph of blocks."""
+    listed = sparse.coo_array(blocks.adjacency)
+    sources, targets = (ends.astype(np.int64) for ends in listed.coords)
+    kept = blocks.directed | (sources <= targets)
+    sources, targets, counts = sources[kept], targets[kept], listed.data[kept].astype(float)
+    volumes = np.array([np.bincount(ends, counts, blocks.nodes) for ends in (sources, targets)])
+    sums = None if blocks.scores is None else blocks.scores[kept]
+    return Cells(sources, targets, counts, sums, volumes if blocks.directed else volumes + volumes[::-1], blocks.directed)
