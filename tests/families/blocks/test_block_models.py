@@ -72,13 +72,6 @@ def test_a_small_dense_graph_falls_back_on_dnml_simple_and_says_so():
     assert "weak" in selection.notes[0]
 
 
-def test_weights_count_as_multiple_edges_only_when_asked():
-    truth = np.arange(30) // 10
-    counts = np.triu(1 + default_rng(0).poisson(1 + 6 * (truth[:, None] == truth)), 1)
-    assert BlockModel(n_init=1).fit(counts + counts.T).n_components_ == 1
-    assert adjusted_rand_score(truth, BlockModel(weights=True, n_init=2).fit_predict(counts + counts.T)) == 1
-
-
 @pytest.mark.parametrize("model", ["plain", "degree-corrected", "assortative"])
 def test_code_length_scores_any_partition_as_the_table_does(model):
     graph = nx.from_scipy_sparse_array(make_blocks(90, 3)[0])

@@ -99,7 +99,7 @@ def test_direction_repeats_loops_and_weights_are_accounted_for(tmp_path):
         "Not used, of the edges: weight",
     ):
         assert told in notes
-    assert "11 directed edges" in answer("blocks", file, *QUICK, "--directed", "--weights", "weight")["notes"][0]
+    assert "11 directed edges" in answer("blocks", file, *QUICK, "--directed", "--weight-kind", "counts")["notes"][0]
 
 
 def test_a_node_table_sets_the_order_and_new_nodes_are_assigned(tmp_path):
@@ -136,8 +136,8 @@ def test_two_sides_may_share_ids_and_cells_may_be_categories(tmp_path):
         ("g.net", "*Vertices 99999999999\n*Edges\n1 3\n", (), "limit"),
         ("g.graphml", "<graphml><graph", (), "not a valid"),
         ("g.gml", "graph [ node [ id 1 ] ]", (), "no edges"),
-        ("g.txt", "a b 0.5\nb c 1\n", ("--weights", "weight"), "whole numbers"),
-        ("g.txt", "a b 2\nb c 1\n", ("--weights", "weight", "--model", "plain"), "no multiple edges"),
+        ("g.txt", "a b 0.5\nb c 1\n", ("--weight-kind", "counts"), "whole numbers"),
+        ("g.txt", "a b 2\nb c 1\n", ("--weight-kind", "counts", "--model", "plain"), "no multiple edges"),
         ("g.txt", "a b\nb c\n", ("--k", "9"), "from 1 to 3"),
         ("g.txt", "a b\nb c\n", ("--bipartite", "--model", "mixed"), "one kind of node"),
     ],

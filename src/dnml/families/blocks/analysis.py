@@ -14,14 +14,31 @@ from dnml.families.blocks.attributes import attributes_of, comparisons, level_sh
 from dnml.families.blocks.drawing import network_chart
 from dnml.families.blocks.fitted import FittedBlocks, FittedWeights
 from dnml.families.blocks.graphml import write_graphml
-from dnml.families.blocks.input import Read, Weighing, cell_values, kinds_of, network_of, places_of, relations_of, two_sides
+from dnml.families.blocks.input import (
+    Read,
+    Weighing,
+    cell_values,
+    kinds_of,
+    network_of,
+    places_of,
+    relations_of,
+    two_sides,
+)
 from dnml.families.blocks.model import coclustering
+from dnml.families.blocks.model.choice import has_even_degrees
 from dnml.families.blocks.model.learner import MOST_BLOCKS
 from dnml.families.blocks.model.lengths import CORRECTED, MODELS, exact_length
-from dnml.families.blocks.model.choice import has_even_degrees
 from dnml.families.blocks.model.nesting import LEAST_SAVING, groups_of, nested_length
 from dnml.families.blocks.model.network import compact
-from dnml.families.blocks.report import block_sheet, matrix_exhibits, mean_weights, model_sheet, pattern_notes, patterns_of, sorted_adjacency
+from dnml.families.blocks.report import (
+    block_sheet,
+    matrix_exhibits,
+    mean_weights,
+    model_sheet,
+    pattern_notes,
+    patterns_of,
+    sorted_adjacency,
+)
 from dnml.families.blocks.search import (
     NESTED,
     SIMPLE,
@@ -94,10 +111,14 @@ def analyse(
 ) -> Result[FittedBlocks]:
     _check_model(graph, options, weighing, model)
     places = places_of(graph)
-    if options.is_relational and not (weighing.kind or model == _CORRECTED or _is_open(graph, options, model, settings)):
+    if options.is_relational and not (
+        weighing.kind or model == _CORRECTED or _is_open(graph, options, model, settings)
+    ):
         return _relational(graph, options, places, settings)
     read, name = network_of(graph, options, places, weighing), _CORRECTED if options.is_relational else model
-    outcome = select((MixedMemberships if model == "mixed" else NetworkPartitions)(read.network, name, places), settings)
+    outcome = select(
+        (MixedMemberships if model == "mixed" else NetworkPartitions)(read.network, name, places), settings
+    )
     found = outcome.fit
     if options.is_relational and model is None and found.network and found.best and found.network.scores is None:
         is_even = has_even_degrees(found.network, found.best)
@@ -125,7 +146,7 @@ def code_length(graph: Graph, options: GraphOptions, weighing: Weighing, model: 
         family = mixed_family(network)
         return family.assess(family.from_shares(np.eye(k)[inner], 0.0), never_stop()).scores["dnml"]
     if model == "plain" and not network.is_simple:
-        raise InputError("The plain model has no multiple edges. Leave weights out, or use degree-corrected.")
+        raise InputError("The plain model has no multiple edges. Use degree-corrected, or weights that are amounts.")
     return exact_length(network, MODELS.index(model), network.count(compact(inner + k * network.whole)))
 
 
@@ -133,7 +154,9 @@ def _is_open(graph: Graph, options: GraphOptions, model: str | None, settings: S
     """Whether a graph with several kinds of node may get degree correction unasked: it has two sides and bare edges."""
     if model or options.cells or settings.criterion != "auto" or not two_sides(graph, options):
         return False
-    return not graph.is_matrix or (graph.edge_values["weight"].dtype.is_numeric() and bool(cell_values(graph, options)[0].eq_missing("1").all()))
+    return not graph.is_matrix or (
+        graph.edge_values["weight"].dtype.is_numeric() and bool(cell_values(graph, options)[0].eq_missing("1").all())
+    )
 
 
 def _described(
@@ -191,7 +214,9 @@ def _described(
     return _result(graph, fitted, outcome, settings, described)
 
 
-def _relational(graph: Graph, options: GraphOptions, places: Ints, settings: Settings, notes: Sequence[str] = ()) -> Result[FittedBlocks]:
+def _relational(
+    graph: Graph, options: GraphOptions, places: Ints, settings: Settings, notes: Sequence[str] = ()
+) -> Result[FittedBlocks]:
     relations, kind_names, categories, account = relations_of(graph, options, places)
     outcome = select(RelationalPartitions(relations, places), settings)
     inner = by_size(outcome.fit, places)[1]

@@ -25,7 +25,10 @@ def write_graphml(graph: Graph, directed: bool, found: Mapping[str, np.ndarray],
     ids = pl.Series(distinct(_escaped(pl.Series(graph.nodes, dtype=pl.String)).to_list()))
     of_nodes = [pl.Series(values, dtype=pl.String) for values in graph.attributes.values()]
     of_nodes += [pl.Series(values) for values in found.values()]
-    ends, of_edges = {"source": ids.gather(graph.sources), "target": ids.gather(graph.targets)}, [*graph.edge_values.values()]
+    ends, of_edges = (
+        {"source": ids.gather(graph.sources), "target": ids.gather(graph.targets)},
+        [*graph.edge_values.values()],
+    )
     if graph.is_matrix:
         # A matrix lists its blank cells, and an edge without direction on both sides of the diagonal.
         kept = of_edges[0].is_not_null().to_numpy()
@@ -39,7 +42,9 @@ def write_graphml(graph: Graph, directed: bool, found: Mapping[str, np.ndarray],
         "edge": (ends, _texts([*graph.edge_values], of_edges)),
     }
     with path.open("w", encoding="utf-8", newline="\n") as stream:
-        stream.write('<?xml version="1.0" encoding="UTF-8"?>\n<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n')
+        stream.write(
+            '<?xml version="1.0" encoding="UTF-8"?>\n<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n'
+        )
         for tag, (_, columns) in parts.items():
             for number, (title, texts) in enumerate(columns.items()):
                 kind = next((kind for kind, form in _NUMBERS.items() if texts.str.contains(form).all()), "string")
@@ -54,7 +59,14 @@ def _write_elements(stream: TextIO, tag: str, names: Mapping[str, pl.Series], co
     for first in range(0, len(next(iter(names.values()))), _SLICE):
         pieces = [f' {name}="' + own.slice(first, _SLICE) + '"' for name, own in names.items()]
         data = [f'<data key="{tag}{n}">' + own.slice(first, _SLICE) + "</data>" for n, own in enumerate(columns)]
-        line = pl.concat_str(pl.lit(f"<{tag}"), *map(pl.lit, pieces), pl.lit(">"), *map(pl.lit, data), pl.lit(f"</{tag}>\n"), ignore_nulls=True)
+        line = pl.concat_str(
+            pl.lit(f"<{tag}"),
+            *map(pl.lit, pieces),
+            pl.lit(">"),
+            *map(pl.lit, data),
+            pl.lit(f"</{tag}>\n"),
+            ignore_nulls=True,
+        )
         stream.writelines(pl.select(line).to_series())
 
 

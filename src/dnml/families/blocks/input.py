@@ -72,7 +72,11 @@ def weighing_of(graph: Graph, options: GraphOptions, kind: str | None, is_free: 
     is_varied = values.drop_nulls().n_unique() > (MOST_CATEGORIES if options.bipartite else 1)
     is_whole = values.is_finite().all() and values.null_count() == (given.null_count() if graph.is_matrix else 0)
     is_signed = graph.is_matrix and (values < 0).any()
-    return Weighing(titles[0], AMOUNTS, True) if is_varied and is_whole and (is_signed or len(values) > pairs / 2) else Weighing()
+    return (
+        Weighing(titles[0], AMOUNTS, True)
+        if is_varied and is_whole and (is_signed or len(values) > pairs / 2)
+        else Weighing()
+    )
 
 
 def network_of(graph: Graph, options: GraphOptions, places: Ints, weighing: Weighing = Weighing()) -> Read:

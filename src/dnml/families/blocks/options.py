@@ -13,7 +13,8 @@ class BlockOptions(Starting, Sizing):
         None, "The numbers of blocks to compare, those of all kinds together. By default, any.", kw_only=False
     )
     criterion: str = option(
-        "auto", "The criterion that decides: auto, dnml, dnml-nested, dnml-simple, lsc, icl, bic or aic; if mixed, dnml-soft."
+        "auto",
+        "The criterion that decides: auto, dnml, dnml-nested, dnml-simple, lsc, icl, bic or aic; if mixed, dnml-soft.",
     )
     n_init: int | None = option(None, "Starts for each model.")
     model: str | None = option(

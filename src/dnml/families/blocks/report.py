@@ -21,7 +21,15 @@ _MOST_TABULATED = 100
 _COMMUNITY = "community"
 
 
-def block_sheet(graph: Graph, adjacency: Any, labels: Ints, sure: Floats, kinds: Sequence[str], patterns: Sequence[str], attributes: Sequence[Attribute]) -> ReportTable:
+def block_sheet(
+    graph: Graph,
+    adjacency: Any,
+    labels: Ints,
+    sure: Floats,
+    kinds: Sequence[str],
+    patterns: Sequence[str],
+    attributes: Sequence[Attribute],
+) -> ReportTable:
     """`kinds`, or else `patterns`, has an entry for each block."""
     degrees, sizes = adjacency.sum(axis=0) + adjacency.sum(axis=1), np.bincount(labels)
     members = np.split(np.lexsort((-degrees, labels)), sizes.cumsum()[:-1])
@@ -52,7 +60,11 @@ def pattern_notes(patterns: Sequence[str]) -> list[str]:
     others = [block for block, pattern in enumerate(patterns) if pattern != _COMMUNITY]
     if len(patterns) == 1 or not others:
         return []
-    which = "No block is a community" if len(others) == len(patterns) else f"Not every block is a community (not {listing(others)})"
+    which = (
+        "No block is a community"
+        if len(others) == len(patterns)
+        else f"Not every block is a community (not {listing(others)})"
+    )
     return [f"{which}: such nodes are alike in where their edges go, and not in links to each other."]
 
 

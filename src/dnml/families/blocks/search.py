@@ -15,7 +15,15 @@ from dnml.errors import InputError
 from dnml.families.blocks.model import coclustering, mixed, seeding
 from dnml.families.blocks.model.choice import ModelChoice, choose, has_even_degrees
 from dnml.families.blocks.model.learner import MOST_BLOCKS, Learner, Partition
-from dnml.families.blocks.model.lengths import ASSORTATIVE, CORRECTED, MODELS, PLAIN, assess, exact_length, weights_length
+from dnml.families.blocks.model.lengths import (
+    ASSORTATIVE,
+    CORRECTED,
+    MODELS,
+    PLAIN,
+    assess,
+    exact_length,
+    weights_length,
+)
 from dnml.families.blocks.model.merge_split import MergeSplitSearch
 from dnml.families.blocks.model.nesting import LEAST_SAVING, deepest, levels_around, nested_length, placed_under
 from dnml.families.blocks.model.network import Network
@@ -102,7 +110,7 @@ class NetworkPartitions(_OnNodes):
         network, asked = self.network, settings.criterion
         name = self.name or {"lsc": MODELS[PLAIN], SIMPLE: MODELS[ASSORTATIVE]}.get(asked)
         if not network.is_simple and (name == MODELS[PLAIN] or asked == SIMPLE):
-            raise InputError(f"The plain model and {SIMPLE} allow no multiple edges. Leave --weights out.")
+            raise InputError(f"The plain model and {SIMPLE} allow no multiple edges. Use --weight-kind amounts.")
         if name == MODELS[PLAIN] and asked == SIMPLE:
             raise InputError(f"{SIMPLE} is for the degree-corrected and assortative models. Use dnml.")
         if network.kinds is not None and asked in (SIMPLE, "lsc"):
@@ -122,13 +130,16 @@ class NetworkPartitions(_OnNodes):
         known: list[Codes] = []
         if is_nested or (asked == "auto" and key == model and not (self.name or settings.sizes)):
             known = deepest(learner(task_rng(settings.seed)), best.labels)
-            if known[-1].max() >= best.k:
+            if known[-1].max() + 1 >= 2 * best.k or (is_nested and known[-1].max() >= best.k):
                 is_nested, sizes = True, settings.sizes or range(smallest, largest + 1)
                 partitions += [own for own in _beside(learner(task_rng(settings.seed)), known[-1]) if own.k in sizes]
                 notes = [*notes, _LIFTED.format(best.k)]
         for own in partitions:
             levels: Callable[[], list[Codes]] = partial(_levels, network, model, points, own.labels, settings)
-            saving, scores = search.best_by_size[key][smallest].length - own.length, {SIMPLE: own.length} if key != model else {}
+            saving, scores = (
+                search.best_by_size[key][smallest].length - own.length,
+                {SIMPLE: own.length} if key != model else {},
+            )
             if is_nested:
                 levels = partial(list, placed_under(network, known[:-1], own.labels))
                 saving = -nested_length(network, levels())
@@ -310,7 +321,12 @@ def _one_block(network: Network, model: int) -> float:
 
 def _rival(network: Network, model: int, best: Partition) -> list[Cell]:
     whole = _one_block(network, model)
-    return [MODELS[model], best.k if best.length < whole else network.fewest_blocks, min(best.length, whole), max(whole - best.length, 0.0)]
+    return [
+        MODELS[model],
+        best.k if best.length < whole else network.fewest_blocks,
+        min(best.length, whole),
+        max(whole - best.length, 0.0),
+    ]
 
 
 def _learner(network: Network, key: int, points: Floats, stop: Stop, rng: Generator, until: float) -> Learner:

@@ -122,10 +122,12 @@ def _is_header(cells: pl.DataFrame) -> bool:
     is_stem_shared = others.head(400).str.replace(r"\d+$", "").is_in([top[0].rstrip("0123456789")]).any()
     if _named_ends(top) and not is_stem_shared:
         return True
-    if len(others) < len(ids) or is_stem_shared:
+    if len(others) < len(ids):
         return False
     if cells.width > 2 and top[2] and looks_like_number(rest[0, 2]):
         return not looks_like_number(top[2])
+    if is_stem_shared:
+        return False
     # Two words that never come again are a header, unless such lone pairs are usual here.
     return bool((rest[:, 0].is_unique() & rest[:, 1].is_unique()).sum() <= 0.02 * rest.height) or all(
         map(looks_like_number, others.head(20))

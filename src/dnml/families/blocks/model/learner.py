@@ -112,7 +112,10 @@ class Learner:
         """
         graph = self.network.of_blocks(labels)
         model, points = CORRECTED if self.model == PLAIN else self.model, seeding.positions(graph, self.rng)
-        above, found = Learner(graph, model, points, self.rng, self.stop, self.until), [np.arange(graph.nodes, dtype=np.int32)]
+        above, found = (
+            Learner(graph, model, points, self.rng, self.stop, self.until),
+            [np.arange(graph.nodes, dtype=np.int32)],
+        )
         for k in sizes:
             if not self.is_late:
                 found.append(above.resize(found[-1], k, tries).labels)

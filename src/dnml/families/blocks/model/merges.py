@@ -7,7 +7,15 @@ import numpy as np
 
 from dnml.arrays import Codes, Floats, Ints
 from dnml.codes.block_complexities import quick_log_complexity
-from dnml.families.blocks.model.costs import block_cost, cell_cost, crossing_cost, crossing_score, crossing_totals, mean_change, stub_term
+from dnml.families.blocks.model.costs import (
+    block_cost,
+    cell_cost,
+    crossing_cost,
+    crossing_score,
+    crossing_totals,
+    mean_change,
+    stub_term,
+)
 from dnml.families.blocks.model.lengths import ASSORTATIVE, CORRECTED, PLAIN
 from dnml.families.blocks.model.network import Blocks, Network, compact
 from dnml.numerics.kernel import kernel

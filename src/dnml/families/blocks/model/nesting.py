@@ -17,6 +17,7 @@ LEAST_SAVING = 3.0
 """In nats: odds of 20 to 1."""
 _EVERY_SIZE = 24
 _SHRINK = 0.9
+_TRIES = 1
 _FEWEST_TO_DIVIDE = 8
 
 
@@ -37,14 +38,15 @@ def levels_around(learner: Learner, labels: Codes) -> list[Codes]:
 
 
 def deepest(learner: Learner, labels: Codes) -> list[Codes]:
-    """The best levels that end in `labels`, or in more blocks.
+    """`levels_around`, unless levels without `labels` are shorter and end in at least twice as many blocks.
 
-    One level alone has to merge small blocks, since it pays for every pair of them. So they are sought anew inside
-    each block, and inside each group of the level above.
+    One level alone has to merge small blocks, since it pays for every pair of them. Where it merges two or more as a
+    rule, its blocks mean nothing. So they are sought anew inside each block, and inside each group of the level above.
     """
-    levels, rivals = _down_to(learner, labels), []
-    for start in levels[-2:]:
-        if (finer := _divided(learner, start)).max() > labels.max():
+    levels, rivals = levels_around(learner, labels), []
+    place = [level is labels for level in levels].index(True)
+    for finer in [*levels[place + 1 :], *(_divided(learner, above) for above in levels[:place][-1:])]:
+        if finer.max() + 1 >= 2 * (labels.max() + 1):
             rivals.append(_down_to(learner, learner.settle(finer).labels))
     return _shortest(learner.network, levels, rivals)
 
@@ -94,13 +96,19 @@ def _between(learner: Learner, coarse: Codes, fine: Codes) -> list[Codes]:
 
     proposals = {}
     for model in (CORRECTED, ASSORTATIVE) if blocks.kinds is None else (CORRECTED,):
-        for proposed in replace(learner, network=blocks, model=model).regroup(alone, sizes, 0):
+        for proposed in replace(learner, network=blocks, model=model).regroup(alone, sizes, _TRIES):
             middle = _in_order(proposed * (groups.max() + 1) + groups)
             proposals[middle.tobytes()] = middle
-    best = min(proposals.values(), key=length, default=alone)
-    direct = _labels_length(blocks, groups) - step_saving(cells, groups)
-    if best.max() + 1 == blocks.nodes or length(best) > direct - LEAST_SAVING:
+    scored = [(length(middle), middle) for middle in proposals.values() if middle.max() + 1 < blocks.nodes]
+    direct, least = (
+        _labels_length(blocks, groups) - step_saving(cells, groups),
+        min((own for own, _ in scored), default=0),
+    )
+    # Of those that pay and that the code cannot tell from the shortest, the one with the fewest groups.
+    close = [pair for pair in scored if pair[0] < min(direct - LEAST_SAVING, least + LEAST_SAVING)]
+    if not close:
         return []
+    best = min(close, key=lambda pair: (pair[1].max(), pair[0]))[1]
     return [*_between(learner, coarse, best[fine]), best[fine], *_between(learner, best[fine], fine)]
 
 
@@ -141,4 +149,6 @@ def _cells(blocks: Network) -> Cells:
     sources, targets, counts = sources[kept], targets[kept], listed.data[kept].astype(float)
     volumes = np.array([np.bincount(ends, counts, blocks.nodes) for ends in (sources, targets)])
     sums = None if blocks.scores is None else blocks.scores[kept]
-    return Cells(sources, targets, counts, sums, volumes if blocks.directed else volumes + volumes[::-1], blocks.directed)
+    return Cells(
+        sources, targets, counts, sums, volumes if blocks.directed else volumes + volumes[::-1], blocks.directed
+    )

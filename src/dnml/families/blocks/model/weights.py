@@ -8,12 +8,16 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.optimize import isotonic_regression
 
 from dnml.arrays import Floats, Ints
 from dnml.families.blocks.model.network import Network
 from dnml.records import stored
 
 _ROUNDS = 30
+_CURVE_ROUNDS = 6
+_TWO_LEVELS = 0.85
+"""The share of a variance that lies between two levels. A normal law has 0.64 of it there, and a uniform one 0.75."""
 _DIGITS = 9
 """Of a standardised weight. Beyond them lies only the rounding of a change of unit."""
 _LEAST_SPREAD = 0.2
@@ -44,7 +48,9 @@ def scored(amounts: Any, directed: bool, kinds: Ints | None) -> tuple[Network, W
     return replace(network, scores=scores), law
 
 
-def standard_scores(sources: Ints, targets: Ints, weights: Floats, nodes: int, directed: bool) -> tuple[Floats, WeightLaw]:
+def standard_scores(
+    sources: Ints, targets: Ints, weights: Floats, nodes: int, directed: bool
+) -> tuple[Floats, WeightLaw]:
     """Of edges that are listed once each, and are no loops."""
     is_logarithmic = bool((weights > 0).all())
     values = np.log(weights) if is_logarithmic else weights / np.abs(weights).max()
@@ -59,6 +65,8 @@ def standard_scores(sources: Ints, targets: Ints, weights: Floats, nodes: int, d
     ends, places = np.array([sources, targets + nodes * directed]), nodes * (1 + directed)
     strengths = _strengths(ends, values, places)
     left = values - strengths[ends].sum(axis=0)
+    if left.var() < 0.5 and not _has_two_levels(strengths[np.unique(ends)]):
+        left = _left_by_curve(ends, values, values - left, places)
     size = max(float(left.std()), _LEAST_SPREAD)
     scores = _tamed(left / _spreads(ends, left / size, places))[0] * left.std() / size
     both = np.resize(strengths, (2, nodes)) * spread * unit
@@ -79,6 +87,23 @@ def _strengths(ends: Ints, values: Floats, places: int) -> Floats:
         noise = max(float(left @ left) / max(len(left) - determined, 1), 1e-6)
         variance = max(float(strengths @ strengths) / determined, 1e-9)
     return strengths
+
+
+def _left_by_curve(ends: Ints, values: Floats, joint: Floats, places: int) -> Floats:
+    """Where strengths dominate, they seldom just add: counts, for one, cannot fall below 1. So any rising curve of
+    their `joint` value is taken out."""
+    left = values - joint
+    for _ in range(_CURVE_ROUNDS):
+        joint = _strengths(ends, joint + left, places)[ends].sum(axis=0)
+        _, step, ties = np.unique(joint.round(_DIGITS - 3), return_inverse=True, return_counts=True)
+        left = values - isotonic_regression(np.bincount(step, values) / ties, weights=ties).x[step]
+    return left
+
+
+def _has_two_levels(strengths: Floats) -> bool:
+    """Such strengths are the mark of two groups, and a curve would take the groups out with them."""
+    rising, below = np.sort(strengths - strengths.mean()), np.arange(1, len(strengths))
+    return bool((rising.cumsum()[:-1] ** 2 / (below * below[::-1])).max() > _TWO_LEVELS * strengths.var())
 
 
 def _spreads(ends: Ints, left: Floats, places: int) -> Floats:
