@@ -38,8 +38,8 @@ def step_saving(cells: Cells, groups: np.ndarray) -> float:
     """Of naming each edge's blocks, given their `groups`, against drawing each end in proportion to the volumes.
 
     An edge inside a group says which block it lies in, or that it lies between two. The edges between blocks in each
-    pair of groups then go in the shortest of three ways: in proportion to the volumes, with free shares for each end, or
-    with a free share for each pair of blocks. Their weights share one mean, or have one for each pair.
+    pair of groups then go in the shortest of three ways: in proportion to the volumes, with free shares for each end,
+    or with a free share for each pair of blocks. Their weights share one mean, or have one for each pair.
     """
     sources, targets, counts, sums, volumes, directed = cells
     groups, k = groups.astype(np.int64), len(groups)

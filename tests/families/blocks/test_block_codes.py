@@ -1,6 +1,7 @@
 """The codes against enumeration, and the learner's increments against full recomputation."""
 
 import math
+from dataclasses import replace
 from itertools import combinations, combinations_with_replacement, permutations, product
 
 import numpy as np
@@ -148,19 +149,36 @@ def test_the_fast_complexities_match_the_exact_one():
             assert quick_log_complexity(float(n), float(k)) == pytest.approx(log_multinomial_complexity(n, k), abs=3e-3)
 
 
-def untidy_network(model, directed, loops):
+def untidy_network(model, directed, loops, weighted):
     rng, adjacency = default_rng(1), make_blocks(60, 3, degree=10, directed=directed)[0]
     if model != PLAIN:
         adjacency = adjacency + make_blocks(60, 3, degree=10, directed=directed, random_state=1)[0]
     adjacency = adjacency + sparse.diags_array(rng.integers(2, size=60) * loops, dtype=np.int64)
-    return Network(sparse.csr_array(adjacency), directed), rng
+    network, scores = Network(sparse.csr_array(adjacency), directed), rng.normal(size=(60, 60))
+    scores = (scores if directed else scores + scores.T)[network.adjacency.tocoo().coords]
+    return replace(network, scores=scores if weighted else None), rng
 
 
 @pytest.mark.parametrize(("directed", "loops"), FORMS)
 @pytest.mark.parametrize("model", [PLAIN, CORRECTED, ASSORTATIVE])
 @pytest.mark.parametrize("k", [2, 20])
-def test_moves_and_merges_match_recomputation(model, directed, loops, k):
-    network, rng = untidy_network(model, directed, loops)
+@pytest.mark.parametrize("weighted", [False, True])
+def test_moves_and_merges_match_recomputation(model, directed, loops, k, weighted):
+    assert_increments(*untidy_network(model, directed, loops, weighted), model, k)
+
+
+@pytest.mark.parametrize("k", [4, 20])
+def test_moves_and_merges_keep_two_sides_apart(k):
+    network, rng = untidy_network(CORRECTED, False, False, True)
+    sources, targets = network.adjacency.tocoo().coords
+    across = (sources + targets) % 2 == 1
+    adjacency = sparse.csr_array((network.adjacency.data[across], (sources[across], targets[across])), (60, 60))
+    scores = sparse.csr_array((network.scores[across], (sources[across], targets[across])), (60, 60)).data
+    labels = assert_increments(Network(adjacency, False, scores, np.arange(60) % 2), rng, CORRECTED, k)
+    assert np.array_equal(labels == labels[0], np.arange(60) % 2 == 0)
+
+
+def assert_increments(network, rng, model, k):
     blocks, changes = network.count(np.arange(60) % k), []
     for node in range(30):
         before, reach = exact_length(network, model, blocks), (NEARBY, EVERYWHERE)[node % 2]
@@ -168,12 +186,13 @@ def test_moves_and_merges_match_recomputation(model, directed, loops, k):
             sweep(network.lists, blocks, model, reach, 9.0, np.array([node]), np.ones(60, bool), np.ones(60), rng)
         )
         fresh = network.count(blocks.labels)
-        assert all(map(np.array_equal, blocks, fresh))
+        assert all(map(np.allclose, blocks, fresh))
         assert changes[-1] == pytest.approx(exact_length(network, model, fresh) - before, abs=1e-4)
     assert np.count_nonzero(changes) > 5
-    merges = plan_merges(network, model, blocks.labels, k - 1)
-    lengths = np.array([exact_length(network, model, network.count(merges.after(step))) for step in range(k)])
+    merges = plan_merges(network, model, blocks.labels, steps := k - network.fewest_blocks)
+    lengths = np.array([exact_length(network, model, network.count(merges.after(step))) for step in range(steps + 1)])
     assert merges.lengths == pytest.approx(lengths - lengths[0], abs=0.01)
+    return merges.after(steps)
 
 
 @pytest.mark.parametrize("directed", [False, True])

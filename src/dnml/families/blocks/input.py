@@ -28,6 +28,9 @@ class Weighing(NamedTuple):
     is_implied: bool = False
 
 
+_UNWEIGHTED = Weighing()
+
+
 class Read(NamedTuple):
     network: Network
     account: list[str]
@@ -79,7 +82,7 @@ def weighing_of(graph: Graph, options: GraphOptions, kind: str | None, is_free: 
     )
 
 
-def network_of(graph: Graph, options: GraphOptions, places: Ints, weighing: Weighing = Weighing()) -> Read:
+def network_of(graph: Graph, options: GraphOptions, places: Ints, weighing: Weighing = _UNWEIGHTED) -> Read:
     n, sources, targets = len(places), places[graph.sources], places[graph.targets]
     need = 900 * n + (600 if weighing.kind == AMOUNTS else 300) * len(sources)
     require_memory(need, f"Fitting blocks to {graph.name}", "Use a part of the graph.")

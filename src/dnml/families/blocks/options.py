@@ -14,7 +14,8 @@ class BlockOptions(Starting, Sizing):
     )
     criterion: str = option(
         "auto",
-        "The criterion that decides: auto, dnml, dnml-nested, dnml-simple, lsc, icl, bic or aic; if mixed, dnml-soft.",
+        "The criterion that decides: auto, dnml, dnml-nested, dnml-simple, lsc, icl, bic or aic; if mixed, "
+        "also dnml-soft.",
     )
     n_init: int | None = option(None, "Starts for each model.")
     model: str | None = option(

@@ -48,8 +48,10 @@ def block_sheet(
 
 
 def patterns_of(blocks: Blocks) -> list[str]:
-    """A community has more edges inside than its degrees would give, or clearly heavier ones."""
-    inside, is_community = blocks.links[0].diagonal(), are_cohesive(blocks)
+    """A community has more edges inside than its degrees would give, and links to itself more than to any other
+    block; or its inner edges are clearly heavy."""
+    inside, ends = blocks.links[0].diagonal(), blocks.links.sum(axis=0)
+    is_community = are_cohesive(blocks) & (2 * inside >= ends.max(axis=1))
     if len(blocks.sums):
         is_community |= blocks.sums[0].diagonal() > 2 * np.sqrt(inside)
     cases = [blocks.volumes.sum(axis=0) == 0, inside == 0, np.full(len(inside), len(inside) == 1), is_community]

@@ -1,7 +1,6 @@
 """Each kind of block model, as a family whose fits give a label for every node."""
 
-import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -76,6 +75,23 @@ class _Searched(NamedTuple):
     """The partitions to report: a model's number, raised if dnml-simple judges it."""
     notes: list[str]
 
+    def learner(self, stop: Stop, settings: Settings) -> Learner:
+        model = self.key % len(MODELS)
+        return _learner(self.network, model, self.points, stop, task_rng(settings.seed), self.search.until)
+
+    def candidates(self, partitions: Iterable[Partition], settings: Settings) -> Iterator[Candidate[Grouping]]:
+        network, points, search, key, _ = self
+        model, whole = key % len(MODELS), search.best_by_size[key][network.fewest_blocks].length
+        rivals = [_rival(network, own, search.best(own)) for own in range(len(MODELS)) if search.best_by_size[own]]
+        for length, k, labels in partitions:
+            fit = Grouping(
+                MODELS[model], labels, partial(_sureness, network, model, points, labels), whole - length, rivals,
+                levels=partial(_levels, self.learner(never_stop(), settings), labels), network=network,
+                best=search.best(key),
+            )  # fmt: skip
+            candidate = Candidate(Size(k, MODELS[model]), fit, assess(network, model, network.count(labels)))
+            yield candidate if key == model else candidate.with_scores({SIMPLE: length})
+
 
 def by_size(found: Grouping, places: Ints) -> tuple[Ints, Ints]:
     """The old numbers of the blocks from the largest down, and the labels under their new numbers."""
@@ -118,43 +134,32 @@ class NetworkPartitions(_OnNodes):
         found = _searched(network if network.scores is None else replace(network, scores=None), name, settings, workers)
         if network.scores is not None:
             found = _weighed(_searched(network, name, settings, workers, found.search), found)
-        network, points, search, key, notes = found
-        smallest, largest = network.fewest_blocks, min(network.nodes, MOST_BLOCKS)
-        table, model, candidates = search.table(key, smallest, largest), key % len(MODELS), []
-        best, most = search.best(key), MOST_BLOCKS if settings.sizes else _FEW_GROUPS
-        coarse = [k for k in table if smallest < k <= min(most, 2 * best.k // 3)]
+        network, search, key, notes = found.network, found.search, found.key, found.notes
+        possible, best = range(network.fewest_blocks, min(network.nodes, MOST_BLOCKS) + 1), search.best(key)
+        table, most = search.table(key, possible[0], possible[-1]), MOST_BLOCKS if settings.sizes else _FEW_GROUPS
+        coarse = [k for k in table if possible[0] < k <= min(most, 2 * best.k // 3)]
         search.refine(key, table, coarse, partial(_from_whole_blocks, best.labels))
-        rivals = [_rival(network, own, search.best(own)) for own in range(len(MODELS)) if search.best_by_size[own]]
-        learner = partial(_learner, network, model, points, workers.stop, until=search.until)
-        partitions, is_nested = list(table.values()), asked == NESTED
-        known: list[Codes] = []
-        if is_nested or (asked == "auto" and key == model and not (self.name or settings.sizes)):
-            known = deepest(learner(task_rng(settings.seed)), best.labels)
-            if known[-1].max() + 1 >= 2 * best.k or (is_nested and known[-1].max() >= best.k):
-                is_nested, sizes = True, settings.sizes or range(smallest, largest + 1)
-                partitions += [own for own in _beside(learner(task_rng(settings.seed)), known[-1]) if own.k in sizes]
-                notes = [*notes, _LIFTED.format(best.k)]
-        for own in partitions:
-            levels: Callable[[], list[Codes]] = partial(_levels, network, model, points, own.labels, settings)
-            saving, scores = (
-                search.best_by_size[key][smallest].length - own.length,
-                {SIMPLE: own.length} if key != model else {},
-            )
-            if is_nested:
-                levels = partial(list, placed_under(network, known[:-1], own.labels))
-                saving = -nested_length(network, levels())
-                scores = {NESTED: _one_block(network, CORRECTED) - saving}
-            elif known and own.k == best.k:
-                levels = partial(list, known)
-            sure = partial(_sureness, network, model, points, own.labels)
-            fit = Grouping(MODELS[model], own.labels, sure, saving, rivals, levels=levels, network=network, best=best)
-            assessed = assess(network, model, network.count(own.labels))
-            candidates.append(Candidate(Size(own.k, MODELS[model]), fit, assessed).with_scores(scores))
+        candidates = list(found.candidates(table.values(), settings))
+        # The assortative code pays nothing for pairs of blocks, so it has no limit to lift.
+        if asked == NESTED or (asked == "auto" and key in (PLAIN, CORRECTED) and not (self.name or settings.sizes)):
+            learner = found.learner(workers.stop, settings)
+            levels = deepest(learner, best.labels)
+            finest = int(levels[-1].max()) + 1
+            if asked == NESTED or finest >= 2 * best.k > 2 * possible[0]:
+                beside = [own for own in _beside(learner, levels[-1]) if own.k in (settings.sizes or possible)]
+                candidates += found.candidates(beside, settings)
+                candidates = [_judged_nested(network, levels[:-1], own) for own in candidates]
+                notes = [*notes, *[_LIFTED.format(best.k)] * (finest > best.k)]
+            else:
+                known = partial(list, levels)
+                candidates = [
+                    replace(c, fit=replace(c.fit, levels=known)) if c.size.k == best.k else c for c in candidates
+                ]
         if asked == "lsc" and not all("lsc" in candidate.scored.scores for candidate in candidates):
             raise InputError(
                 "lsc needs the plain model without weights, and a graph and K small enough to sum over. Lower --k."
             )
-        return Explored(candidates, range(smallest, largest + 1), notes=notes, is_partial=search.is_late)
+        return Explored(candidates, possible, notes=notes, is_partial=search.is_late)
 
     def decide(self, winners: Mapping[str, Grouping]) -> tuple[str, str]:
         """Partitions have a score by dnml-nested or dnml-simple only where it is to judge them."""
@@ -243,7 +248,7 @@ def _weighed(weighted: _Searched, bare: _Searched) -> _Searched:
     rivals = [labels, *(bare.search.best(key).labels for key, seen in bare.search.best_by_size.items() if seen)]
     edges = [exact_length(bare.network, model, bare.network.count(own)) for own in rivals]
     if whole - split > edges[0] - min(edges) + LEAST_SAVING:
-        note = f"The weights differ between the blocks: the {int(labels.max()) + 1} best save {whole - split:,.1f} nats on them."
+        note = f"The weights differ between blocks. The best ones save {whole - split:,.1f} nats on the weights."
         return weighted._replace(notes=[*weighted.notes, note])
     note = "Beyond strong and weak nodes, the weights say nothing about blocks, so the edges alone decide."
     return bare._replace(notes=[*bare.notes, note])
@@ -261,10 +266,15 @@ def _from_whole_blocks(labels: Codes, learner: Learner, k: int) -> None:
         learner.settle(groups[labels])
 
 
-def _levels(network: Network, model: int, points: Floats, labels: Codes, settings: Settings) -> list[Codes]:
-    until = time.time() + settings.deadline - time.monotonic()
+def _judged_nested(network: Network, above: list[Codes], candidate: Candidate[Grouping]) -> Candidate[Grouping]:
+    levels = placed_under(network, above, candidate.fit.labels)
+    fit = replace(candidate.fit, levels=partial(list, levels), saving=-(length := nested_length(network, levels)))
+    return replace(candidate, fit=fit).with_scores({NESTED: _one_block(network, CORRECTED) + length})
+
+
+def _levels(learner: Learner, labels: Codes) -> list[Codes]:
     with one_blas_thread():
-        return levels_around(_learner(network, model, points, never_stop(), task_rng(settings.seed), until), labels)
+        return levels_around(learner, labels)
 
 
 def _sureness(network: Network, model: int, points: Floats, labels: Codes) -> Floats:

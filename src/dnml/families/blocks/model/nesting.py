@@ -48,7 +48,7 @@ def deepest(learner: Learner, labels: Codes) -> list[Codes]:
     for finer in [*levels[place + 1 :], *(_divided(learner, above) for above in levels[:place][-1:])]:
         if finer.max() + 1 >= 2 * (labels.max() + 1):
             rivals.append(_down_to(learner, learner.settle(finer).labels))
-    return _shortest(learner.network, levels, rivals)
+    return _shortest(learner.network, levels, [own for own in rivals if len(own) > 1])
 
 
 def placed_under(network: Network, levels: Sequence[Codes], labels: Codes) -> list[Codes]:
@@ -100,16 +100,14 @@ def _between(learner: Learner, coarse: Codes, fine: Codes) -> list[Codes]:
             middle = _in_order(proposed * (groups.max() + 1) + groups)
             proposals[middle.tobytes()] = middle
     scored = [(length(middle), middle) for middle in proposals.values() if middle.max() + 1 < blocks.nodes]
-    direct, least = (
-        _labels_length(blocks, groups) - step_saving(cells, groups),
-        min((own for own, _ in scored), default=0),
-    )
+    direct = _labels_length(blocks, groups) - step_saving(cells, groups)
+    least = min([direct, *(own for own, _ in scored)])
     # Of those that pay and that the code cannot tell from the shortest, the one with the fewest groups.
     close = [pair for pair in scored if pair[0] < min(direct - LEAST_SAVING, least + LEAST_SAVING)]
     if not close:
         return []
-    best = min(close, key=lambda pair: (pair[1].max(), pair[0]))[1]
-    return [*_between(learner, coarse, best[fine]), best[fine], *_between(learner, best[fine], fine)]
+    best = min(close, key=lambda pair: (pair[1].max(), pair[0]))[1][fine]
+    return [*_between(learner, coarse, best), best, *_between(learner, best, fine)]
 
 
 def _divided(learner: Learner, labels: Codes) -> Codes:
