@@ -1,17 +1,20 @@
 """Block models against graph-tool and Leiden, and the published experiment on choosing K."""
 
+import time
+
 import networkx as nx
 import numpy as np
 from matplotlib.figure import Figure
 from scipy import sparse
 from sklearn.metrics import adjusted_mutual_info_score
 
-from benchmarks.block_peers import graph_tool, labelled_graph, leiden
-from benchmarks.harness import in_fresh_process, markdown_table, targets, timed
+from benchmarks.block_levels import nested
+from benchmarks.block_peers import REAL, graph_tool, labelled_graph, leiden
+from benchmarks.block_weights import weights
+from benchmarks.harness import in_fresh_process, markdown_table, targets
 from dnml import BlockModel
 from dnml.datasets import make_blocks, make_mixed_blocks
 
-REAL = ["karate", "dolphins", "football", "polbooks", "primary_school", "polblogs", "email_eu_core", "cora"]
 RUNS = 3
 HEADER = ["graph (true groups)", "dnml", "its model", "graph-tool", f"graph-tool, best of {RUNS}", "Leiden"]
 
@@ -20,11 +23,11 @@ import sys, time
 from sklearn.metrics import adjusted_mutual_info_score
 from dnml import BlockModel
 from dnml.datasets import make_blocks
-BlockModel().fit(make_blocks()[0])
+BlockModel(n_jobs=1).fit(make_blocks()[0])
 adjacency, labels = make_blocks(int(sys.argv[1]) // 10, 20, degree=20.1, mixing=0.3)
-start = time.perf_counter()
-model = BlockModel().fit(adjacency)
-result = [time.perf_counter() - start, model.n_components_, adjusted_mutual_info_score(labels, model.labels_)]
+start = time.process_time()
+model = BlockModel(n_jobs=1).fit(adjacency)
+result = [time.process_time() - start, model.n_components_, adjusted_mutual_info_score(labels, model.labels_)]
 """
 
 
@@ -35,7 +38,7 @@ def _compare(bench, graphs):
         raise TimeoutError("graph-tool ran out of time")
     rows, scores = [], []
     for (name, (adjacency, truth)), runs in zip(graphs.items(), peers, strict=True):
-        model = BlockModel().fit(adjacency)
+        model = BlockModel(n_jobs=1).fit(adjacency)
         found = [model.labels_, runs[0][2], min(runs)[2], leiden(adjacency)]
         scores.append([(len(set(labels)), adjusted_mutual_info_score(truth, labels)) for labels in found])
         ours, *others = (f"{k} / {ami:.2f}" if len(set(truth)) > 1 else k for k, ami in scores[-1])
@@ -157,18 +160,27 @@ def published(bench):
 
 def speed(bench):
     adjacency, truth = labelled_graph(bench, "cora_full")
-    BlockModel().fit(make_blocks()[0])
-    model, seconds = timed(lambda: BlockModel().fit(adjacency))
-    ami, rows = adjusted_mutual_info_score(truth, model.labels_), []
-    if peer := graph_tool(bench, [adjacency], 1, seconds=100):
+    BlockModel(n_jobs=1).fit(make_blocks()[0])
+    start, model = time.process_time(), BlockModel(n_jobs=1).fit(adjacency)
+    seconds, rows = time.process_time() - start, []
+    ami = adjusted_mutual_info_score(truth, model.labels_)
+    for name, factor in (("flat", 3), ("nested", 5)):
+        title, target = f"cora_full, speed against graph-tool's {name} fit", f">= {factor}x"
+        if not (peer := graph_tool(bench, [adjacency], 1, seconds=420, nested=name == "nested")):
+            rows.append((title, target, f"{seconds:.1f} s; graph-tool passed 420 s on the clock", False))
+            continue
         _, theirs, labels = peer[0][0]
-        their_ami = adjusted_mutual_info_score(truth, labels)
-        times = f"{theirs / seconds:.1f}x ({seconds:.1f} s against {theirs:.1f} s)"
-        rows.append(("cora_full, speed against graph-tool", ">= 3x", times, theirs >= 3 * seconds))
-        rows.append(("cora_full, AMI", f">= graph-tool's {their_ami:.3f}", f"{ami:.3f}", ami >= their_ami))
-    else:
-        rows.append(("cora_full", ">= 3x", f"{seconds:.1f} s; graph-tool passed 100 s", seconds <= 100 / 3))
-    small, large = (in_fresh_process(_SCALING, edges, seconds=120) for edges in (100_000, 1_000_000))
+        their_ami = max(adjusted_mutual_info_score(truth, level) for level in np.atleast_2d(labels))
+        rows.append(
+            (
+                title,
+                target,
+                f"{theirs / seconds:.1f}x ({seconds:.1f} s against {theirs:.1f} s)",
+                theirs >= factor * seconds,
+            )
+        )
+        rows.append(("cora_full, AMI", f">= {their_ami:.3f}, that fit's best", f"{ami:.3f}", ami >= their_ami))
+    small, large = (in_fresh_process(_SCALING, edges, seconds=300) for edges in (100_000, 1_000_000))
     if small and large:
         ((short, _, _), _), ((long, k, large_ami), memory) = small, large
         times = f"{long / short:.1f}x ({long:.1f} s against {short:.1f} s)"
@@ -176,11 +188,12 @@ def speed(bench):
         rows.append(("1,000,000 edges, memory", "< 2 GB", f"{memory:.2f} GB", memory < 2))
         rows.append(("1,000,000 edges, blocks", "20", f"{k}, AMI {large_ami:.2f}", k == 20))
     else:
-        rows.append(("1,000,000 edges", "<= 15x the time of 100,000", "passed 120 s", False))
+        rows.append(("1,000,000 edges", "<= 15x the time of 100,000", "passed 300 s", False))
     text = (
-        "cora_full has 23,166 nodes and 89,157 edges. dnml fits three models and the table; graph-tool fits one, once."
+        "One run each, in CPU time on one thread. cora_full has 23,166 nodes and 89,157 edges. dnml fits three models, "
+        "the table and the levels, and lays out the picture; graph-tool fits one model, once."
     )
     return "\n\n".join(["## Blocks: speed", text, targets(*rows)])
 
 
-SECTIONS = [real, planted, published, speed]
+SECTIONS = [real, planted, nested, weights, published, speed]

@@ -54,7 +54,7 @@ def step_saving(cells: Cells, groups: np.ndarray) -> float:
     ways = np.where(is_own & (not directed), 2, 1)
 
     def total(values: Floats) -> Floats:
-        return np.bincount(pair, values, len(pairs))
+        return np.bincount(pair, values, len(pairs)).astype(float)
 
     between, inside = counts * is_between, counts * ~is_between
     edges, crossing = total(counts), total(between)
@@ -69,7 +69,9 @@ def step_saving(cells: Cells, groups: np.ndarray) -> float:
     slots = np.append(2 * pair, 2 * pair + (ways[pair] == 1))
     ends, end = np.unique(slots * k + np.append(sources, targets), return_inverse=True)
     drawn = np.bincount(end, np.tile(between, 2))
-    draws, own = (np.bincount(ends // k, values, 2 * len(pairs)) for values in (drawn, xlogy(drawn, drawn)))
+    draws, own = (
+        np.bincount(ends // k, values, 2 * len(pairs)).astype(float) for values in (drawn, xlogy(drawn, drawn))
+    )
     by_ends = _nml(draws, own, members[np.column_stack([first, second]).ravel()]).reshape(-1, 2).sum(axis=1)
     # Two ends never fall into one block here, so that chance goes to the other pairs.
     drawn_shares = np.zeros((2, k))

@@ -17,8 +17,8 @@ _MOST_LINKS = 1_500
 _LINKS_PER_BLOCK = 3
 _MOST_NAMED = 40
 _COLOURS = 10
-_LABEL_ROOM = np.array([0.045, 0.04])
-"""The width and height of a block's number, as shares of the picture."""
+_LETTER = (0.014, 0.035)
+"""The width and height of one, as shares of the picture."""
 
 
 def network_chart(nodes: Any, symmetric: Any, labels: Ints, hierarchy: Hierarchy | None, seed: int) -> Chart:
@@ -44,7 +44,7 @@ def network_chart(nodes: Any, symmetric: Any, labels: Ints, hierarchy: Hierarchy
         colours = colours[:_MOST_POINTS]
         caption += f" These are the {_MOST_POINTS} largest." * (k > _MOST_POINTS)
     points = _layout(links, colours, seed)
-    names = _legible(names, points) if len(labels) > _MOST_POINTS else names
+    names = _legible(names, points)
     ends = np.array(sparse.triu(links).nonzero()).T
     lines = np.concatenate([points[ends], np.full((len(ends), 1, 2), np.nan)], axis=1).reshape(-1, 2)
     series = [Series("", lines[:, 0], lines[:, 1], "links", -1, width=0.3)]
@@ -69,18 +69,20 @@ def _layout(links: Any, colours: Ints, seed: int) -> Floats:
     """By springs, from a start with each colour in a place of its own; in the unit square."""
     rng, n = np.random.default_rng(seed), len(colours)
     angles = 2 * np.pi * colours / (colours.max() + 1)
-    start = np.column_stack([np.cos(angles), np.sin(angles)]) + rng.normal(0, 0.3, (n, 2))
-    # A weak pull between all points keeps those without links from flying off.
-    pulls = np.sqrt(links.toarray() / (links.data.mean() if links.nnz else 1)) + 0.3 / n
-    found = nx.spring_layout(nx.from_numpy_array(pulls), k=2 / np.sqrt(n), pos=dict(enumerate(start)), seed=0)
+    start = dict(enumerate(np.column_stack([np.cos(angles), np.sin(angles)]) + rng.normal(0, 0.3, (n, 2))))
+    springs = nx.from_scipy_sparse_array((links / (links.data.mean() if links.nnz else 1)).sqrt())
+    # A weak pull to a hidden centre keeps points without links from flying off.
+    springs.add_edges_from(((n, point) for point in range(n)), weight=0.3)
+    found = nx.spring_layout(springs, k=2 / np.sqrt(n), pos=start | {n: np.zeros(2)}, seed=0)
     points = np.array([found[node] for node in range(n)])
     return np.asarray((points - points.min(axis=0)) / np.maximum(np.ptp(points, axis=0), 1e-9)).round(4)
 
 
 def _legible(names: list[str], points: Floats) -> list[str]:
     """Without those that would be written over an earlier one."""
+    corners = points + np.array([(_LETTER[0] * (min(len(name), 20) + 1), _LETTER[1]) for name in names])
     written: list[int] = []
-    for point, at in enumerate(points):
-        if not (np.abs(points[written] - at) < _LABEL_ROOM).all(axis=1).any():
+    for point in range(len(points)):
+        if not ((points[written] < corners[point]) & (points[point] < corners[written])).all(axis=1).any():
             written.append(point)
     return [name if point in written else "" for point, name in enumerate(names)]

@@ -18,6 +18,7 @@ from dnml.report.exhibits import Cell, Exhibit, Heatmap, ReportTable
 
 _PIXELS = 300
 _MOST_TABULATED = 100
+_MANY = 40
 _COMMUNITY = "community"
 
 
@@ -93,19 +94,23 @@ def matrix_exhibits(
     caption = f"The {_PIXELS} largest blocks." if len(cells) > _PIXELS else ""
     sources, targets = sources[:_PIXELS], targets[:_PIXELS]
     shown = cells[np.ix_(sources, targets)]
+    # Among many blocks, a few small and dense ones would leave all other cells white.
+    drawn = (
+        (np.sign(shown) * np.sqrt(np.abs(shown)), f"square root of {meaning}")
+        if len(cells) > _MANY
+        else (shown, meaning)
+    )
     picture = Heatmap(
-        name, title, shown, meaning, _ticks(sources), _ticks(targets), "to block", "from block", caption,
+        name, title, *drawn, list(map(str, sources)), list(map(str, targets)), "to block", "from block", caption,
         is_signed=bool((shown < 0).any()),
     )  # fmt: skip
     if len(cells) > _MOST_TABULATED:
         return [picture]
-    rows: list[list[Cell]] = [[block, *row] for block, row in zip(sources, shown.tolist(), strict=True)]
+    rows: list[list[Cell]] = [
+        [block, *row] for block, row in zip(sources, np.where(np.isnan(shown), None, shown).tolist(), strict=True)
+    ]
     caption, header = f"From the row's block to the column's: {meaning}.", ["block", *map(str, targets)]
     return [picture, ReportTable(name, f"{title}, in numbers", header, rows, caption, ".3g", len(targets) <= 12)]
-
-
-def _ticks(blocks: Sequence[int]) -> list[str]:
-    return list(map(str, blocks))
 
 
 def sorted_adjacency(adjacency: Any, labels: Ints, rows: Ints, columns: Ints) -> Heatmap:

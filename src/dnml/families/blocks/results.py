@@ -117,7 +117,9 @@ def network_result(
     hierarchy, notes = None, [] if read.kinds else pattern_notes(patterns)
     if found.levels:
         levels = found.levels()
-        hierarchy = Hierarchy.of(levels[-1][places].astype(np.int64), [groups_of(levels[-1], own) for own in levels])
+        hierarchy = Hierarchy.of(
+            levels[-1][places].astype(np.int64), [groups_of(levels[-1], own).astype(np.int64) for own in levels]
+        )
         if len(levels) > 1:
             saving = nested_length(network, [found.labels]) - nested_length(network, levels)
             notes.append(

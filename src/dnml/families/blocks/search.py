@@ -151,7 +151,7 @@ class NetworkPartitions(_OnNodes):
                 candidates = [_judged_nested(network, levels[:-1], own) for own in candidates]
                 notes = [*notes, *[_LIFTED.format(best.k)] * (finest > best.k)]
             else:
-                known = partial(list, levels)
+                known = levels.copy
                 candidates = [
                     replace(c, fit=replace(c.fit, levels=known)) if c.size.k == best.k else c for c in candidates
                 ]
@@ -268,7 +268,7 @@ def _from_whole_blocks(labels: Codes, learner: Learner, k: int) -> None:
 
 def _judged_nested(network: Network, above: list[Codes], candidate: Candidate[Grouping]) -> Candidate[Grouping]:
     levels = placed_under(network, above, candidate.fit.labels)
-    fit = replace(candidate.fit, levels=partial(list, levels), saving=-(length := nested_length(network, levels)))
+    fit = replace(candidate.fit, levels=levels.copy, saving=-(length := nested_length(network, levels)))
     return replace(candidate, fit=fit).with_scores({NESTED: _one_block(network, CORRECTED) + length})
 
 

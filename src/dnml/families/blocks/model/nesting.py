@@ -9,16 +9,18 @@ from scipy import sparse
 
 from dnml.arrays import Codes
 from dnml.codes.block_levels import Cells, partition_length, step_saving
-from dnml.families.blocks.model.learner import MOST_BLOCKS, Learner
+from dnml.families.blocks.model.learner import MOST_BLOCKS, Learner, Partition, shortest
 from dnml.families.blocks.model.lengths import ASSORTATIVE, CORRECTED
 from dnml.families.blocks.model.network import Network, compact
 
 LEAST_SAVING = 3.0
 """In nats: odds of 20 to 1."""
-_EVERY_SIZE = 24
-_SHRINK = 0.9
+_SIZES = 14
+"""Tried at a time; the search then looks closer around the best."""
 _TRIES = 1
 _FEWEST_TO_DIVIDE = 8
+_MOST_DIVIDED = 50
+"""Of assortative blocks. That code has no limit to lift, and stops at large groups only where they are few."""
 
 
 def nested_length(network: Network, levels: Sequence[Codes]) -> float:
@@ -82,38 +84,42 @@ def _down_to(learner: Learner, labels: Codes) -> list[Codes]:
 def _between(learner: Learner, coarse: Codes, fine: Codes) -> list[Codes]:
     """The level that saves most between the two, and in the same way those on either side of it."""
     blocks, groups = learner.network.of_blocks(fine), groups_of(fine, coarse)
-    sizes, k = [], blocks.nodes
-    while (k := k - 1 if k <= _EVERY_SIZE else int(k * _SHRINK)) > groups.max() + 1:
-        sizes.append(k)
-    if not sizes or learner.is_late:
-        return []
-    cells, alone = _cells(blocks), np.arange(blocks.nodes, dtype=np.int32)
-
-    def length(middle: Codes) -> float:
-        above, top = blocks.of_blocks(middle), groups_of(middle, groups)
-        labels = _labels_length(blocks, middle) + _labels_length(above, top)
-        return labels - step_saving(cells, middle) - step_saving(_cells(above), top)
-
-    proposals = {}
-    for model in (CORRECTED, ASSORTATIVE) if blocks.kinds is None else (CORRECTED,):
-        for proposed in replace(learner, network=blocks, model=model).regroup(alone, sizes, _TRIES):
-            middle = _in_order(proposed * (groups.max() + 1) + groups)
-            proposals[middle.tobytes()] = middle
-    scored = [(length(middle), middle) for middle in proposals.values() if middle.max() + 1 < blocks.nodes]
+    cells, scored = _cells(blocks), dict[bytes, Partition]()
     direct = _labels_length(blocks, groups) - step_saving(cells, groups)
-    least = min([direct, *(own for own, _ in scored)])
+    sizes, tried = _spread(int(groups.max()) + 2, blocks.nodes - 1), set[int]()
+    while fresh := [k for k in sizes[::-1] if k not in tried and not learner.is_late]:
+        for model in (CORRECTED, ASSORTATIVE) if blocks.kinds is None else (CORRECTED,):
+            walk = replace(learner, network=blocks, model=model).regroup(
+                np.arange(blocks.nodes, dtype=np.int32), fresh, _TRIES
+            )
+            for middle in (_in_order(own * (groups.max() + 1) + groups) for own in walk):
+                if middle.tobytes() not in scored and (k := int(middle.max()) + 1) < blocks.nodes:
+                    above, top = blocks.of_blocks(middle), groups_of(middle, groups)
+                    length = _labels_length(blocks, middle) - step_saving(cells, middle)
+                    length += _labels_length(above, top) - step_saving(_cells(above), top)
+                    scored[middle.tobytes()] = Partition(length, k, middle)
+        tried |= set(fresh)
+        if scored and (best := shortest(scored.values())).length < direct:
+            below, beyond = ([k for k in tried if (k - best.k) * sign > 0] or [best.k] for sign in (-1, 1))
+            sizes = _spread(max(below), min(beyond))
+    least = min([direct, *(own.length for own in scored.values())])
     # Of those that pay and that the code cannot tell from the shortest, the one with the fewest groups.
-    close = [pair for pair in scored if pair[0] < min(direct - LEAST_SAVING, least + LEAST_SAVING)]
+    close = [own for own in scored.values() if own.length < min(direct - LEAST_SAVING, least + LEAST_SAVING)]
     if not close:
         return []
-    best = min(close, key=lambda pair: (pair[1].max(), pair[0]))[1][fine]
-    return [*_between(learner, coarse, best), best, *_between(learner, best, fine)]
+    level = min(close, key=lambda own: (own.k, own.length)).labels[fine]
+    return [*_between(learner, coarse, level), level, *_between(learner, level, fine)]
+
+
+def _spread(low: int, high: int) -> list[int]:
+    """Sizes at even ratios."""
+    return np.unique(np.geomspace(low, high, _SIZES).round().astype(int)).tolist() if low <= high else []
 
 
 def _divided(learner: Learner, labels: Codes) -> Codes:
     """Each block cut into the communities of its own graph, where the size of the whole cannot hide them."""
     network, finer, count = learner.network, labels.copy(), int(labels.max()) + 1
-    if network.kinds is not None or not labels.any():
+    if network.kinds is not None or count == 1 or (learner.model == ASSORTATIVE and count > _MOST_DIVIDED):
         return finer
     for nodes in np.split(np.argsort(labels, kind="stable"), np.bincount(labels).cumsum()[:-1]):
         part = network.among(nodes)
@@ -145,7 +151,7 @@ def _cells(blocks: Network) -> Cells:
     sources, targets = (ends.astype(np.int64) for ends in listed.coords)
     kept = blocks.directed | (sources <= targets)
     sources, targets, counts = sources[kept], targets[kept], listed.data[kept].astype(float)
-    volumes = np.array([np.bincount(ends, counts, blocks.nodes) for ends in (sources, targets)])
+    volumes = np.array([np.bincount(ends, counts, blocks.nodes) for ends in (sources, targets)], float)
     sums = None if blocks.scores is None else blocks.scores[kept]
     return Cells(
         sources, targets, counts, sums, volumes if blocks.directed else volumes + volumes[::-1], blocks.directed
