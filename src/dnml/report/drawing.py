@@ -132,7 +132,7 @@ def _draw_heatmap(heatmap: Heatmap, ax: Axes) -> None:
 def _name_ticks(axis: Axis, names: Sequence[str]) -> None:
     is_x = axis is axis.axes.xaxis
     # Numbers need not all be shown, and so can stand upright.
-    across = _MOST_TICKS // 3 if all(map(str.isdecimal, names)) else _MOST_TICKS * 2 // 3
+    across = 45 // max(map(len, names)) + 1 if all(map(str.isdecimal, names)) else _MOST_TICKS * 2 // 3
     places = range(0, len(names), -(-len(names) // (across if is_x else _MOST_TICKS)))
     texts = [_plain(names[place], 28 if is_x else 44) for place in places]
     crowded = is_x and max(map(len, texts)) * len(texts) > 70
