@@ -60,7 +60,9 @@ def test_groups_that_show_only_in_the_weights_are_found(law):
 def test_weights_without_signal_leave_the_unweighted_answer(law):
     adjacency = make_blocks(90, 2, degree=30, mixing=0.3)[0]
     bare = BlockModel(model="assortative", n_init=1).fit(adjacency)
-    fitted = BlockModel(model="assortative", weights=True, n_init=1).fit(weighted(adjacency, law, signal=False))
+    noise = weighted(adjacency, law, signal=False)
+    fitted = BlockModel(model="assortative", weights=True, n_init=1).fit(noise)
+    assert fitted.code_length(noise, TRUTH) == bare.code_length(adjacency, TRUTH)
     assert np.array_equal(fitted.labels_, bare.labels_)
     assert fitted.selection_.table == bare.selection_.table
 

@@ -76,7 +76,7 @@ class FittedBlocks:
     def weighing(self) -> Weighing:
         """How the weights entered the code length."""
         if self.weights is not None:
-            return Weighing() if self.weights.means is None else Weighing(self.weights.column, AMOUNTS)
+            return Weighing(self.weights.column, AMOUNTS, has_say=self.weights.means is not None)
         return Weighing(self.options.weights, COUNTS) if self.options.weights else Weighing()
 
     def assignment(self) -> Assignment:
@@ -105,7 +105,7 @@ class FittedBlocks:
         new = np.flatnonzero((labels < 0) & (np.diff(tallies.indptr) > 0))
         smoothed = self.profiles + 1 / self.profiles.shape[1]
         logs = np.log(smoothed / smoothed.sum(axis=1, keepdims=True))
-        settled, weights = labels.copy(), self.weights if self.weighing.kind == AMOUNTS else None
+        settled, weights = labels.copy(), self.weights if self.weighing.has_say else None
         is_weighed = weights is not None and fold(weights.column) in map(fold, graph.edge_values)
         for part in np.array_split(new, 1 + len(new) * k // 1_000_000):
             scores = tallies[part] @ logs.T + np.log(np.bincount(self.labels, minlength=k))

@@ -1,5 +1,6 @@
 """From a graph as listed to what the models read, with a sentence for each decision on the way."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,6 +27,8 @@ class Weighing(NamedTuple):
     kind: str = ""
     """AMOUNTS, COUNTS, or "" for no weights."""
     is_implied: bool = False
+    has_say: bool = True
+    """False if amounts only tell which edges there are."""
 
 
 _UNWEIGHTED = Weighing()
@@ -124,6 +127,7 @@ def network_of(graph: Graph, options: GraphOptions, places: Ints, weighing: Weig
     network, law = Network(listed, bool(directed), kinds=kinds), None
     if weighing.kind == AMOUNTS:
         network, law = scored(listed, bool(directed), kinds)
+        network = network if weighing.has_say else replace(network, scores=None)
     if loops:
         told.append(f"Kept {counted(loops, 'loop')}, so each node's pair with itself counts as a possible edge.")
     if isolated := int((network.lists.degrees.sum(axis=0) == 0).sum()):
@@ -217,13 +221,13 @@ def _by_kind(kinds: Ints, names: list[str]) -> str:
 
 def _weights(graph: Graph, weighing: Weighing) -> tuple[np.ndarray, list[str]]:
     """Of each listed edge: floats for amounts, and otherwise whole numbers. 0 is no edge."""
-    name, kind, is_implied = weighing
+    name, kind, is_implied, _ = weighing
     if graph.is_matrix and not kind:
         cells = graph.edge_values["weight"]
         if (cells < 0).any():
             raise InputError(
                 f"Negative values in data: {graph.name} must hold 0 for no edge and more for an edge. "
-                "For signed weights, add --weights weight."
+                'For signed weights, set --weights to "weight".'
             )
         told = [f"{counted(cells.null_count(), 'blank cell')} counted as no edge."] * cells.has_nulls()
         told += ["Any cell above 0 is one edge; --weights weight takes the cells as weights."] * (cells != 1).any()
