@@ -145,7 +145,7 @@ class NetworkPartitions(_OnNodes):
             learner = found.learner(workers.stop, settings)
             levels = deepest(learner, best.labels)
             finest = int(levels[-1].max()) + 1
-            if asked == NESTED or finest >= 2 * best.k > 2 * possible[0]:
+            if asked == NESTED or not any(level is best.labels for level in levels):
                 beside = [own for own in _beside(learner, levels[-1]) if own.k in (settings.sizes or possible)]
                 candidates += found.candidates(beside, settings)
                 candidates = [_judged_nested(network, levels[:-1], own) for own in candidates]

@@ -40,16 +40,16 @@ def levels_around(learner: Learner, labels: Codes) -> list[Codes]:
 
 
 def deepest(learner: Learner, labels: Codes) -> list[Codes]:
-    """`levels_around`, unless levels without `labels` are shorter and end in at least twice as many blocks.
+    """`levels_around`, unless shorter levels do without `labels` and end in more blocks.
 
-    One level alone has to merge small blocks, since it pays for every pair of them. Where it merges two or more as a
-    rule, its blocks mean nothing. So they are sought anew inside each block, and inside each group of the level above.
+    One level alone has to merge small blocks, since it pays for every pair of them, and such merged blocks mean
+    nothing. So they are sought anew inside each group of the level above, and inside each block if that doubles them.
     """
-    levels, rivals = levels_around(learner, labels), []
+    levels = levels_around(learner, labels)
     place = [level is labels for level in levels].index(True)
-    for finer in [*levels[place + 1 :], *(_divided(learner, above) for above in levels[:place][-1:])]:
-        if finer.max() + 1 >= 2 * (labels.max() + 1):
-            rivals.append(_down_to(learner, learner.settle(finer).labels))
+    starts = [own for own in levels[place + 1 :] if own.max() > 2 * labels.max()]
+    starts += [own for above in levels[:place][-1:] if (own := _divided(learner, above)).max() > labels.max()]
+    rivals = [_down_to(learner, learner.settle(finer).labels) for finer in starts]
     return _shortest(learner.network, levels, [own for own in rivals if len(own) > 1])
 
 
