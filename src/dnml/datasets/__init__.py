@@ -9,7 +9,14 @@ from dnml.families.dependencies.simulate import make_ring
 from dnml.families.distribution.simulate import make_distribution
 from dnml.families.histogram.simulate import make_histogram
 from dnml.families.order.simulate import make_autoregression
-from dnml.families.rank.simulate import make_factors, make_motifs, make_parts, make_tiles, make_views
+from dnml.families.rank.simulate import (
+    make_factors,
+    make_motifs,
+    make_parts,
+    make_questionnaire,
+    make_tiles,
+    make_views,
+)
 from dnml.families.regress.simulate import make_regression
 from dnml.families.topics.simulate import make_texts, make_topics
 
@@ -24,6 +31,7 @@ __all__ = [
     "make_mixed_blocks",
     "make_motifs",
     "make_parts",
+    "make_questionnaire",
     "make_regression",
     "make_ring",
     "make_texts",

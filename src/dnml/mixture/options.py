@@ -8,7 +8,7 @@ from dnml.interface.options import Columns, SearchCommand, Sizing, Validating
 class MixtureOptions(Columns, Validating, Sizing):
     _heading = "Study"
     weight_kind: str = option(
-        "auto", "What the weights are: counts or sampling. auto takes whole numbers as counts.",
+        "auto", "What the weights are: counts or sampling. auto tells them apart by the rows.",
         choices=("counts", "sampling"),
     )  # fmt: skip
     select_variables: bool = option(False, "Choose the columns that separate the groups, together with their number.")

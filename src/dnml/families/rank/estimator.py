@@ -16,6 +16,7 @@ from dnml.families.rank.options import BooleanOptions, CCAOptions, ConvolutiveOp
 from dnml.families.rank.transformer import Factorization
 from dnml.io.matrices.matrix import Matrix, matching_matrix, matrix_of
 from dnml.io.tables.frames import is_frame, table_from
+from dnml.numerics.rotation import rotated
 
 
 class PCA(PCAOptions, Factorization):
@@ -30,9 +31,18 @@ class PCA(PCAOptions, Factorization):
     explained_variance_ : ndarray of shape (factors,)
     noise_ : str
     noise_variance_ : ndarray of shape (columns,)
+    minor_ : int
+        Further factors that the code pays for, beside the major ones.
+    loadings_ : ndarray of shape (factors, columns)
+        Standardised, after `rotation`.
+    factor_correlations_ : ndarray of shape (factors, factors)
     """
 
     _model_name = "pca"
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """X has a row per sample, or with `n` is a correlation matrix. `sample_weight` may name a column."""
+        return self._fit(X, None, sample_weight)
 
     def _expose(self, model: FittedRank) -> None:
         super()._expose(model)
@@ -40,6 +50,13 @@ class PCA(PCAOptions, Factorization):
         self.mean_, self.scale_ = model.widened(axes.mean, model.resting), model.widened(axes.scale, 1.0)
         self.explained_variance_, self.noise_ = axes.variances, self.selection_.keys["noise"]
         self.noise_variance_ = model.widened(axes.noise * axes.scale**2, 0.0)
+        keys = self.selection_.keys
+        if "loadings" in keys:
+            pattern, correlations = np.array(list(keys["loadings"].values())).T, keys["factor_correlations"]
+        else:
+            pattern, correlations = rotated(axes.loadings(), "varimax")
+        self.minor_, self.factor_correlations_ = keys.get("minor", 0), correlations
+        self.loadings_ = model.widened(pattern, 0.0)
 
 
 class CCA(CCAOptions, Factorization):
@@ -109,6 +126,8 @@ class TensorFactorization(NMF):
     factors_ : list of ndarray of shape (factors, size)
         One for each later mode; `transform` gives that of the first.
     components_ : ndarray of shape (factors, cells of a sample)
+    minor_ : int
+        Further factors that the code pays for, beside the major ones.
     """
 
     _model_name = "tensor"
@@ -120,7 +139,7 @@ class TensorFactorization(NMF):
 
     def _expose(self, model: FittedRank) -> None:
         super()._expose(model)
-        self.factors_ = list(model.factors.modes)
+        self.factors_, self.minor_ = list(model.factors.modes), self.selection_.keys.get("minor", 0)
 
 
 class BooleanFactorization(BooleanOptions, Factorization):

@@ -9,8 +9,10 @@ import numpy as np
 
 from dnml.arrays import Floats, Ints
 from dnml.errors import InputError
-from dnml.io.matrices.matrix import Matrix, matrix_for_model
+from dnml.families.rank.questionnaire import Scales, in_numbers
+from dnml.io.matrices.matrix import Matrix, matching_matrix, matrix_for_model, read_numbers
 from dnml.io.reading import Reading
+from dnml.io.tables.table import Table
 from dnml.records import stored
 from dnml.report.assignment import Assignment
 from dnml.report.exhibits import Exhibit
@@ -31,6 +33,8 @@ class FittedRank:
     """It has `patterns`, `scores` and `rebuild`."""
     second: "FittedRank | None" = None
     """The other view, for CCA."""
+    scales: Scales | None = None
+    """The numbers that stand for worded ratings."""
 
     @property
     def patterns(self) -> Floats:
@@ -59,6 +63,9 @@ class FittedRank:
         return self.widened(self.factors.rebuild(scores), self.resting)
 
     def assign(self, file: Path, reading: Reading, id_name: str | None) -> Assignment:
+        if self.scales and isinstance(table := read_numbers(file, reading), Table):
+            table = in_numbers(table, self.scales)
+            return self.assignment(matching_matrix(table, self.columns, id_name)).noting(table.remarks)
         matrix, remarks = matrix_for_model(file, reading, self.columns, id_name)
         return self.assignment(matrix).noting(remarks)
 

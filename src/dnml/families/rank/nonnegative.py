@@ -1,25 +1,30 @@
 """The rank of a non-negative matrix or tensor."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import reduce
 from typing import Any
 
 import numpy as np
+from numpy.random import Generator
 from scipy import sparse
 
 from dnml.arrays import Floats, Ints
 from dnml.errors import counted
 from dnml.families.rank.fitted import Finding, fitted_to
-from dnml.families.rank.model.fit import BITS_BACK, SPECTRAL
+from dnml.families.rank.model.fit import BITS_BACK, MAJOR, SPECTRAL, FactorFit
+from dnml.families.rank.model.major import gap_savings
 from dnml.families.rank.model.mixing import FittedParts
 from dnml.families.rank.model.parts import REACH_OF_PARTS, CountParts, Parts
 from dnml.families.rank.report import pattern_exhibits, profile_chart
 from dnml.io.matrices.matrix import Matrix
 from dnml.report.certainty import PLAUSIBLE_NATS, in_nats
+from dnml.search.contract import Explored, best, nats
 from dnml.search.multistart import Multistart
 from dnml.search.outcome import Row
 from dnml.search.select import select
 from dnml.search.settings import Settings
+from dnml.search.workers import Workers
 
 GAUSSIAN, POISSON = "gaussian", "poisson"
 
@@ -45,7 +50,9 @@ _FU = (
 def find_parts(matrix: Matrix, used: Ints, noise: str, settings: Settings) -> Finding:
     values = matrix.values if len(used) == len(matrix.columns) else matrix.values[:, used]
     noise, notes = _noise_of(matrix, values, noise)
-    outcome = select(Multistart(CountParts(values) if noise == POISSON else Parts(values)), settings)
+    family = _MajorParts if values.ndim > 2 and noise == GAUSSIAN else Multistart
+    outcome = select(family(CountParts(values) if noise == POISSON else Parts(values)), settings)
+    minor = outcome.choices[BITS_BACK] - outcome.k if outcome.criterion == MAJOR else 0
     first, *modes = outcome.fit.factors
     peaks = [mode[:-1].max(axis=1, keepdims=True, initial=1e-300) for mode in modes]
     strength = reduce(np.multiply, (np.linalg.norm(factor[:-1], axis=1) for factor in outcome.fit.factors))
@@ -60,18 +67,55 @@ def find_parts(matrix: Matrix, used: Ints, noise: str, settings: Settings) -> Fi
     else:
         exhibits = pattern_exhibits(scaled[0], [matrix.columns[j] for j in used], "weight", caption)
     notes += _faint_factors(outcome.table, outcome.k)
+    if minor:
+        notes.append(
+            f"The code also pays for {counted(minor, 'minor factor')}, far fainter, that fade into the noise. They may "
+            f"be artefacts of the instrument; --k {outcome.k + minor} fits them all."
+        )
     methods = _METHODS.format(
         kind="tensor" if is_tensor else "matrix", noise=noise.title(), shape=" x ".join(map(str, values.shape)),
         source="Fu, Matsushima and Yamanishi (2019)" if is_tensor else "Ito, Oeda and Yamanishi (2016)",
     )  # fmt: skip
     if outcome.criterion == SPECTRAL:
         methods += " The criterion spectral, also derived there, is a code for the singular values."
+    if minor:
+        methods += " The criterion major, also derived there, codes the faint factors as a run of their own."
     reach = _reach(outcome.table, outcome.k, values.shape) if outcome.criterion == BITS_BACK else REACH_OF_PARTS
     return Finding(
         outcome, fitted_to(matrix, "tensor" if is_tensor else "nmf", used, parts),
         f"by {'tensor factorisation' if is_tensor else 'NMF'} with {noise.title()} noise", methods,
-        [_HINTON, _FU if is_tensor else _ITO], exhibits, notes, {"noise": noise}, reach,
+        [_HINTON, _FU if is_tensor else _ITO], exhibits, notes, {"noise": noise, "minor": minor}, reach,
     )  # fmt: skip
+
+
+class _MajorParts(Multistart[FactorFit]):
+    """Where the parts that bits-back pays for end in a run of faint ones, the others are counted."""
+
+    def __init__(self, learner: Parts) -> None:
+        super().__init__(learner)
+        self.criteria = {**self.criteria, **nats(MAJOR)}
+
+    def explore(self, settings: Settings, workers: Workers) -> Explored[FactorFit]:
+        explored = super().explore(settings, workers)
+        left: dict[int, float] = {}
+        for candidate in explored.candidates:
+            variance = candidate.scored.details["residual_sd"] ** 2
+            left[candidate.size.k] = min(variance, left.get(candidate.size.k, variance))
+        paid, lengths, first = best(explored.candidates, BITS_BACK), {}, min(left, default=0)
+        if paid and max(left) - first < len(left):
+            savings = gap_savings(-np.diff([left[k] for k in sorted(left)]), paid.size.k - first)
+            lengths = {first + k: paid.score(BITS_BACK) - saved for k, saved in savings.items()}
+        if not lengths and settings.criterion != MAJOR:
+            return explored
+        scored = [c.with_scores({MAJOR: lengths.get(c.size.k, c.score(BITS_BACK))}) for c in explored.candidates]
+        return replace(explored, candidates=scored)
+
+    def decide(self, winners: Mapping[str, FactorFit]) -> tuple[str, str]:
+        return (MAJOR, "") if MAJOR in winners else super().decide(winners)
+
+    def subsample(self, rng: Generator) -> "_MajorParts":
+        assert isinstance(self.learner, Parts)
+        return _MajorParts(self.learner.subsample(rng))
 
 
 def _reach(table: Sequence[Row], k: int, shape: Sequence[int]) -> float:

@@ -213,3 +213,64 @@ def _sparse_pattern(size: int, density: float, rng: np.random.Generator) -> Floa
 def _with_noise(signal: Floats, noise: float, rng: np.random.Generator) -> Floats:
     noisy = signal + noise * (signal.std() or 1.0) * rng.normal(size=signal.shape)
     return noisy - min(0.0, noisy.min())
+
+
+def make_questionnaire(
+    n: int = 500,
+    factors: int = 4,
+    items_per_factor: int = 5,
+    *,
+    correlation: float = 0.3,
+    cross_loading: float = 0.0,
+    minor_share: float = 0.1,
+    minor_decay: float = 0.05,
+    categories: int | None = 5,
+    random_state: int | None = 0,
+) -> Floats:
+    """Items with correlated major factors and many minor ones, after Tucker, Koopman and Linn (1969).
+
+    Parameters
+    ----------
+    n : int, default 500
+        The number of rows.
+    factors : int, default 4
+        The number of major factors.
+    items_per_factor : int, default 5
+        Each item loads from 0.5 to 0.8 on one major factor.
+    correlation : float, default 0.3
+        Between any two major factors.
+    cross_loading : float, default 0.0
+        The standard deviation of an item's loadings on the other major factors.
+    minor_share : float, default 0.1
+        The share of each item's variance, at most 0.35, that comes from 150 minor factors.
+    minor_decay : float, default 0.05
+        Each minor factor's loadings are smaller than the last one's by this share.
+    categories : int or None, default 5
+        Items are cut into this many ratings, from 1. None leaves them continuous.
+    random_state : int or None, default 0
+        The seed. None gives new data on each call.
+
+    Returns
+    -------
+    ndarray of shape (n, factors * items_per_factor)
+        The rows.
+
+    Examples
+    --------
+    >>> from dnml.datasets import make_questionnaire
+    >>> make_questionnaire(100, 3, 4).shape
+    (100, 12)
+    """
+    rng, d = np.random.default_rng(random_state), factors * items_per_factor
+    major = np.sqrt(correlation) * rng.normal(size=(n, 1)) + np.sqrt(1 - correlation) * rng.normal(size=(n, factors))
+    loadings = rng.uniform(0.5, 0.8, d)
+    minor = rng.normal(size=(150, d)) * (1 - minor_decay) ** np.arange(150)[:, None]
+    minor *= np.sqrt(minor_share) / np.linalg.norm(minor, axis=0)
+    own = np.repeat(np.eye(factors), items_per_factor, axis=1)
+    common = major @ (own + (1 - own) * rng.normal(0, cross_loading, own.shape) / loadings)
+    items = common / common.std(axis=0) * loadings + rng.normal(size=(n, 150)) @ minor
+    items += rng.normal(size=(n, d)) * np.sqrt(1 - minor_share - loadings**2)
+    if categories is None:
+        return items
+    cuts = np.linspace(-2, 2, categories + 1)[1:-1] + rng.uniform(-0.5, 0.5, (d, 1))
+    return 1.0 + (items[:, :, None] > cuts).sum(axis=2)

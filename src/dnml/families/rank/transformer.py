@@ -12,8 +12,10 @@ from dnml.errors import InputError
 from dnml.families.rank.analysis import analyse
 from dnml.families.rank.fitted import FittedRank
 from dnml.families.rank.options import RankOptions
+from dnml.families.rank.questionnaire import in_numbers
 from dnml.interface.matrix_estimator import MatrixEstimator
 from dnml.io.matrices.matrix import Matrix
+from dnml.io.tables.table import Table
 
 
 class Factorization(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MatrixEstimator):
@@ -43,9 +45,13 @@ class Factorization(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MatrixEst
     def _n_features_out(self) -> int:
         return self.n_components_
 
-    def _fit(self, X: Any, second: Matrix | None) -> Self:
+    def _fit(self, X: Any, second: Matrix | None, weights: Any = None) -> Self:
         options = RankOptions(model=self._model_name, **vars(self._options()))
-        return self._fitted(analyse(self._source(X, reset=True), options, self._settings(), second))
+        return self._fitted(analyse(self._source(X, reset=True), options, self._settings(), second, weights))
+
+    def _source(self, X: Any, reset: bool) -> Table | Matrix:
+        source = super()._source(X, reset)
+        return source if reset or isinstance(source, Matrix) else in_numbers(source, self._model.scales or {})
 
     def _expose(self, model: FittedRank) -> None:
         self.columns_, self.components_ = list(model.columns), model.patterns

@@ -1,7 +1,7 @@
 """One column of a table, seen as numbers, as categories or as text."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -34,6 +34,8 @@ class Column:
     """Value labels, from SPSS or Stata."""
     description: str = ""
     """Its variable label there, such as the wording of a question."""
+    order: Sequence[str] = ()
+    """The answers from lowest to highest, if a data frame declares them."""
 
     @cached_property
     def numbers(self) -> Floats:

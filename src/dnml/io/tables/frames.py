@@ -26,8 +26,13 @@ def table_from(data: Any, name: str = "X", spelling: Spelling | None = None) -> 
     else:
         cells = [cells_from(values) for values in np.asarray(data).T]
         return Table(name, [Column(f"x{j}", c, spelling) for j, c in enumerate(cells)], is_array=True)
-    named = zip(unique_names([str(title) for title in names]), columns, strict=True)
-    return Table(name, [Column(title, cells, spelling) for title, cells in named])
+    orders = map(_declared_order, nw.from_native(data, eager_only=True).iter_columns())
+    named = zip(unique_names([str(title) for title in names]), columns, orders, strict=True)
+    return Table(name, [Column(title, cells, spelling, order=order) for title, cells, order in named])
+
+
+def _declared_order(series: nw.Series[Any]) -> list[str]:
+    return list(map(str, series.cat.get_categories())) if nw.is_ordered_categorical(series) else []
 
 
 def plain_cells(cells: pl.Series) -> pl.Series:

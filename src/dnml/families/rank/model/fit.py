@@ -9,7 +9,7 @@ from dnml.codes.criteria import classical_scores
 from dnml.records import stored
 from dnml.search.contract import FitScores, Size
 
-SPECTRAL, BITS_BACK, TWO_PART = "spectral", "bits-back", "two-part"
+MAJOR, SPECTRAL, BITS_BACK, TWO_PART = "major", "spectral", "bits-back", "two-part"
 
 
 @stored("rank-fit")

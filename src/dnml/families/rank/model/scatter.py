@@ -1,6 +1,7 @@
 """The sums of squares and products of standardised columns, under any rescaling of the columns."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -57,6 +58,11 @@ class Scatter:
     @property
     def largest(self) -> int:
         return min(self.width - 1, self.degrees - 1, MOST_RANK)
+
+    def without(self, columns: Sequence[int]) -> "Scatter":
+        kept = np.delete(np.arange(self.width), columns)
+        gram = None if self.gram is None else self.gram[np.ix_(kept, kept)]
+        return Scatter(self.mean[kept], self.deviations[kept], self.degrees, gram, self.rows[:, kept])
 
     def spectrum(self, scales: Floats) -> Floats:
         """Falling, without the values that are 0 for any data."""
