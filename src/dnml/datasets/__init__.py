@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from dnml.families.blocks.simulate import make_blocks, make_mixed_blocks
-from dnml.families.classes.simulate import make_classes
+from dnml.families.classes.simulate import make_classes, make_traits
 from dnml.families.clusters.simulate import make_clusters
 from dnml.families.dependencies.simulate import make_ring
 from dnml.families.distribution.simulate import make_distribution
@@ -37,6 +37,7 @@ __all__ = [
     "make_texts",
     "make_tiles",
     "make_topics",
+    "make_traits",
     "make_views",
     "penguins_path",
 ]

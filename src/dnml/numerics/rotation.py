@@ -9,12 +9,16 @@ from dnml.arrays import Floats
 
 def rotated(loadings: Floats, rotation: str) -> tuple[Floats, Floats]:
     """The pattern, strongest factor first, and the factors' correlations."""
+    turn = oriented_turn(loadings, rotation)
+    return turn @ loadings, np.linalg.inv(turn @ turn.T)
+
+
+def oriented_turn(loadings: Floats, rotation: str) -> Floats:
+    """It puts the strongest factor first, and makes each factor's loadings add up to more than 0."""
     turn = TURNS[rotation](loadings) if len(loadings) > 1 else np.eye(len(loadings))
+    turn = turn * np.where((turn @ loadings).sum(axis=1) < 0, -1, 1)[:, None]
     pattern = turn @ loadings
-    correlations = np.linalg.inv(turn @ turn.T)
-    signs = np.where(pattern.sum(axis=1) < 0, -1, 1)
-    order = np.argsort(-(correlations @ pattern * pattern).sum(axis=1), kind="stable")
-    return (pattern * signs[:, None])[order], (correlations * np.outer(signs, signs))[np.ix_(order, order)]
+    return turn[np.argsort(-(np.linalg.solve(turn @ turn.T, pattern) * pattern).sum(axis=1), kind="stable")]
 
 
 def _varimax(loadings: Floats) -> Floats:

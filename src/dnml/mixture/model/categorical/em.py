@@ -54,9 +54,25 @@ def log_joint(cells: Codes, bounds: Ints, state: Floats) -> Floats:
 def count_answers(cells: Codes, memberships: Floats, width: int) -> Floats:
     """The state that (rows, classes) weighted memberships give."""
     counts = _table(classes := memberships.shape[1], width)
-    _add_counts(cells, 0, len(cells), padded(memberships, float), counts)
+    _add_counts(cells, 0, len(cells), padded(memberships, float), counts, 0.0)
     counts[0] = counts[width]
     return counts[:width, :classes].T.copy()
+
+
+def log_joint_of(cells: Codes, logs: Floats) -> Floats:
+    """The same from (columns + 1, groups) log-probabilities: a row of 0, one for each answer, and the groups' own."""
+    joint = zeros(len(cells), logs.shape[1], float)
+    _score(cells, 0, len(cells), padded(logs, float), joint)
+    return joint[:, : logs.shape[1]]
+
+
+def expected_counts(cells: Codes, weights: Floats, logs: Floats, stop: Stop) -> tuple[Floats, float]:
+    """One E-step for many groups, of which a row belongs to few. The counts are laid out as `logs`."""
+    groups, table = logs.shape[1], padded(logs, float)
+    table[-1, groups:] = -np.inf
+    counts, shares, lines = zeros(*logs.shape, float), zeros(BLOCK, groups, float), np.zeros((3, BLOCK))
+    log_likelihood = _expect(cells, weights, table, groups, 1e-6 * weights.min(), stop, counts, shares, lines)
+    return counts[:, :groups], log_likelihood
 
 
 def _table(classes: int, width: int) -> Floats:
@@ -100,16 +116,58 @@ def _score(cells: Codes, first: int, rows: int, table: Floats, joint: Floats) ->
 
 
 @kernel
-def _add_counts(cells: Codes, first: int, rows: int, memberships: Floats, counts: Floats) -> None:
-    """The last row of `counts` gets the classes' sizes, and row 0 the blanks."""
+def _add_counts(cells: Codes, first: int, rows: int, memberships: Floats, counts: Floats, least: float) -> None:
+    """The last row of `counts` gets the classes' sizes, and row 0 the blanks. Shares below `least` may be skipped."""
     for k in range(0, counts.shape[1], WIDTH):
         sizes = load(counts, len(counts) - 1, k)
         for r in range(rows):
             row, shares = np.uint64(first + r), load(memberships, r, k)
+            if least > 0 and total(shares) < least:
+                continue
             sizes += shares
             for item in range(cells.shape[1]):
                 store(counts, cells[row, item], k, load(counts, cells[row, item], k) + shares)
         store(counts, len(counts) - 1, k, sizes)
+
+
+@kernel
+def _expect(
+    cells: Codes, weights: Floats, table: Floats, classes: int, least: float, stop: Stop,
+    counts: Floats, shares: Floats, lines: Floats,
+) -> float:  # fmt: skip
+    """Fills `counts`, and returns the log-likelihood."""
+    for column in range(len(counts)):
+        for k in range(0, classes, WIDTH):
+            store(counts, column, k, spread(counts, 0))
+    log_likelihood = 0.0
+    # A block of rows goes through each stage together. They are independent, so the processor overlaps them.
+    for first in range(0, len(cells), BLOCK):
+        if stop[0]:
+            return math.nan
+        rows = min(BLOCK, len(cells) - first)
+        _score(cells, first, rows, table, shares)
+        for r in range(BLOCK):
+            lines[_WEIGHT, r], lines[_SUM, r] = weights[first + r] if r < rows else 0.0, 1.0
+        for r in range(rows):
+            peaks = load(shares, r, 0)
+            for k in range(WIDTH, classes, WIDTH):
+                peaks = larger(peaks, load(shares, r, k))
+            lines[_PEAK, r] = largest(peaks)
+        for r in range(rows):
+            sums = spread(shares, 0)
+            for k in range(0, classes, WIDTH):
+                share = exp_of_gap(load(shares, r, k) - lines[_PEAK, r])
+                store(shares, r, k, share)
+                sums += share
+            lines[_SUM, r] = total(sums)
+        weight, totals = load_block(lines, _WEIGHT), load_block(lines, _SUM)
+        log_likelihood += total(weight * (load_block(lines, _PEAK) + log(totals)))
+        store_block(lines, _WEIGHT, weight / totals)
+        for k in range(0, classes, WIDTH):
+            for r in range(rows):
+                store(shares, r, k, load(shares, r, k) * lines[_WEIGHT, r])
+        _add_counts(cells, first, rows, shares, counts, least)
+    return log_likelihood
 
 
 @kernel
@@ -122,37 +180,9 @@ def _iterate(
     ending, log_likelihood = GOING, 0.0
     while ending == GOING:
         _fill_log_probabilities(state, bounds, table)
-        for column in range(width + 1):
-            for k in range(0, classes, WIDTH):
-                store(counts, column, k, spread(counts, 0))
-        log_likelihood = 0.0
-        # A block of rows goes through each stage together. They are independent, so the processor overlaps them.
-        for first in range(0, len(cells), BLOCK):
-            if stop[0]:
-                return math.nan, GOING
-            rows = min(BLOCK, len(cells) - first)
-            _score(cells, first, rows, table, shares)
-            for r in range(BLOCK):
-                lines[_WEIGHT, r], lines[_SUM, r] = weights[first + r] if r < rows else 0.0, 1.0
-            for r in range(rows):
-                peaks = load(shares, r, 0)
-                for k in range(WIDTH, classes, WIDTH):
-                    peaks = larger(peaks, load(shares, r, k))
-                lines[_PEAK, r] = largest(peaks)
-            for r in range(rows):
-                sums = spread(shares, 0)
-                for k in range(0, classes, WIDTH):
-                    share = exp_of_gap(load(shares, r, k) - lines[_PEAK, r])
-                    store(shares, r, k, share)
-                    sums += share
-                lines[_SUM, r] = total(sums)
-            weight, totals = load_block(lines, _WEIGHT), load_block(lines, _SUM)
-            log_likelihood += total(weight * (load_block(lines, _PEAK) + log(totals)))
-            store_block(lines, _WEIGHT, weight / totals)
-            for k in range(0, classes, WIDTH):
-                for r in range(rows):
-                    store(shares, r, k, load(shares, r, k) * lines[_WEIGHT, r])
-            _add_counts(cells, first, rows, shares, counts)
+        log_likelihood = _expect(cells, weights, table, classes, 0.0, stop, counts, shares, lines)
+        if stop[0]:
+            return math.nan, GOING
         for k in range(classes):
             image[k, 0] = counts[width, k]
             for column in range(1, width):
