@@ -40,6 +40,7 @@ def _flag(own: Option) -> inspect.Parameter:
         help=" ".join(filter(None, [own.help, own.syntax, f"Default: {own.default}." * has_default])),
         group=_GROUPS[own.heading],
         negative=own.negative or (),
+        consume_multiple=own.may_be_bare or None,
         allow_leading_hyphen=own.name in ("n_components", "missing"),
     )
     annotation = Annotated[kind, parameter]  # type: ignore[valid-type]

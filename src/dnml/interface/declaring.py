@@ -27,6 +27,8 @@ class Option:
     """Further help, for the command line only."""
     negative: str = ""
     """A flag that sets it to False."""
+    may_be_bare: bool = False
+    """A list that the flag alone sets to an empty one."""
     in_python: str | Mapping[str, str] = ""
     """For an option that only the command has: what stands for it, or for each of its values, in Python."""
     name: str = ""

@@ -43,6 +43,8 @@ class Memberships(NamedTuple):
     """(rows, groups). A row with no value gets the groups' shares. An outlier's add up to less than 1."""
     log_densities: Floats
     labels: Ints
+    traits: tuple[Floats, Floats] | None = None
+    """If there are traits inside the groups: each row's posterior means, and their covariance."""
 
 
 @dataclass(frozen=True, eq=False)

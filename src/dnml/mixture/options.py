@@ -13,6 +13,7 @@ class MixtureOptions(Columns, Validating, Sizing):
     )  # fmt: skip
     select_variables: bool = option(False, "Choose the columns that separate the groups, together with their number.")
     covariates: Names = option(None, "Columns, kept out of the fit, that may predict the group (three-step method).")
+    reference: int = option(0, "The group against which the covariates' odds are given.")
     outcomes: Names = option(None, "Columns, kept out of the fit, whose means to compare (three-step method).")
     compare: Names = option(None, "A column of known labels, kept out of the fit, to cross-tabulate with the groups.")
 

@@ -1,21 +1,28 @@
 """The steps of the analysis that are particular to latent classes."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
+from typing import Any
 
 import numpy as np
 
 from dnml.arrays import Floats, Ints
 from dnml.errors import InputError, counted, no_effect
 from dnml.families.classes.checks import by_answer, dependence, estimate_sheet, with_bootstrap_test
+from dnml.families.classes.continuum import FittedItems, comparison, trait_description, verdict_ending
 from dnml.families.classes.fitted import FittedClasses
+from dnml.families.classes.model.kinds import TraitModel
 from dnml.families.classes.model.learner import LatentClasses
+from dnml.families.classes.model.traits import WITH_TRAITS, TraitFit
 from dnml.families.classes.model.uncertainty import standard_errors
 from dnml.families.classes.options import ClassOptions
+from dnml.families.classes.ordering import Ordering, ordering_of
 from dnml.families.classes.report import profile_exhibits
+from dnml.families.classes.structures import MOST_ANSWERS, MOST_TRAITS, Structures, most_traits
 from dnml.interface.request import names_from
 from dnml.io.tables.choosing import ColumnSpec, SelectedColumns, choose_columns, judge_category
 from dnml.io.tables.columns import Column
 from dnml.io.tables.kinds import MOST_CODES
+from dnml.io.tables.partitions import Sampled
 from dnml.io.tables.table import Table, named_columns
 from dnml.limits import require_categories, require_memory
 from dnml.mixture.fitted import Encoded, Items, Memberships, in_order_of_size
@@ -28,13 +35,14 @@ from dnml.mixture.weights import Weights
 from dnml.registry import part_of
 from dnml.report import references
 from dnml.search.multistart import Multistart
+from dnml.search.outcome import Outcome
 from dnml.search.select import select
 from dnml.search.settings import Settings
 
 _MOST_WHOLE_CODES = 30
 _SHARED = {"id", *(field.name for field in fields(MixtureOptions))}
 _METHODS = (
-    "We fitted latent class models to {rows:,.0f} rows of {items}, by EM from many starts and from splits and merges "
+    "We fitted latent class models to the answers of {rows:,.0f} respondents to {items}, by EM from many starts and from splits and merges "
     "of neighbouring fits. Blank answers were taken as missing at random. The criterion dnml is the decomposed "
     "normalized maximum likelihood code length (Yamanishi et al. 2019) with exact multinomial complexities "
     "(Kontkanen and Myllym\u00e4ki 2007); dnml-soft, an extension in the dnml software, averages it over "
@@ -61,7 +69,8 @@ class Classes(MixtureSpec):
             return self
         shared = {name: value for name, value in vars(self.options).items() if name in _SHARED}
         options = part_of("clusters", "options").CommandOptions(**shared, categories=items)
-        notes = no_effect({"--blrt": self.options.blrt}, "when measurements are among the columns")
+        idle = {"--blrt": self.options.blrt, "--traits": self.options.traits, "--ordinal": self.options.ordinal}
+        notes = no_effect(idle, "when measurements are among the columns")
         return part_of("clusters", "analysis").Clusters(options, {"categories": items}, notes)
 
     def choose(self, table: Table, choice: ColumnSpec) -> SelectedColumns:
@@ -84,13 +93,52 @@ class Classes(MixtureSpec):
         usable = items.answers.max(axis=0) >= 0
         answers, weights = items.answers[:, usable], weights[usable]
         family = LatentClasses(prepare(answers, items.levels, weights)[0])
-        outcome = select(Multistart(family), settings)
-        components = in_order_of_size(family.model(outcome.fit), answers, weights)
-        return Fitted(family, outcome, FittedClasses(chosen.names, components, items.keys, items.names))
+        ordering = ordering_of(chosen.columns, items.keys, self.options.ordinal)
+        structures, notes = self._structures(family, ordering, chosen.table, settings)
+        if structures and structures.traits and settings.criterion == "dnml-soft":
+            settings = replace(settings, criterion=WITH_TRAITS)
+        outcome: Outcome[Any] = select(structures or Multistart(family), settings)
+        found = outcome.fit.model if isinstance(outcome.fit, TraitFit) else family.model(outcome.fit)
+        model = FittedClasses(chosen.names, in_order_of_size(found, answers, weights), items.keys, items.names)
+        return FittedItems(
+            family, outcome, model, notes, ordering=ordering, wording=[c.description or c.name for c in chosen.columns],
+            plain=structures.best_plain if structures else None, tried=structures.tried if structures else (),
+            respondents=len(weights),
+        )  # fmt: skip
+
+    def _structures(
+        self, family: LatentClasses, ordering: Ordering, table: Table, settings: Settings
+    ) -> tuple[Structures | None, list[str]]:
+        """The search with traits, if they are wanted and can be fitted. Otherwise, any note on why not."""
+        asked, order = self.options.traits, ordering.order
+        if asked is not None and (isinstance(asked, bool) or asked not in range(MOST_TRAITS + 1)):
+            raise InputError(f"--traits takes 0 to {MOST_TRAITS}; got {asked!r}. For more, use `dnml rank`.")
+        is_needed = bool(asked) or settings.criterion == WITH_TRAITS
+        is_open = asked is None and settings.criterion == "auto" and len(settings.sizes or ()) != 1
+        if not (is_needed or is_open):
+            return None, []
+        obstacles = {
+            "plain classes were asked for": asked == 0,
+            "the bootstrap test is for plain classes": self.options.blrt is not None,
+            "the table is too large to hold in memory": isinstance(table, Sampled),
+            f"the items have over {MOST_ANSWERS:,} answers in all": len(order.steps) > MOST_ANSWERS,
+        }
+        reason = next((reason for reason, holds in obstacles.items() if holds), "")
+        if not reason and most_traits(order) >= (asked or 1):
+            return Structures(family, order, asked), []
+        advice = ""
+        if not reason:
+            reason = f"{counted(int(order.is_ordered.sum()), 'item')} with ordered answers cannot identify them"
+            advice = " If answers have an order, list them from lowest to highest with --ordinal."
+        if is_needed:
+            raise InputError(f"The traits cannot be fitted, since {reason}.{advice}")
+        return None, [f"No continuum was tried, since {reason}.{advice}"] * (len(order.levels) > 2)
 
     def tested(self, fitted: Fitted, weights: Weights, settings: Settings) -> Fitted:
         if self.options.blrt is not None and not weights.are_counts:
             raise InputError("The bootstrap test is not valid under sampling weights. Leave --blrt out.")
+        assert isinstance(fitted, FittedItems)
+        fitted = replace(fitted, respondents=round(fitted.family.n)) if weights.are_counts else fitted
         return fitted if self.options.blrt is None else with_bootstrap_test(fitted, self.options.blrt, settings)
 
     def code_length(self, chosen: SelectedColumns, weights: Floats, labels: Ints) -> float:
@@ -102,29 +150,35 @@ class Classes(MixtureSpec):
         ]
         return sum(dnml_terms(np.concatenate(counts), bounds).values())
 
+    def qualifier(self, fitted: Fitted) -> str:
+        assert isinstance(fitted, FittedItems)
+        return verdict_ending(fitted)
+
     def describe(self, fitted: Fitted, encoded: Encoded, memberships: Memberships) -> Description:
         model, family = fitted.model, fitted.family
         assert isinstance(model, FittedClasses)
-        keys, names = [list(own) for own in model.keys], [list(own) for own in model.names]
-        methods = _METHODS.format(rows=fitted.rows, items=counted(len(keys), "categorical item"))
+        assert isinstance(fitted, FittedItems)
+        names = [list(own) for own in model.names]
+        rows = fitted.all_rows or fitted.respondents
+        methods = _METHODS.format(rows=rows, items=counted(len(names), "categorical item"))
         if self.options.blrt:
             methods += (
                 f" The bootstrap likelihood-ratio test of K - 1 against K classes used {self.options.blrt} replicates."
             )
-        notes = []
-        if np.log(family.data.levels).sum() < np.log(family.parameters(fitted.outcome.fit.size) + 1) - 1e-9:
-            notes.append("The model has more parameters than there are answer patterns: its estimates are not unique.")
         own = Description(
-            profile_exhibits(model.columns, keys, names, model.components),
-            notes,
-            {"probabilities": by_answer(fitted, names, model.components.probabilities)},
-            methods,
-            [references.DNML, references.MULTINOMIAL],
+            profile_exhibits(model.columns, fitted.wording, names, fitted.ordering, model.components),
+            keys={"probabilities": by_answer(fitted, names, model.components.probabilities)},
+            methods=methods,
+            references=[references.DNML, references.MULTINOMIAL],
         )
+        own = replace(compared := comparison(fitted), methods="") + own + Description(methods=compared.methods)
+        if isinstance(model.components, TraitModel):
+            return own + trait_description(fitted, model.components, names)
+        if np.log(family.data.levels).sum() < np.log(family.parameters(fitted.outcome.fit.size) + 1) - 1e-9:
+            note = "The model has more parameters than there are answer patterns: its estimates are not unique."
+            own += Description(notes=[note])
         return (
-            own
-            + estimate_sheet(fitted, keys, names, standard_errors(family.sample, model.components))
-            + dependence(fitted)
+            own + estimate_sheet(fitted, names, standard_errors(family.sample, model.components)) + dependence(fitted)
         )
 
 

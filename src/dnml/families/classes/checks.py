@@ -7,10 +7,10 @@ import numpy as np
 
 from dnml.arrays import Floats
 from dnml.errors import InputError, listing
+from dnml.families.classes.continuum import FittedItems
 from dnml.families.classes.model.bootstrap import null_ratio
 from dnml.families.classes.model.dependence import pair_statistics
 from dnml.families.classes.model.uncertainty import Errors
-from dnml.families.classes.report import natural_order
 from dnml.mixture.spec import Description, Fitted
 from dnml.report.exhibits import Cell, ReportTable
 from dnml.search.pool import open_workers
@@ -22,7 +22,7 @@ _BOOTSTRAP = 2_000
 """Part of a replicate's seed, unlike any that the search uses."""
 
 
-def estimate_sheet(fitted: Fitted, keys: list[list[str]], names: list[list[str]], errors: Errors | None) -> Description:
+def estimate_sheet(fitted: FittedItems, names: list[list[str]], errors: Errors | None) -> Description:
     if errors is None:
         return Description(notes=["There are no standard errors: the model has too many parameters for these data."])
     model, rows = fitted.model.components, []
@@ -31,7 +31,7 @@ def estimate_sheet(fitted: Fitted, keys: list[list[str]], names: list[list[str]]
     for group, share in enumerate(model.shares):
         rows.append([group, "(share)", "", *_with_interval(share, errors.shares[group])])
         for j, (item, table) in enumerate(zip(fitted.model.columns, model.probabilities, strict=True)):
-            for code in natural_order(keys[j]):
+            for code in fitted.ordering.shown[j]:
                 rows.append([group, item, names[j][code], *_with_interval(table[group, code], spreads[j][group, code])])
     header = ["class", "item", "answer", "estimate", "standard error", "95% from", "95% to"]
     caption = "Intervals are symmetric on the logit scale. An estimate of 0 or 1 has no standard error."
@@ -42,10 +42,10 @@ def estimate_sheet(fitted: Fitted, keys: list[list[str]], names: list[list[str]]
     )
 
 
-def by_answer(fitted: Fitted, names: list[list[str]], tables: list[Floats]) -> dict[str, dict[str, Floats]]:
+def by_answer(fitted: FittedItems, names: list[list[str]], tables: list[Floats]) -> dict[str, dict[str, Floats]]:
     """For the JSON: item, then answer, then a number per class."""
-    items = zip(fitted.model.columns, names, tables, strict=True)
-    return {item: dict(zip(own, table.T, strict=True)) for item, own, table in items}
+    items = zip(fitted.model.columns, names, tables, fitted.ordering.shown, strict=True)
+    return {item: {own[code]: table[:, code] for code in shown} for item, own, table, shown in items}
 
 
 def dependence(fitted: Fitted) -> Description:

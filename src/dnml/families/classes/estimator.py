@@ -2,8 +2,10 @@
 
 from typing import Any
 
+import numpy as np
 from sklearn.utils import Tags
 
+from dnml.arrays import Floats
 from dnml.families.classes.analysis import Classes
 from dnml.families.classes.options import ClassOptions
 from dnml.mixture.estimator import MixtureEstimator
@@ -11,7 +13,7 @@ from dnml.mixture.spec import MixtureSpec
 
 
 class LatentClassModel(ClassOptions, MixtureEstimator):
-    """Latent class analysis that chooses the number of classes.
+    """Latent class analysis that chooses the number of classes, and whether a continuum describes people better.
 
     Attributes
     ----------
@@ -24,9 +26,18 @@ class LatentClassModel(ClassOptions, MixtureEstimator):
     categories_ : list of list of str
         Each item's answers, commonest first.
     probabilities_ : list of ndarray of shape (classes, categories)
+    structure_ : str
+        "classes", "continuum" or "both".
+    traits_ : int
+    loadings_ : ndarray of shape (items, traits)
     """
 
     _dtype = None
+
+    def trait_scores(self, X: Any) -> Floats:
+        """(rows, traits) posterior means, on a scale with mean 0 and standard deviation 1 within each class."""
+        found = self._memberships(X)
+        return found.traits[0] if found.traits else np.zeros((len(found.labels), 0))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -40,3 +51,6 @@ class LatentClassModel(ClassOptions, MixtureEstimator):
         super()._expose(model)
         self.categories_ = [list(names) for names in model.names]
         self.probabilities_ = getattr(model.components, "categories", model.components).probabilities
+        self.structure_ = self.selection_.keys.get("structure", "classes")
+        self.traits_ = self.selection_.keys.get("traits", 0)
+        self.loadings_ = model.components.loadings if self.traits_ else np.zeros((len(self.columns_), 0))

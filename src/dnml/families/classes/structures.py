@@ -10,6 +10,7 @@ import numpy as np
 from numpy.random import Generator
 
 from dnml.arrays import Floats
+from dnml.errors import counted
 from dnml.families.classes.model.climbing import Climbed
 from dnml.families.classes.model.graded import AnswerOrder
 from dnml.families.classes.model.learner import LatentClasses
@@ -22,6 +23,8 @@ from dnml.search.settings import Progress, Settings, possible_sizes
 from dnml.search.workers import OutOfTime, Workers, task_rng
 
 MOST_TRAITS = 3
+MOST_ANSWERS = 1_000
+"""Over all items."""
 MOST_CLASSES = 12
 """With traits inside them, unless more are asked for."""
 _PLAIN = "dnml-soft"
@@ -48,17 +51,17 @@ class Structures(Family[Any]):
         self.learner, self.order, self.traits, self.plain = learner, order, traits, Multistart(learner)
         self.criteria = nats(WITH_TRAITS) | (deviances(*LIKELIHOOD_CRITERIA) if traits else {**self.plain.criteria})
         self.supports = self.plain.supports - ({"folds", "starts"} if traits else set())
-        self.explored_plain: Explored[Any] | None = None
+        self.best_plain: Candidate[Any] | None = None
         self.tried: list[Found] = []
-        """What the last search fitted, kept for the report."""
+        """What the search fitted, kept for the report."""
 
     def explore(self, settings: Settings, workers: Workers) -> Explored[Any]:
         if self.traits:
             return self._with_traits_only(self.traits, settings, workers)
-        plain = self.explored_plain = self.plain.explore(replace(settings, criterion="auto"), workers)
+        plain = self.plain.explore(replace(settings, criterion="auto"), workers)
         rival, is_partial = best(plain.candidates, _PLAIN), plain.is_partial
         search = _Search(Traits(self.learner, self.order), settings, workers)
-        self.tried, winner = search.found, None
+        self.best_plain, self.tried, winner = rival, search.found, None
         try:
             if rival and not is_partial:
                 search.over_traits(most_traits(self.order), rival.score(_PLAIN))
@@ -119,22 +122,28 @@ class _Search:
         return [each for each in self.found if each.size.k in (self._settings.sizes or [each.size.k])]
 
     def over_traits(self, most: int, plain_length: float) -> None:
-        shortest, classes = plain_length + NAMING, MOST_CLASSES
+        shortest, classes, leaders = plain_length + NAMING, MOST_CLASSES, []
         for traits in range(1, most + 1):
-            leader = self.over_classes(traits, classes)
+            leaders.append(leader := self.over_classes(traits, classes))
             # A further trait is worth a try only if this one paid at least half its way. It needs no more classes.
             price = self._traits.slopes_length(leader.fit.model.graded) / traits
             if leader.score(WITH_TRAITS) > shortest + price / 2:
-                return
+                break
             shortest, classes = min(shortest, leader.score(WITH_TRAITS)), leader.fit.classes
+        if (winner := best(leaders, WITH_TRAITS)) and shortest < plain_length and self._traits.spared_by_shifts:
+            # On few rows, a trait can stand in for classes merely because it has fewer parameters. Shifts have as few.
+            spared = self._traits.spared_by_shifts * math.log(self._traits.plain.n) / 2
+            for leader in leaders[: max(1, winner.fit.traits - 1)]:
+                if leader.score(WITH_TRAITS) - spared * max(1, leader.fit.classes - 1) < shortest:
+                    self.over_classes(leader.fit.traits, MOST_CLASSES, is_shifted=True)
 
-    def over_classes(self, traits: int, most: int, is_exhaustive: bool = False) -> Found:
+    def over_classes(self, traits: int, most: int, is_exhaustive: bool = False, is_shifted: bool = False) -> Found:
         """One more at a time, for as long as that shortens the code and adds kinds. Returns the best."""
-        path: list[Found] = []
-        for k in range(1, min(most, self._traits.plain.largest) + 1):
+        path = [each for each in self.found if (each.fit.classes, each.fit.traits) == (1, traits)]
+        for k in range(1 + len(path), min(most, self._traits.plain.largest) + 1):
             if self._settings.progress:
-                self._settings.progress(Progress(k, k + 1, f"With {traits} of the traits, K ="))
-            path.append(latest := self._fit(k, traits, path[-1] if path else None, is_exhaustive))
+                self._settings.progress(Progress(k, k + 1, f"With {counted(traits, 'trait')}, K ="))
+            path.append(latest := self._fit(k, traits, path[-1] if path else None, is_exhaustive, is_shifted))
             self.found.append(latest)
             if self.allowed():
                 self._workers.deadline = self._settings.deadline
@@ -153,26 +162,24 @@ class _Search:
             self.found[[each is leader for each in self.found].index(True)] = polished[-1]
         return leader
 
-    def _fit(self, k: int, traits: int, smaller: Found | None, is_exhaustive: bool) -> Found:
+    def _fit(self, k: int, traits: int, smaller: Found | None, is_exhaustive: bool, is_shifted: bool) -> Found:
         own, workers = self._traits, self._workers
-        fewer = [each.fit for each in self.found if (each.fit.classes, each.fit.traits) == (k, traits - 1)]
+        kin = [each.fit for each in self.found if (each.fit.classes, each.fit.traits) == (k, traits - (not is_shifted))]
         if smaller is None:
             starts: list[Any] = [np.ones((len(own.plain.sample_weights), 1))]
         else:
-            fresh = fewer[0].memberships if fewer else task_rng(self._settings.seed, _STREAM, k, traits)
+            fresh = kin[0].memberships if kin else task_rng(self._settings.seed, _STREAM, k, traits)
             starts = [own.split_memberships(smaller.fit), fresh]
-        trials = workers.map(partial(_trial, own, k, traits, workers.stop), starts)
-        # A fit must at least beat the likelihood of every simpler one, by about a nat for each further parameter.
-        size = own.plain.parameters
-        rivals = [fit.loss - own.order.is_ordered.sum() for fit in fewer]
-        rivals += [smaller.fit.loss - size(smaller.size._replace(k=1))] if smaller else []
-        goal = math.inf if is_exhaustive else min(rivals, default=math.inf)
+        trials = workers.map(partial(_trial, own, k, traits, is_shifted, workers.stop), starts)
+        # To be of use, a fit must beat the likelihood of each simpler one by at least a nat for every item.
+        simpler = [*([] if is_shifted else kin), *([smaller.fit] if smaller else [])]
+        goal = min(fit.loss for fit in simpler) - len(own.order.levels) if simpler and not is_exhaustive else math.inf
         return workers.map(partial(_finish, own, goal, workers.stop), [min(trials, key=lambda run: run.loss)])[0]
 
 
-def _trial(own: Traits, k: int, traits: int, stop: Stop, start: Floats | Generator) -> Climbed:
+def _trial(own: Traits, k: int, traits: int, is_shifted: bool, stop: Stop, start: Floats | Generator) -> Climbed:
     memberships = own.plain_memberships(k, start, stop) if isinstance(start, Generator) else start
-    return own.climbed(own.start(memberships, traits), _TRIAL_STEPS, stop)
+    return own.climbed(own.start(memberships, traits, is_shifted), _TRIAL_STEPS, stop)
 
 
 def _finish(own: Traits, goal: float, stop: Stop, trial: Climbed) -> Found:

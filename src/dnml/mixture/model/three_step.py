@@ -72,3 +72,24 @@ def group_means(outcome: Floats, labels: Ints, errors: Floats, weights: Floats) 
     means = (weights * outcome) @ corrected / sizes
     influence = corrected * (outcome[:, None] - means) / sizes
     return Estimates(means, (influence.T * weights) @ influence)
+
+
+def regress_traits(covariates: Floats, means: Floats, covariances: Floats, weights: Floats) -> Estimates:
+    """(traits, 1 + covariates) slopes. Posterior means shrink towards 0 by their variance, which is undone first."""
+    reliability = np.eye(means.shape[1]) - np.tensordot(weights / weights.sum(), covariances, 1)
+    return _least_squares(covariates, means @ np.linalg.pinv(reliability), weights)
+
+
+def regress_on_traits(outcome: Floats, means: Floats, weights: Floats) -> Estimates:
+    """(1, 1 + traits) slopes. As predictors, posterior means need no correction."""
+    return _least_squares(means, outcome[:, None], weights)
+
+
+def _least_squares(predictors: Floats, targets: Floats, weights: Floats) -> Estimates:
+    """With sandwich standard errors. The intercept is at the predictors' means."""
+    scale = np.append(1, predictors.std(axis=0) + 1e-300)
+    design = np.column_stack([np.ones(len(weights)), predictors - predictors.mean(axis=0)]) / scale
+    leverage = design @ np.linalg.pinv((design.T * weights) @ design)
+    slopes = (targets.T * weights) @ leverage
+    influence = ((targets - design @ slopes.T)[:, :, None] * (leverage / scale)[:, None]).reshape(len(design), -1)
+    return Estimates(slopes / scale, (influence.T * weights) @ influence)

@@ -17,6 +17,8 @@ from dnml.numerics.stop import Stop
 
 SLOPE_SPREAD = 2.0
 """The standard deviation of the slopes' normal prior. A slope of 2 is a loading of 0.76."""
+SHIFT_SPREAD = 1.0
+"""Likewise for a class's shift of an item's log-odds, which takes an even chance to 73%."""
 _PRIOR_COUNT = 0.01
 """Keeps thresholds finite where a class never gives an answer."""
 _MEMORY = 12
@@ -63,18 +65,19 @@ def climb(
 
 
 def _moved(model: Graded, step: Floats) -> Graded:
-    logits, slopes = step[: model.logits.size], step[model.logits.size :]
+    logits, slopes, shifts = np.split(step, np.cumsum([model.logits.size, model.slopes.size]))
     return replace(
         model,
         logits=model.logits + logits.reshape(model.logits.shape),
         slopes=model.slopes + slopes.reshape(model.slopes.shape),
+        shifts=None if model.shifts is None else model.shifts + shifts.reshape(model.shifts.shape),
     )
 
 
 def _evaluate(model: Graded, data: Patterns, lattice: Lattice, stop: Stop) -> _Point:
     curves, order = model.curves(lattice), model.order
     counts, log_likelihood = expected_counts(data.cells, data.weights, curves.table, stop)
-    by_logit, by_slope = model.gradient(lattice, curves, counts)
+    by_logit, by_slope, by_shift = model.gradient(lattice, curves, counts)
     by_logit[:, 1:] += _PRIOR_COUNT * (1 - curves.margins.T * order.levels[order.items])
     by_slope -= model.slopes / SLOPE_SPREAD**2
     penalty = np.square(model.slopes / SLOPE_SPREAD).sum() / 2 - _PRIOR_COUNT * np.log(curves.margins).sum()
@@ -82,8 +85,17 @@ def _evaluate(model: Graded, data: Patterns, lattice: Lattice, stop: Stop) -> _P
     answers = np.maximum(seen[1:-1], order.same_item @ seen[1:-1] * curves.margins)
     per_logit = np.column_stack([np.maximum(seen[-1], seen[-1].sum() * model.shares), answers.T]) + 0.3
     per_slope = 0.6 * np.bincount(order.items, seen[1:-1].sum(axis=1)) * model.information / model.stretch**2 + 0.3
-    scales = 1 / np.concatenate([per_logit.ravel(), per_slope.repeat(model.slopes.shape[1])])
-    return _Point(model, penalty - log_likelihood, -np.concatenate([by_logit.ravel(), by_slope.ravel()]), scales)
+    gradients, curvatures = [by_logit, by_slope], [per_logit, per_slope.repeat(model.slopes.shape[1])]
+    if model.shifts is not None:
+        # Logits that are equal in all classes stay so, as they get the same gradient and scale.
+        shared = np.append(False, order.is_ordered[order.items])
+        for table in (by_logit, per_logit):
+            table[:, shared] = table[:, shared].mean(axis=0)
+        penalty += np.square(model.shifts / SHIFT_SPREAD).sum() / 2
+        gradients.append(by_shift - model.shifts / SHIFT_SPREAD**2)
+        curvatures.append(np.outer(seen[-1], model.information) + 1 / SHIFT_SPREAD**2)
+    gradient, curvature = (np.concatenate([part.ravel() for part in parts]) for parts in (gradients, curvatures))
+    return _Point(model, penalty - log_likelihood, -gradient, 1 / curvature)
 
 
 def _direction(here: _Point, history: list[tuple[Floats, Floats]]) -> Floats:

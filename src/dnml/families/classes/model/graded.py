@@ -22,7 +22,9 @@ from dnml.records import stored
 LOGISTIC_VARIANCE = 1.702**2
 """Of the normal law that is closest to the logistic."""
 _RADII = {1: 4.8, 2: 4.3, 3: 4.0}
-_MOST_NODES = {1: 100, 2: 400, 3: 900}
+_MOST_NODES = {1: 100, 2: 400, 3: 600}
+_FINENESS = {1: (1.0, 1.6), 2: (0.95, 1.3), 3: (0.88, 1.12)}
+"""While searching, and for a model that is reported."""
 _FLOOR = 1e-18
 
 
@@ -102,6 +104,8 @@ class Graded:
     """
     slopes: Floats
     """(items, traits), on the logit scale."""
+    shifts: Floats | None = None
+    """(classes, items), added to the log-odds. With them, all classes have the same logits for an ordered item."""
 
     @property
     def shares(self) -> Floats:
@@ -127,9 +131,10 @@ class Graded:
         """The same model, with the traits turned to the slopes' principal axes."""
         return replace(self, slopes=self.slopes @ np.linalg.svd(self.slopes, full_matrices=False)[2].T)
 
-    def lattice(self, fineness: float = 1.0) -> Lattice:
+    def lattice(self, is_fine: bool = False) -> Lattice:
         """Evenly spaced, at under two standard deviations of a row's traits: the error then falls as a normal tail."""
         traits = self.slopes.shape[1]
+        fineness = _FINENESS[traits][is_fine]
         precision = 1 + self.information / np.sqrt(self.stretch) @ np.square(self.slopes)
         spacing, radius = np.minimum(1.9 / np.sqrt(precision), 1.0) / fineness, _RADII[traits] + 2 * (fineness - 1)
         ball = math.pi ** (traits / 2) / math.gamma(traits / 2 + 1) * radius**traits / (1 + 0.41 * (traits == 3))
@@ -146,13 +151,15 @@ class Graded:
 
     def thresholds(self) -> Floats:
         """(thresholds, classes)."""
-        (below, above), margins = self.order.sides, self.margins
-        return np.log(below @ margins / (above @ margins)) * self.stretch[self.order.items[self.order.cuts[0]], None]
+        return self._odds(self.margins) * self.stretch[self.order.items[self.order.cuts[0]], None]
+
+    def _odds(self, margins: Floats) -> Floats:
+        (below, above), items = self.order.sides, self.order.items[self.order.cuts[0]]
+        return np.log(below @ margins / (above @ margins)) + (0 if self.shifts is None else self.shifts.T[items])
 
     def curves(self, lattice: Lattice) -> Curves:
         order, margins = self.order, self.margins
-        (low, high), (below, above) = order.cuts, order.sides
-        odds, items = np.log(below @ margins / (above @ margins)), order.items[low]
+        (low, high), odds, items = order.cuts, self._odds(margins), order.items[order.cuts[0]]
         pushes = np.exp((self.slopes @ lattice.points.T).clip(-200, 200))[items]
         cumulative = np.exp((-odds * self.stretch[items, None]).clip(-200, 200))[:, :, None] * pushes[:, None]
         cumulative += 1
@@ -168,8 +175,8 @@ class Graded:
         table[-1] = np.log(np.outer(self.shares, lattice.weights) + 1e-300)
         return Curves(margins, odds, cumulative, on_scale, table.reshape(len(table), -1))
 
-    def gradient(self, lattice: Lattice, curves: Curves, counts: Floats) -> tuple[Floats, Floats]:
-        """Of the log-likelihood, by the logits and the slopes. `counts` are the expected ones, laid out as the table."""
+    def gradient(self, lattice: Lattice, curves: Curves, counts: Floats) -> tuple[Floats, Floats, Floats]:
+        """Of the log-likelihood, by the logits, slopes and shifts. `counts` are expected, and laid out as the table."""
         order, margins, stretch = self.order, curves.margins, self.stretch
         (low, high), (below, above) = order.cuts, order.sides
         counts = counts.reshape(len(counts), len(self.logits), -1)
@@ -180,9 +187,10 @@ class Graded:
         by_margin = below.T @ (by_odds / (below @ margins)) - above.T @ (by_odds / (above @ margins))
         by_margin += order.pooled @ (answers / (order.pooled @ margins)) - order.same_item @ answers
         by_slope = (by_threshold * curves.odds).sum(axis=1)[:, None] * (self.slopes / stretch[:, None])[items]
-        slopes = np.zeros_like(self.slopes)
+        slopes, shifts = np.zeros_like(self.slopes), np.zeros((len(stretch), len(sizes)))
+        np.add.at(shifts, items, by_odds)
         np.add.at(slopes, items, by_slope / LOGISTIC_VARIANCE - pulls.sum(axis=1) @ lattice.points)
-        return np.column_stack([sizes - sizes.sum() * self.shares, (margins * by_margin).T]), slopes
+        return np.column_stack([sizes - sizes.sum() * self.shares, (margins * by_margin).T]), slopes, shifts.T
 
     def probabilities(self, lattice: Lattice) -> Floats:
         """(answers, classes, nodes)."""
@@ -197,7 +205,9 @@ class Graded:
             shares = shares.reshape(-1, k, nodes)
             found.log_joint[rows] = np.log(shares.sum(axis=2) + 1e-300) + log_densities[:, None]
             found.means[rows] = means = (at_nodes := shares.sum(axis=1)) @ lattice.points
-            found.covariances[rows] = (at_nodes @ squares).reshape(-1, traits, traits) - means[:, :, None] * means[:, None]
+            found.covariances[rows] = (at_nodes @ squares).reshape(-1, traits, traits) - means[:, :, None] * means[
+                :, None
+            ]
         return found
 
     @property

@@ -22,8 +22,6 @@ from dnml.records import stored
 
 TWO_PEAKS = 2.0
 """A Mahalanobis distance."""
-FINE = 1.4
-"""The fineness of the lattice of a model that is reported."""
 
 
 def kinds_of(model: Graded, lattice: Lattice) -> Ints:
@@ -49,13 +47,11 @@ def kinds_of(model: Graded, lattice: Lattice) -> Ints:
 
     while distances := {pair: distance(pair) for pair in combinations(np.unique(kinds).tolist(), 2)}:
         first, second = min(distances, key=distances.__getitem__)
-        DEBUG.append(round(distances[first, second], 1))
         if distances[first, second] > TWO_PEAKS:
             break
         kinds[kinds == second] = first
     return np.unique(kinds, return_inverse=True)[1]
 
-DEBUG = []
 
 @stored("trait-components")
 @dataclass(frozen=True, eq=False)
@@ -67,7 +63,7 @@ class TraitModel:
 
     @cached_property
     def lattice(self) -> Lattice:
-        return self.graded.lattice(FINE)
+        return self.graded.lattice(is_fine=True)
 
     @cached_property
     def turn(self) -> Floats:
@@ -100,7 +96,10 @@ class TraitModel:
     def keep(self, groups: Ints) -> Self:
         classes = np.flatnonzero(np.isin(self.kinds, groups))
         kinds = (self.kinds[classes, None] == groups).argmax(axis=1)
-        return replace(self, graded=replace(self.graded, logits=self.graded.logits[classes]), kinds=kinds)
+        shifts = None if self.graded.shifts is None else self.graded.shifts[classes]
+        return replace(
+            self, graded=replace(self.graded, logits=self.graded.logits[classes], shifts=shifts), kinds=kinds
+        )
 
     def posterior(self, cells: Codes) -> Posterior:
         """By kind, and on the reported traits."""

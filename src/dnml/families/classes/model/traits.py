@@ -1,7 +1,7 @@
 """Starting, fitting and scoring classes with traits inside them, on the scale of plain classes' dnml-soft."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,9 +10,9 @@ from numpy.random import Generator
 from dnml.arrays import Floats, Ints
 from dnml.codes.multinomial import log_complexity
 from dnml.errors import counted
-from dnml.families.classes.model.climbing import SLOPE_SPREAD, Climbed, climb
+from dnml.families.classes.model.climbing import SHIFT_SPREAD, SLOPE_SPREAD, Climbed, climb
 from dnml.families.classes.model.graded import LOGISTIC_VARIANCE, AnswerOrder, Graded
-from dnml.families.classes.model.kinds import FINE, TraitModel, kinds_of
+from dnml.families.classes.model.kinds import TraitModel, kinds_of
 from dnml.families.classes.model.learner import LatentClasses
 from dnml.mixture.model.categorical.em import count_answers, fit_em, log_joint
 from dnml.mixture.model.categorical.lengths import dnml_terms
@@ -55,7 +55,7 @@ class Traits:
     joins: bool = True
     """Whether classes that are not distinct count as one kind."""
 
-    def start(self, memberships: Floats, traits: int) -> Graded:
+    def start(self, memberships: Floats, traits: int, is_shifted: bool) -> Graded:
         """Slopes from the principal axes of the items' correlations within these classes of the sample."""
         rows, weighted = self.plain.sample, memberships * self.plain.sample.weights[:, None]
         counts = count_answers(rows.cells, weighted, int(rows.bounds[-1]))
@@ -66,7 +66,13 @@ class Traits:
         values, vectors = np.linalg.eigh(shared + np.diag(np.abs(shared).max(axis=1)))
         loadings = 1.1 * vectors[:, -traits:] * np.sqrt(np.maximum(values[-traits:], 0.05))
         slopes = loadings * np.sqrt(LOGISTIC_VARIANCE / np.maximum(1 - np.square(loadings).sum(axis=1), 0.3))[:, None]
-        return Graded(self.order, np.log(counts + 0.2), slopes * self.order.is_ordered[:, None]).along_axes()
+        model = Graded(self.order, np.log(counts + 0.2), slopes * self.order.is_ordered[:, None])
+        if not is_shifted:
+            return model
+        shared = np.append(False, self.order.is_ordered[self.order.items])
+        pooled = replace(model, logits=np.where(shared, np.log(counts.sum(axis=0) + 0.2), model.logits))
+        shifts = -sums / (counts[:, :1] + 1) * np.sqrt(LOGISTIC_VARIANCE * self.plain.n) / spreads
+        return replace(pooled, shifts=shifts.clip(-3, 3))
 
     def plain_memberships(self, k: int, rng: Generator, stop: Stop) -> Floats:
         """Of a rough fit of plain classes."""
@@ -77,7 +83,9 @@ class Traits:
     def split_memberships(self, fit: TraitFit) -> Floats:
         """With one class halved, along the strongest direction that the fit leaves unexplained."""
         weights, known = self.plain.sample.weights, np.hstack([fit.memberships, fit.means])
-        left = self._scores - known @ np.linalg.lstsq((known.T * weights) @ known, (known.T * weights) @ self._scores)[0]
+        left = (
+            self._scores - known @ np.linalg.lstsq((known.T * weights) @ known, (known.T * weights) @ self._scores)[0]
+        )
         found = []
         for shares in fit.memberships.T:
             products = (left.T * (shares * weights)) @ left
@@ -97,27 +105,26 @@ class Traits:
     def polished(self, fit: TraitFit, stop: Stop) -> Candidate[TraitFit]:
         """On all rows, and on the lattice that will be reported."""
         model, is_whole = fit.model.graded, self.plain.sample is self.plain.data
-        found = climb(model, self.plain.data, model.lattice(FINE), 200 if is_whole else 6, 0.02, stop)
-        return self.scored(found._replace(converged=found.converged or not is_whole), stop, FINE, fit.model.kinds)
+        closeness = 0.02 * fit.traits**3
+        found = climb(model, self.plain.data, model.lattice(is_fine=True), 200 if is_whole else 6, closeness, stop)
+        return self.scored(found._replace(converged=found.converged or not is_whole), stop, True, fit.model.kinds)
 
-    def scored(self, found: Climbed, stop: Stop, fineness: float = 1.0, kinds: Ints | None = None) -> Candidate[TraitFit]:
+    def scored(
+        self, found: Climbed, stop: Stop, is_fine: bool = False, kinds: Ints | None = None
+    ) -> Candidate[TraitFit]:
         data, sample, model, n = self.plain.data, self.plain.sample, found.model.along_axes(), self.plain.n
-        lattice, (k, width), traits = model.lattice(fineness), model.logits.shape, model.slopes.shape[1]
+        lattice, k, traits = model.lattice(is_fine), len(model.logits), model.slopes.shape[1]
         rows = model.posterior(data.cells, lattice, stop)
         memberships, log_densities = posterior(rows.log_joint)
-        log_likelihood, expected = float(data.weights @ log_densities), memberships * data.weights[:, None]
-        counts = count_answers(data.cells, expected, width)
-        # What dnml-soft adds to minus the log-likelihood, for classes of these sizes and as uncertain as these.
-        certain = dnml_terms(counts, data.bounds)
-        classes = sum(dnml_terms(counts, data.bounds, count_answers(data.cells, expected * (1 - memberships), width)).values())
-        classes += log_complexity(float(round(n)), float(k)) - certain["fit"] - certain["labels"]
-        length = classes + self.slopes_length(model) + NAMING - log_likelihood
+        log_likelihood = float(data.weights @ log_densities)
+        length = self._classes_length(model, memberships) + self.slopes_length(model) + NAMING - log_likelihood
         kinds = kinds if kinds is not None else kinds_of(model, lattice) if self.joins and k > 1 else np.arange(k)
         by_kind = memberships @ np.eye(kinds.max() + 1)[kinds]
         sizes = np.bincount(by_kind.argmax(axis=1), data.weights, by_kind.shape[1])
         entropy = -float(data.weights @ (by_kind * np.log(by_kind + 1e-300)).sum(axis=1))
         complete = log_likelihood + float(data.weights @ np.log(by_kind.max(axis=1)))
         parameters = self.plain.parameters(Size(k)) + traits * int(self.order.is_ordered.sum()) - math.comb(traits, 2)
+        parameters -= 0 if model.shifts is None else (k - 1) * self.spared_by_shifts
         scores = FitScores(
             {WITH_TRAITS: length, **likelihood_scores(log_likelihood, complete, parameters, n)},
             log_likelihood, parameters, int(np.count_nonzero(sizes)),
@@ -127,6 +134,36 @@ class Traits:
         size = Size(len(sizes), counted(traits, "trait"))
         fit = TraitFit(size, TraitModel(model, kinds), found.loss, posterior(rows.log_joint)[0], rows.means)
         return Candidate(size, fit, scores, found.converged)
+
+    @property
+    def spared_by_shifts(self) -> int:
+        """The parameters that a class needs fewer, if it has one shift for each ordered item."""
+        return int((self.order.levels - 2)[self.order.is_ordered].sum())
+
+    def _classes_length(self, model: Graded, memberships: Floats) -> float:
+        data, width = self.plain.data, model.logits.shape[1]
+        expected = memberships * data.weights[:, None]
+        counts = count_answers(data.cells, expected, width)
+        labels = log_complexity(float(round(self.plain.n)), float(len(counts)))
+        if model.shifts is None:
+            # What dnml-soft adds to minus the log-likelihood, for classes of these sizes and as uncertain as these.
+            certain, variances = (
+                dnml_terms(counts, data.bounds),
+                count_answers(data.cells, expected * (1 - memberships), width),
+            )
+            return (
+                labels + sum(dnml_terms(counts, data.bounds, variances).values()) - certain["fit"] - certain["labels"]
+            )
+        answered, is_ordered = np.add.reduceat(counts, data.bounds[:-1], axis=1), self.order.is_ordered
+        tables = zip(answered.T, self.order.levels.astype(float), is_ordered, strict=True)
+        answers = sum(
+            log_complexity(float(round(size)), levels) for sizes, levels, is_shared in tables
+            for size in ([sizes.sum()] if is_shared else sizes)
+        )  # fmt: skip
+        # The shifts' mean is in the shared logits already.
+        precision = SHIFT_SPREAD**2 * answered * model.information
+        widths = np.log1p(precision).sum() - np.log1p(precision.mean(axis=0)).sum()
+        return labels + answers + float(widths + np.square(model.shifts / SHIFT_SPREAD).sum()) / 2
 
     def slopes_length(self, model: Graded) -> float:
         """Each slope under its prior, to the precision that the answers allow. Turning the traits costs nothing."""
