@@ -96,6 +96,8 @@ class Explored(Generic[T]):
     """The time limit cut the exploration short."""
     beside: Sequence[Candidate[T]] = ()
     """Variants that are drawn for comparison, and never chosen."""
+    choices: Mapping[str, int] = field(default_factory=dict)
+    """What a criterion would choose if it were asked for, where it would then see other candidates than these."""
 
 
 class Family(ABC, Generic[T]):
@@ -107,7 +109,10 @@ class Family(ABC, Generic[T]):
     variants: Sequence[str] = ()
     """The forms of model, if they have an order of their own."""
     supports: frozenset[str] = frozenset()
-    """Of "folds", "resamples", "starts", "scheduler" and "time_limit", the settings that it follows."""
+    """Of "folds", "resamples", "starts", "scheduler" and "time_limit", the settings that it follows.
+
+    One that does not follow the time limit is abandoned when that passes.
+    """
     resample_stream: tuple[int, ...] = ()
     """Sets the seeds of resamples apart from those of `explore`."""
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from dnml.arrays import Floats, Ints
 from dnml.errors import InputError, counted, no_effect
-from dnml.families.classes.checks import by_answer, dependence, estimate_sheet, with_bootstrap_test
+from dnml.families.classes.checks import by_answer, dependence, estimate_sheet, require_bootstrap, with_bootstrap_test
 from dnml.families.classes.continuum import FittedItems, comparison, trait_description, verdict_ending
 from dnml.families.classes.fitted import FittedClasses
 from dnml.families.classes.model.kinds import TraitModel
@@ -42,9 +42,9 @@ from dnml.search.settings import Settings
 _MOST_WHOLE_CODES = 30
 _SHARED = {"id", *(field.name for field in fields(MixtureOptions))}
 _METHODS = (
-    "We fitted latent class models to the answers of {rows:,.0f} respondents to {items}, by EM from many starts and from splits and merges "
-    "of neighbouring fits. Blank answers were taken as missing at random. The criterion dnml is the decomposed "
-    "normalized maximum likelihood code length (Yamanishi et al. 2019) with exact multinomial complexities "
+    "We fitted latent class models to {items} of {rows:,.0f} respondents, by EM from many starts and from splits "
+    "and merges of neighbouring fits. Blank answers were taken as missing at random. The criterion dnml is the "
+    "decomposed normalized maximum likelihood code length (Yamanishi et al. 2019) with exact multinomial complexities "
     "(Kontkanen and Myllym\u00e4ki 2007); dnml-soft, an extension in the dnml software, averages it over "
     "uncertain class labels."
 )
@@ -120,6 +120,7 @@ class Classes(MixtureSpec):
         obstacles = {
             "plain classes were asked for": asked == 0,
             "the bootstrap test is for plain classes": self.options.blrt is not None,
+            "--select-variables chooses among plain classes": is_needed and self.options.select_variables,
             "the table is too large to hold in memory": isinstance(table, Sampled),
             f"the items have over {MOST_ANSWERS:,} answers in all": len(order.steps) > MOST_ANSWERS,
         }
@@ -134,9 +135,11 @@ class Classes(MixtureSpec):
             raise InputError(f"The traits cannot be fitted, since {reason}.{advice}")
         return None, [f"No continuum was tried, since {reason}.{advice}"] * (len(order.levels) > 2)
 
+    def require_testable(self, weights: Weights) -> None:
+        if self.options.blrt is not None:
+            require_bootstrap(self.options.blrt, weights)
+
     def tested(self, fitted: Fitted, weights: Weights, settings: Settings) -> Fitted:
-        if self.options.blrt is not None and not weights.are_counts:
-            raise InputError("The bootstrap test is not valid under sampling weights. Leave --blrt out.")
         assert isinstance(fitted, FittedItems)
         fitted = replace(fitted, respondents=round(fitted.family.n)) if weights.are_counts else fitted
         return fitted if self.options.blrt is None else with_bootstrap_test(fitted, self.options.blrt, settings)

@@ -67,8 +67,8 @@ def verdict_ending(fitted: FittedItems) -> str:
         if k == 1 or not rival or (saved := fitted.saving(rival)) < -PLAUSIBLE_NATS:
             return ""
         if saved > NAMING:
-            return f"of those asked for, but a continuum fits better, by {saved:,.0f} nats"
-        return f"but a continuum fits as well, within {max(1, abs(saved)):.0f} nats"
+            return f", of the numbers asked for; but a continuum fits better, by {saved:,.0f} nats"
+        return f", but a continuum fits as well, within {max(1, abs(saved)):.0f} nats"
     if not (fitted.plain and fitted.chosen):
         return f"with {traits}" + (": a continuum" if k == 1 else " inside them")
     what = f"with {traits}: a continuum, on which people differ by degree and not in kind"
@@ -88,7 +88,7 @@ def comparison(fitted: FittedItems) -> Description:
     everyone = sorted([*fitted.tried, *filter(None, [plain])], key=_length)
     rows: list[list[Cell]] = [
         [
-            *((c.size.k, 0, c.size.k, "") if c is plain else (c.size.k, c.fit.traits, c.fit.classes, _thresholds(c.fit))),
+            c.size.k, *((0, c.size.k, "") if c is plain else (c.fit.traits, c.fit.classes, _thresholds(c.fit))),
             c.scored.log_likelihood, c.scored.parameters, _length(c), c.score("bic"),
         ]
         for c in everyone

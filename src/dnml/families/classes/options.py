@@ -13,7 +13,7 @@ class ClassOptions(MixtureOptions):
         None, "Continuous traits inside the classes, from 0 (plain classes) to 3. By default the code length chooses."
     )
     ordinal: Names = option(
-        None, "Answers from lowest to highest, where their order is not recognised; or items whose answers sort in order.",
+        None, "Answers from lowest to highest, if that is not recognised; or items whose answers sort in order.",
         syntax="Such as low,fair,top or q1:q9. Alone, it means all items.", may_be_bare=True,
     )  # fmt: skip
     blrt: int | None = option(None, "Add the bootstrap likelihood-ratio test, with this many replicates (say 100).")

@@ -27,7 +27,7 @@ class Ordering(NamedTuple):
 
 
 def ordering_of(columns: Sequence[Column], keys: Sequence[Sequence[str]], ordinal: Names | bool) -> Ordering:
-    """`ordinal` lists answers from lowest to highest, or items whose answers sort in order; True stands for all items."""
+    """`ordinal` lists answers from lowest to highest, or items whose answers sort in order. True is all items."""
     entries = (
         [] if isinstance(ordinal, bool | None) else [ordinal] if isinstance(ordinal, str) else list(map(str, ordinal))
     )

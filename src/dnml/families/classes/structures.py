@@ -133,9 +133,11 @@ class _Search:
         if (winner := best(leaders, WITH_TRAITS)) and shortest < plain_length and self._traits.spared_by_shifts:
             # On few rows, a trait can stand in for classes merely because it has fewer parameters. Shifts have as few.
             spared = self._traits.spared_by_shifts * math.log(self._traits.plain.n) / 2
+            # They may take the place of the winner's traits, but not of any that lie beyond the most that are fitted.
+            room = winner.size.k + winner.fit.traits + (winner.fit.traits < MOST_TRAITS)
             for leader in leaders[: max(1, winner.fit.traits - 1)]:
                 if leader.score(WITH_TRAITS) - spared * max(1, leader.fit.classes - 1) < shortest:
-                    self.over_classes(leader.fit.traits, MOST_CLASSES, is_shifted=True)
+                    self.over_classes(leader.fit.traits, room - leader.fit.traits, is_shifted=True)
 
     def over_classes(self, traits: int, most: int, is_exhaustive: bool = False, is_shifted: bool = False) -> Found:
         """One more at a time, for as long as that shortens the code and adds kinds. Returns the best."""

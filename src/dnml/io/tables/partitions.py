@@ -1,10 +1,12 @@
 """Tables that may be larger than memory: Parquet files or folders, and Dask data frames."""
 
+import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import numpy as np
 import polars as pl
@@ -22,6 +24,7 @@ MOST_CELLS_IN_MEMORY = 30_000_000
 SAMPLE_CELLS = 2_000_000
 LEAST_SAMPLE_ROWS = 10_000
 PART_CELLS = 2_500_000
+_NO_KEY = "__HIVE_DEFAULT_PARTITION__"
 
 
 @dataclass(frozen=True)
@@ -32,14 +35,19 @@ class Partitions:
     rows: int
     width: int
     spelling: Spelling
+    index: Sequence[str] = ()
+    """The columns in which pandas keeps the names of the rows."""
 
     def part(self, number: int) -> Table:
-        return with_own_codes(table_from(self.loaders[number](), f"part {number + 1} of {self.name}", self.spelling))
+        return with_own_codes(self._table(self.loaders[number](), f"part {number + 1} of {self.name}"))
 
     def table(self) -> Table:
-        return table_from(
-            pl.concat([load() for load in self.loaders], how="vertical_relaxed"), self.name, self.spelling
-        )
+        return self._table(pl.concat([load() for load in self.loaders], how="vertical_relaxed"), self.name)
+
+    def _table(self, frame: pl.DataFrame, name: str) -> Table:
+        table = table_from(frame, name, self.spelling)
+        columns = [replace(column, level="index") if column.name in self.index else column for column in table.columns]
+        return replace(table, columns=columns)
 
     def table_or_sample(self) -> Table:
         """All of it if it is small. Otherwise a fixed random sample, with every category, as a `Sampled`."""
@@ -59,7 +67,7 @@ class Partitions:
                     known.update(cells[firsts].to_list())
                     kept[np.array(new if len(known) <= MOST_CATEGORIES else [], int)] = True
             samples.append(frame.filter(kept))
-        sample = table_from(pl.concat(samples, how="vertical_relaxed"), self.name, self.spelling)
+        sample = self._table(pl.concat(samples, how="vertical_relaxed"), self.name)
         return Sampled(
             self.name, sample.columns, [f"Read {size}, in {counted(len(self.loaders), 'part')}."], whole=self
         )
@@ -87,14 +95,26 @@ def parquet_partitions(path: Path, spelling: Spelling) -> Partitions:
         except (pl.exceptions.PolarsError, OSError) as error:
             reason = str(error).splitlines()[0]
             raise InputError(f"{file} is not a Parquet table ({reason}). Check the name, or save it again.") from None
-        if sorted(own) != sorted(names := names or own):
+        # A partitioned table keeps some of its columns in the names of its folders.
+        folders = (part.partition("=") for part in file.relative_to(path).parts[:-1])
+        keys = {unquote(key): unquote(value) for key, equals, value in folders if equals and key not in own}
+        if sorted([*own, *keys]) != sorted(names := names or [*own, *keys]):
             raise InputError(f"{file} does not have the columns of {files[0]}. Keep one table to a folder.")
         step = max(1, PART_CELLS // max(1, len(names)))
-        loaders += [partial(_slice, file.resolve(), names, first, step) for first in range(0, height, step)]
+        loaders += [partial(_slice, file.resolve(), names, keys, first, step) for first in range(0, height, step)]
         rows += height
     if not rows:
         raise InputError(f"{path} has no rows of data.")
-    return Partitions(path.name, loaders, rows, len(names or ()), spelling)
+    return Partitions(path.name, loaders, rows, len(names or ()), spelling, _pandas_index(files[0]))
+
+
+def _pandas_index(file: Path) -> list[str]:
+    try:
+        with file.open("rb") as stream:
+            listed = json.loads(pl.read_parquet_metadata(stream).get("pandas", "{}"))["index_columns"]
+    except (ValueError, LookupError, TypeError):
+        return []
+    return [name for name in listed if isinstance(name, str)]
 
 
 def is_dask_frame(data: Any) -> bool:
@@ -111,11 +131,13 @@ def _scan(file: Path) -> pl.LazyFrame:
     return pl.scan_parquet(file, glob=False, hive_partitioning=False)
 
 
-def _slice(file: Path, names: list[str], first: int, count: int) -> pl.DataFrame:
+def _slice(file: Path, names: list[str], keys: dict[str, str], first: int, count: int) -> pl.DataFrame:
     try:
         frame = _scan(file).slice(first, count).collect()
     except (pl.exceptions.PolarsError, OSError) as error:
         raise InputError(f"{file} cannot be read ({str(error).splitlines()[0]}). Save it again.") from None
+    named = [pl.lit(None if value == _NO_KEY else value, pl.String).alias(key) for key, value in keys.items()]
+    frame = frame.with_columns(named)
     return pl.DataFrame([plain_cells(frame[name]) for name in names])
 
 
