@@ -162,7 +162,8 @@ def speed(bench):
         rows.append((name, f"{factor}x, no worse", measured, seconds >= factor * ours and lead.min() > -0.05))
     return "\n\n".join([
         "## Latent classes: speed and memory",
-        f"House votes, plain classes, K = 1..8, {STARTS} random starts each. dnml takes {ours:.2f} s ({alone:.2f} s on one thread), "
+        f"House votes, plain classes, K = 1..8, {STARTS} random starts each. dnml takes {ours:.2f} s "
+        f"({alone:.2f} s on one thread), "
         "with its splits and merges, all criteria and the description of the fit. The peers use one thread.",
         targets(*rows, scaling_target("LatentClassModel", "make_classes")),
     ])  # fmt: skip

@@ -133,10 +133,10 @@ def questionnaires(bench):
         samples.append((f"bfi, {draws} samples of {n:,} rows", "5 or 6", measured, set(counts) <= {5, 6}))
     return "\n\n".join([
         "## Rank: major factors of questionnaires",
-        "Benefit on `make_questionnaire`, 36 trials a row: 200 to 2,000 rows, 1 to 6 major factors of 4 to 8 items that "
-        "correlate by 0.2 to 0.5, and cross-loadings of standard deviation 0.07. In the last row the first minor factor "
-        "has loadings of about 0.24. The model was designed on other draws of this generator and of bfi, so neither is "
-        "an independent test.",
+        "Benefit on `make_questionnaire`, 36 trials a row: 200 to 2,000 rows, 1 to 6 major factors of 4 to 8 items "
+        "that correlate by 0.2 to 0.5, and cross-loadings of standard deviation 0.07. In the last row the first minor "
+        "factor has loadings of about 0.24. The model was designed on other draws of this generator and of bfi, so "
+        "neither is an independent test.",
         markdown_table(["minor share", "decay", "dnml", "`spectral`", "parallel analysis"], rows),
         targets(
             ("mean benefit", "0.90", f"{ours:.2f}", ours >= 0.9),

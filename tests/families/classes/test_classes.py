@@ -33,7 +33,7 @@ def fit(X, k=None, **parameters):
 )
 def test_log_likelihoods_of_the_polca_manual(name, items, published):
     frame = pd.read_csv(real_data(f"categorical/{name}.csv")).iloc[:, :items].dropna()
-    found = {row.k: row.log_likelihood for row in fit(frame, list(published)).selection_.table}
+    found = {row.k: row.log_likelihood for row in fit(frame, list(published), traits=0).selection_.table}
     assert found == pytest.approx(published, abs=0.01)
 
 
@@ -98,7 +98,7 @@ def test_a_large_sample_of_a_wrong_model_names_the_edge_and_the_dependent_items(
     answers, _ = make_classes(5000, 6, 2, concentration=2)
     answers[:, 1] = np.where(np.arange(5000) % 3, answers[:, 0], answers[:, 1])
     answers[:, 5] = np.where(np.arange(5000) % 2, answers[:, 4], answers[:, 5])
-    selection = fit(answers, range(1, 3)).selection_
+    selection = fit(answers, range(1, 3), traits=0).selection_
     assert any("edge of the range" in note for note in selection.notes)
     assert ["x4", "x5"] in selection.keys["dependent_pairs"]
     assert fit(X, 3).selection_.keys["dependent_pairs"] == []

@@ -158,7 +158,7 @@ def test_covariates_have_intervals_a_reference_and_a_warning():
     assert (second.low[0], second.high[0]) == pytest.approx((1 / first.high[1], 1 / first.low[1]), rel=1e-3)
     separated = dnml.LatentClassModel(3, covariates="site", ignore="age").fit(frame).selection_
     assert any(note.startswith("Separation") for note in separated.notes)
-    assert all((row["odds_ratio"] or 0) < 1e4 for row in separated.keys["covariates"])
+    assert max(separated.keys["covariates"], key=lambda row: row["standard_error"])["odds_ratio"] is None
 
 
 def test_whole_weights_are_counts_only_in_a_table_of_patterns(scale):

@@ -3,7 +3,6 @@ import pandas as pd
 import pytest
 from numpy.random import default_rng
 from scipy import optimize, stats
-from statsmodels.multivariate.factor_rotation import rotate_factors
 from support import answer, refusal
 
 import dnml
@@ -37,12 +36,13 @@ def test_a_faint_run_that_fades_into_the_noise_is_minor():
 
 def test_oblique_rotations():
     plain, oblimin, promax = (dnml.PCA(rotation=name).fit(ITEMS) for name in ("none", "oblimin", "promax"))
-    theirs = rotate_factors(plain.loadings_.T, "quartimin")[0]
-    assert np.sort(np.abs(oblimin.loadings_.T)) == pytest.approx(np.sort(np.abs(theirs)), abs=2e-3)
     for model in (oblimin, promax):
         common = model.loadings_.T @ model.factor_correlations_ @ model.loadings_
         assert common == pytest.approx(plain.loadings_.T @ plain.loadings_)
         assert model.factor_correlations_ == pytest.approx(0.5 + np.eye(3) / 2, abs=0.12)
+    peer = pytest.importorskip("statsmodels.multivariate.factor_rotation")
+    theirs = peer.rotate_factors(plain.loadings_.T, "quartimin")[0]
+    assert np.sort(np.abs(oblimin.loadings_.T)) == pytest.approx(np.sort(np.abs(theirs)), abs=2e-3)
 
 
 def test_a_polychoric_correlation_is_the_likeliest():
@@ -61,7 +61,7 @@ def test_a_polychoric_correlation_is_the_likeliest():
 
 
 def test_polychoric_loadings_are_those_of_the_measurements():
-    latent = make_questionnaire(3000, 2, 5, minor_share=0, categories=None)
+    latent = make_questionnaire(8000, 2, 5, minor_share=0, categories=None)
     model = dnml.PCA(correlations="polychoric").fit(latent > np.linspace(-1, 1, 10))
     assert model.n_components_ == 2
     assert model.loadings_.max(axis=0) == pytest.approx(dnml.PCA().fit(latent).loadings_.max(axis=0), abs=0.07)
@@ -69,8 +69,9 @@ def test_polychoric_loadings_are_those_of_the_measurements():
 
 def test_weights():
     counts = default_rng(0).integers(0, 4, 600)
-    repeated = dnml.PCA(3).fit(ITEMS.loc[ITEMS.index.repeat(counts)])
-    assert dnml.PCA(3).fit(ITEMS, sample_weight=counts).loadings_ == pytest.approx(repeated.loadings_)
+    repeated = dnml.PCA(3, noise="unequal").fit(ITEMS.loc[ITEMS.index.repeat(counts)])
+    counted = dnml.PCA(3, noise="unequal").fit(ITEMS, sample_weight=counts)
+    assert counted.loadings_ == pytest.approx(repeated.loadings_)
     sampled = dnml.PCA(3, weights="w").fit(ITEMS.assign(w=counts / 7))
     assert sampled.loadings_ == pytest.approx(repeated.loadings_, abs=0.02)
     assert sampled.mean_ == pytest.approx(repeated.mean_)
@@ -80,7 +81,9 @@ def test_weights():
 def test_a_correlation_matrix_gives_the_answer_of_its_rows(tmp_path, is_triangle):
     ITEMS.corr().where(np.tri(12, dtype=bool) | (not is_triangle)).to_csv(file := tmp_path / "r.csv")
     result = answer("rank", file, "--n", 600, "--out", tmp_path / "out")
-    assert pytest.approx(dnml.PCA().fit(ITEMS).loadings_, abs=0.02) == np.array(list(result["loadings"].values())).T
+    assert (
+        pytest.approx(dnml.PCA(noise="unequal").fit(ITEMS).loadings_) == np.array(list(result["loadings"].values())).T
+    )
     assert "--n" in refusal("rank", file)
     assert "above the number of variables" in refusal("rank", file, "--n", 5)
 

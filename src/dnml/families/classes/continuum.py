@@ -146,7 +146,8 @@ def trait_description(fitted: FittedItems, model: TraitModel, names: Sequence[Se
         notes.append("At most 3 traits are fitted, and there may be more. `dnml rank` counts them.")
     keys = {name: {items[j]: table[j] for j in ordered} for name, table in (("loadings", loadings), ("slopes", slopes))}
     by_item = {items[j]: [row[2 + fitted.traits :] for row in estimates if row[0] == items[j]] for j in ordered}
-    return Description(exhibits, notes, {**keys, "thresholds": by_item, "components": len(model.kinds)}, methods)
+    parts = {"components": len(model.kinds), "component_classes": model.kinds, "component_shares": graded.shares}
+    return Description(exhibits, notes, {**keys, "thresholds": by_item, **parts}, methods)
 
 
 def _length(candidate: Candidate[Any]) -> float:

@@ -87,7 +87,7 @@ class Ranks(Family[Curves]):
     def _curves(self, settings: Settings) -> Curves:
         values, weights = self.matrix.values, self.weights
         if self.given:
-            return _of_scatter(self.given.scatter(), self.noise)._replace(moments=self.given)
+            return self._of_moments(self.given)
         weights = np.ones(values.shape[0]) if weights is None and self.is_polychoric else weights
         if weights is None:
             return _of_rows(values, self.noise, settings)
@@ -99,7 +99,11 @@ class Ranks(Family[Curves]):
                 f"Weighted and polychoric correlations need more rows than columns. {self.matrix.name} has in effect "
                 f"{moments.rows:,.0f} for each pair of its {values.shape[1]:,} columns. Use fewer columns."
             )
-        return _of_scatter(moments.scatter(), self.noise)._replace(moments=moments)
+        return self._of_moments(moments)
+
+    def _of_moments(self, moments: Moments) -> Curves:
+        """Correlations have no units for equal noise to refer to, unless that is asked for."""
+        return _of_scatter(moments.scatter(), UNEQUAL if self.noise == "auto" else self.noise)._replace(moments=moments)
 
 
 def _of_rows(values: Any, noise: str, settings: Settings) -> Curves:

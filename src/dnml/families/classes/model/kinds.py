@@ -94,7 +94,7 @@ class TraitModel:
         return np.split((by_class @ self._joins / self.shares).T, self.graded.bounds[1:-1] - 1, axis=1)
 
     def keep(self, groups: Ints) -> Self:
-        classes = np.flatnonzero(np.isin(self.kinds, groups))
+        classes = np.concatenate([np.flatnonzero(self.kinds == group) for group in groups])
         kinds = (self.kinds[classes, None] == groups).argmax(axis=1)
         shifts = None if self.graded.shifts is None else self.graded.shifts[classes]
         return replace(
