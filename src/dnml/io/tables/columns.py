@@ -1,7 +1,7 @@
 """One column of a table, seen as numbers, as categories or as text."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -40,6 +40,8 @@ class Column:
     """As the file declares it: nominal, ordinal or scale in SPSS, or index for the row names of pandas."""
     marks: "Column | None" = None
     """If it was made from a column of marks and blanks, that column."""
+    order: Sequence[str] = ()
+    """The answers from lowest to highest, if a data frame declares them."""
 
     @cached_property
     def numbers(self) -> Floats:
