@@ -127,7 +127,8 @@ def test_each_kernel_is_compiled_once(fitted):
     modules = [module for name, module in list(sys.modules.items()) if name.startswith("dnml.")]
     kernels = {value for module in modules for value in vars(module).values() if hasattr(value, "kernel_stamp")}
     assert kernels
-    assert {kernel.__name__: kernel.signatures for kernel in kernels if len(kernel.signatures) > 1} == {}
+    built = [own for kernel in kernels for own in (kernel.compiled, kernel.inside_kernels)]
+    assert {own.__name__: own.signatures for own in built if len(own.signatures) > 1} == {}
 
 
 def test_assigning_reports_skipped_lines(fitted, tmp_path):

@@ -5,7 +5,7 @@ import warnings
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, cached_property, update_wrapper
 from pathlib import Path
 from types import ModuleType
 from typing import Any, ParamSpec, TypeVar, cast
@@ -13,6 +13,9 @@ from typing import Any, ParamSpec, TypeVar, cast
 import numba
 import numpy as np
 from numba.core import event
+from numba.extending import typeof_impl
+
+from dnml.numerics.linking import Translator
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -22,8 +25,43 @@ R = TypeVar("R")
 # first, and a first run rounds differently from the next.
 _OPTIONS: dict[str, Any] = {
     "nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract"}, "forceinline": True,
+    "no_cfunc_wrapper": True,
 }  # fmt: skip
+_LINKED: dict[str, Any] = {"pipeline_class": Translator, "no_cpython_wrapper": True}
 _SIMD = str(Path(__file__).with_name("simd.py"))
+
+
+class Kernel:
+    """A call from Python gets machine code. A call from another kernel gets code to link."""
+
+    __qualname__: str
+
+    def __init__(self, function: Callable[..., Any], stamp: int) -> None:
+        update_wrapper(self, function)
+        self.kernel_stamp = stamp
+        function.__qualname__ += f"_{stamp:08x}"
+        try:
+            self.compiled = numba.njit(cache=True, **_OPTIONS)(function)
+        except RuntimeError:
+            warnings.warn(
+                "dnml has no writable folder for compiled code and will compile on every run. "
+                "Set NUMBA_CACHE_DIR to a folder that you can write to.",
+                stacklevel=1,
+            )
+            self.compiled = numba.njit(**_OPTIONS)(function)
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self.compiled(*arguments)
+
+    def __reduce__(self) -> str:
+        return self.__qualname__
+
+    @cached_property
+    def inside_kernels(self) -> Any:
+        return numba.njit(**_OPTIONS, **_LINKED)(self.compiled.py_func)
+
+
+typeof_impl.register(Kernel)(lambda value, context: typeof_impl(value.inside_kernels, context))
 
 
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
@@ -37,19 +75,7 @@ def kernel(function: Callable[P, R]) -> Callable[P, R]:
             value = tuple(vars(value).get(used) for used in re.findall(rf"{re.escape(name)}\.([A-Za-z]\w*)", source))
         if not name.startswith("__"):
             stamp = zlib.crc32(_frozen_in(value), stamp)
-    function.__qualname__ += f"_{stamp:08x}"
-    compiled: Any
-    try:
-        compiled = numba.njit(cache=True, **_OPTIONS)(function)
-    except RuntimeError:
-        warnings.warn(
-            "dnml has no writable folder for compiled code and will compile on every run. "
-            "Set NUMBA_CACHE_DIR to a folder that you can write to.",
-            stacklevel=1,
-        )
-        compiled = numba.njit(**_OPTIONS)(function)
-    compiled.kernel_stamp = stamp
-    return cast(Callable[P, R], compiled)
+    return cast(Callable[P, R], Kernel(function, stamp))
 
 
 @contextmanager

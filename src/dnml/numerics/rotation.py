@@ -10,7 +10,7 @@ from dnml.arrays import Floats
 def rotated(loadings: Floats, rotation: str) -> tuple[Floats, Floats]:
     """The pattern, strongest factor first, and the factors' correlations."""
     turn = oriented_turn(loadings, rotation)
-    return turn @ loadings, np.linalg.inv(turn @ turn.T)
+    return turn @ loadings, np.linalg.inv(turn @ turn.T).astype(float)
 
 
 def oriented_turn(loadings: Floats, rotation: str) -> Floats:

@@ -123,10 +123,10 @@ def test_samples_follow_the_fitted_components():
 
 def test_text_among_numbers_and_binary_tables_are_refused_with_the_remedy(tmp_path):
     rows = X.tolist()
-    rows[4][1] = "<0.05"
+    rows[4][1] = "haemolysed"
     message = refusal("clusters", write_csv(tmp_path / "x.csv", "abc", rows))
-    assert all(part in message for part in ("'b'", "'<0.05'", "row 5", "--missing"))
-    assert answer("clusters", tmp_path / "x.csv", "--missing", "<0.05")["k"] == 3
+    assert all(part in message for part in ("'b'", "'haemolysed'", "row 5", "--missing"))
+    assert answer("clusters", tmp_path / "x.csv", "--missing", "haemolysed")["k"] == 3
     assert "dnml classes" in refusal("clusters", write_csv(tmp_path / "x.csv", "abc", (X > 0).astype(int)))
 
 

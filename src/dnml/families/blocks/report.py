@@ -95,19 +95,20 @@ def matrix_exhibits(
     sources, targets = sources[:_PIXELS], targets[:_PIXELS]
     shown = cells[np.ix_(sources, targets)]
     # Among many blocks, a few small and dense ones would leave all other cells white.
-    drawn = (
+    values, scale = (
         (np.sign(shown) * np.sqrt(np.abs(shown)), f"square root of {meaning}")
         if len(cells) > _MANY
         else (shown, meaning)
     )
     picture = Heatmap(
-        name, title, *drawn, list(map(str, sources)), list(map(str, targets)), "to block", "from block", caption,
-        is_signed=bool((shown < 0).any()),
+        name, title, values, scale, list(map(str, sources)), list(map(str, targets)), "to block", "from block",
+        caption, is_signed=bool((shown < 0).any()),
     )  # fmt: skip
     if len(cells) > _MOST_TABULATED:
         return [picture]
     rows: list[list[Cell]] = [
-        [block, *row] for block, row in zip(sources, np.where(np.isnan(shown), None, shown).tolist(), strict=True)
+        [block, *(None if np.isnan(cell) else cell for cell in row)]
+        for block, row in zip(sources, shown.tolist(), strict=True)
     ]
     caption, header = f"From the row's block to the column's: {meaning}.", ["block", *map(str, targets)]
     return [picture, ReportTable(name, f"{title}, in numbers", header, rows, caption, ".3g", len(targets) <= 12)]

@@ -12,7 +12,7 @@ from dnml.families.classes.model.traits import NAMING, WITH_TRAITS, TraitFit
 from dnml.families.classes.ordering import Ordering
 from dnml.mixture.spec import Description, Fitted
 from dnml.report.certainty import PLAUSIBLE_NATS
-from dnml.report.exhibits import Cell, Heatmap, ReportTable
+from dnml.report.exhibits import Cell, Exhibit, Heatmap, ReportTable
 from dnml.search.contract import Candidate, best
 
 _METHODS = (
@@ -53,7 +53,8 @@ class FittedItems(Fitted):
 
     @property
     def chosen(self) -> Candidate[TraitFit] | None:
-        return next((each for each in self.tried if each.fit is self.outcome.fit), None)
+        reported: object = self.outcome.fit
+        return next((each for each in self.tried if each.fit is reported), None)
 
     @property
     def continuum(self) -> Candidate[TraitFit] | None:
@@ -124,7 +125,7 @@ def trait_description(fitted: FittedItems, model: TraitModel, names: Sequence[Se
     is_joined = len(model.kinds) > len(model.shares)
     owners = [f"threshold, class {kind}" + f", component {c}" * is_joined for c, kind in enumerate(model.kinds)]
     law = "The log-odds of this answer or a lower one is the threshold, less each slope times its trait."
-    exhibits = [
+    exhibits: list[Exhibit] = [
         Heatmap("loadings", "Loadings", loadings[ordered], "loading", wording, traits, caption=caption, is_signed=True),
         ReportTable("loadings", "Loadings", ["item", *traits], rows, caption, ".2f"),
         ReportTable(

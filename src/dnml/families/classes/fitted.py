@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from dnml.arrays import Floats
 from dnml.families.classes.model.kinds import TraitModel
 from dnml.io.tables.choosing import matching_columns
 from dnml.io.tables.columns import Column
@@ -42,7 +43,7 @@ class FittedClasses(TableMixture):
         assignment = super().assignment(encoded, memberships, ids)
         if not memberships.traits:
             return assignment
-        (means, covariances), scores = memberships.traits, {}
+        (means, covariances), scores = memberships.traits, dict[str, Floats]()
         for t, own in enumerate(means.T):
             scores |= {f"trait_{t}": own, f"error_{t}": np.sqrt(covariances[:, t, t].clip(0))}
         scores = {name: np.where(encoded.usable, values.round(6), np.nan) for name, values in scores.items()}

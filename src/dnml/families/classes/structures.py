@@ -71,8 +71,10 @@ class Structures(Family[Any]):
         has_won = winner and rival and winner.score(WITH_TRAITS) < rival.score(_PLAIN)
         if not has_won and settings.criterion == "auto":
             return replace(plain, is_partial=is_partial)
-        rescored = [each.with_scores({WITH_TRAITS: each.score(_PLAIN)}) for each in plain.candidates]
-        return replace(plain, candidates=[*rescored, *_one_per_size(search.allowed())], is_partial=is_partial)
+        rescored: list[Candidate[Any]] = [
+            each.with_scores({WITH_TRAITS: each.score(_PLAIN)}) for each in plain.candidates
+        ]
+        return replace(plain, candidates=rescored + _one_per_size(search.allowed()), is_partial=is_partial)
 
     def decide(self, winners: Mapping[str, Any]) -> tuple[str, str]:
         return (WITH_TRAITS, "") if WITH_TRAITS in winners else self.plain.decide(winners)

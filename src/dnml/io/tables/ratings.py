@@ -92,10 +92,10 @@ def _places(column: Column, declared: Sequence[str]) -> Scale | None:
     readers: list[Callable[[Sequence[str]], Sequence[float] | None]] = [
         lambda words: _on_ladder(words, [fold(word).removesuffix(".") for word in column.order]),
         lambda _: _numbered(column),
-        *(lambda words, ladder=ladder: _on_ladder(words, ladder) for ladder in _LADDERS),  # type: ignore[misc]
+        *(lambda words, ladder=ladder: _on_ladder(words, ladder) for ladder in _LADDERS),
         _by_strength,
     ]
-    found = next((places for read in readers if (places := read(words)) and len(set(places)) == len(words)), None)
+    found = next((steps for read in readers if (steps := read(words)) and len(set(steps)) == len(words)), None)
     return dict(zip(answers, found, strict=True)) if found and len(found) > 1 else None
 
 

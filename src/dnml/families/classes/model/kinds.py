@@ -85,7 +85,7 @@ class TraitModel:
 
     @property
     def shares(self) -> Floats:
-        return np.bincount(self.kinds, self.graded.shares)
+        return np.bincount(self.kinds, self.graded.shares).astype(float)
 
     @cached_property
     def probabilities(self) -> list[Floats]:

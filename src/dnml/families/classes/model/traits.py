@@ -176,7 +176,7 @@ class Traits:
     def _answered(self) -> Floats:
         data = self.plain.data
         counts = count_answers(data.cells, data.weights[:, None], int(data.bounds[-1]))[0, 1:]
-        return np.bincount(self.order.items, counts * (self.order.steps >= 0))
+        return np.bincount(self.order.items, counts * (self.order.steps >= 0)).astype(float)
 
     @cached_property
     def _scores(self) -> Floats:

@@ -28,7 +28,7 @@ def rounded_totals(values: Floats) -> list[int]:
     for j in sorted(suspects.tolist(), key=lambda j: (-variety[j], -j)):
         others = np.setdiff1d(np.arange(len(units)), [j, *found])
         pools = [others[variety[others] <= variety[others].min() + 2], others] if len(others) > 1 else []
-        if any(_is_total(rows, j, pool, correlations, spreads, units) for pool in pools):
+        if any(_is_total(rows, j, pool, np.asarray(correlations), spreads, units) for pool in pools):
             found.append(j)
     return sorted(found)
 

@@ -70,7 +70,7 @@ def expected_counts(cells: Codes, weights: Floats, logs: Floats, stop: Stop) -> 
     """One E-step for many groups, of which a row belongs to few. The counts are laid out as `logs`."""
     groups, table = logs.shape[1], padded(logs, float)
     table[-1, groups:] = -np.inf
-    counts, shares, lines = zeros(*logs.shape, float), zeros(BLOCK, groups, float), np.zeros((3, BLOCK))
+    counts, shares, lines = zeros(len(logs), groups, float), zeros(BLOCK, groups, float), np.zeros((3, BLOCK))
     log_likelihood = _expect(cells, weights, table, groups, 1e-6 * weights.min(), stop, counts, shares, lines)
     return counts[:, :groups], log_likelihood
 

@@ -61,9 +61,9 @@ def from_labels(points: Points, form: Form, labels: Codes, k: int, passes: int, 
 def log_joint(blocks: RowBlocks, state: Floats, whiteners: Floats, offsets: Floats) -> Floats:
     """ln p(row, cluster) of new rows, as (rows, clusters), in standardised units."""
     joint = np.empty((blocks.rows, len(state)))
-    expect(
-        blocks.x, blocks.weights, blocks.has_blank, state, whiteners, offsets,
-        SCORE, _NO_LABELS, joint, np.empty_like(state), np.empty(TOTALS), never_stop(),
+    _iterate(
+        *blocks, 1.0, offsets, 0, 0, state, 0, 0.0,
+        SCORE, _NO_LABELS, joint, whiteners, offsets, np.empty_like(state), np.empty(TOTALS), never_stop(),
     )  # fmt: skip
     return joint
 
@@ -75,6 +75,7 @@ def _iterate(
     mode: int, labels: Codes, out: Floats, whiteners: Floats, offsets: Floats, image: Floats,
     totals: Floats, stop: Stop,
 ) -> int:  # fmt: skip
+    """With no `passes`, the parameters are taken as given. Calling `expect` from Python would build it again."""
     clusters, m, width = whiteners.shape
     pooled, factors, precision = np.empty((m, width)), room_for(m, width), np.empty((m, width))
     log_scales, notes = np.empty(clusters), np.zeros(NOTES)
@@ -85,10 +86,11 @@ def _iterate(
         positive[p] = p < LOG_SCALE or is_variance
     ending, done = GOING, 0
     while ending == GOING:
-        maximise(
-            state, structure, sharing, float(rows), total_weight / typical_weight, floors,
-            whiteners, offsets, log_scales, pooled, factors, precision,
-        )  # fmt: skip
+        if passes:
+            maximise(
+                state, structure, sharing, float(rows), total_weight / typical_weight, floors,
+                whiteners, offsets, log_scales, pooled, factors, precision,
+            )  # fmt: skip
         expect(x, weights, has_blank, state, whiteners, offsets, mode, labels, out, image, totals, stop)
         for k in range(clusters):
             image[k, SHARE] /= total_weight

@@ -1,0 +1,26 @@
+"""A kernel that other kernels call is only translated. It is optimised, and becomes machine code, as part of them.
+
+By itself, numba builds a function again at every level of the calls above it, which takes most of a first run.
+"""
+
+from typing import Any
+
+from numba.core import codegen, compiler
+
+
+class _ForLinking(codegen.JITCodeLibrary):
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._final_module.data_layout
+
+    def _optimize_final_module(self) -> None:
+        self._shared_module = self._final_module.clone()
+        for module, linkage in ((self._shared_module, "linkonce_odr"), (self._final_module, "available_externally")):
+            for function in module.functions:
+                if not function.is_declaration and function.linkage.name in ("external", "linkonce_odr"):
+                    function.linkage = linkage
+
+
+class Translator(compiler.Compiler):
+    def __init__(self, typing: Any, target: Any, library: Any, *rest: Any) -> None:
+        library = _ForLinking(target.codegen(), "kernel")  # type: ignore[no-untyped-call]
+        super().__init__(typing, target, library, *rest)  # type: ignore[no-untyped-call]
