@@ -44,7 +44,7 @@ def analyse_mixture(spec: MixtureSpec, table: Table, weighting: Any, settings: S
         if whole:
             fitted = on_all_rows(spec, fitted, chosen, whole, settings)
             weights = Weights(weights.values * whole.rows / table.rows)
-        model = fitted.model
+        model, doubt = fitted.model, spec.doubt(fitted)
         encoded = model.encode(table)
         memberships = model.memberships(encoded)
         assignment = model.assignment(encoded, memberships, chosen.id and table.column(chosen.id.name))
@@ -76,6 +76,7 @@ def analyse_mixture(spec: MixtureSpec, table: Table, weighting: Any, settings: S
         variant_name=spec.variant_name,
         qualifier=spec.qualifier(fitted),
         reach=spec.reach,
+        doubt=doubt,
         source=table.name,
         reading=[*chosen.account(), *filter(None, [advice, "" if whole else _blanks(spec, chosen)])],
         assignment=None if whole else assignment,

@@ -14,6 +14,7 @@ from dnml.mixture.model.learner import MixtureFit
 from dnml.mixture.options import MixtureOptions
 from dnml.mixture.partitioned import OverAllParts
 from dnml.mixture.weights import Weights
+from dnml.report.certainty import Doubt
 from dnml.report.exhibits import Exhibit
 from dnml.report.levels import Hierarchy
 from dnml.report.summary import Noun
@@ -124,6 +125,9 @@ class MixtureSpec(ABC):
         return table
 
     def hierarchy(self, fitted: Fitted, encoded: Encoded, weights: Floats) -> Hierarchy | None:
+        return None
+
+    def doubt(self, fitted: Fitted) -> Doubt | None:
         return None
 
     def noun(self, fitted: Fitted) -> Noun:

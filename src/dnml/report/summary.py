@@ -10,7 +10,7 @@ import numpy as np
 from dnml.errors import counted
 from dnml.records import stored
 from dnml.report.assignment import Assignment
-from dnml.report.certainty import PLAUSIBLE_NATS, Certainty, certainty_of
+from dnml.report.certainty import PLAUSIBLE_NATS, Certainty, Doubt, certainty_of
 from dnml.report.exhibits import Exhibit, ReportTable
 from dnml.report.fit_exhibits import criteria_chart, fit_sheet, resampling_sheets, terms_chart, variants_chart
 from dnml.report.levels import Hierarchy
@@ -63,13 +63,14 @@ class Summary:
     """The nats by which a larger size may trail and be plausible. Weak groups are missed more often than invented."""
     deviances: Sequence[str] = ("aic", "bic", "ebic", "icl", "sabic", "caic")
     """The criteria that are -2 ln L + penalty. The default is for files that were saved without it."""
+    doubt: Doubt | None = None
     hierarchy: Hierarchy | None = None
     """For a family whose groups nest. The answer is one of its levels."""
 
     @property
     def certainty(self) -> Certainty | None:
         """The runner-up, the margin in nats and the plausible range; None if only one size was fitted."""
-        return certainty_of(self.table, self.criterion, self.k, self.reach, self.deviances)
+        return certainty_of(self.table, self.criterion, self.k, self.reach, self.deviances, self.doubt)
 
     @property
     def verdict(self) -> str:

@@ -10,6 +10,7 @@ import numpy as np
 from dnml.arrays import Flags, Floats, Ints
 from dnml.errors import InputError, counted, listing, unknown
 from dnml.families.clusters.description import Details, describe, hierarchy_of
+from dnml.families.clusters.doubt import doubt_of
 from dnml.families.clusters.fitted import FittedClusters, censored_cells, counts_of, spreads_of
 from dnml.families.clusters.fitting import Rows, Treatment
 from dnml.families.clusters.model.batches import Adjustment
@@ -34,6 +35,7 @@ from dnml.mixture.model.gaussian.forms import CORRELATED, FORMS
 from dnml.mixture.redundancy import redundant_columns
 from dnml.mixture.spec import Description, Fitted, MixtureSpec
 from dnml.mixture.weights import Weights
+from dnml.report.certainty import Doubt
 from dnml.report.levels import Hierarchy
 from dnml.report.summary import Noun
 from dnml.search.select import select
@@ -185,6 +187,9 @@ class Clusters(MixtureSpec):
 
     def hierarchy(self, fitted: Fitted, encoded: Encoded, weights: Floats) -> Hierarchy:
         return hierarchy_of(fitted.details.best, encoded, weights)
+
+    def doubt(self, fitted: Fitted) -> Doubt | None:
+        return doubt_of(fitted.details.best, self.reach)
 
     @property
     def is_plain(self) -> bool:

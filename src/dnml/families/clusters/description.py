@@ -9,8 +9,7 @@ from dnml.errors import counted, listing, no_effect
 from dnml.families.clusters.fitted import FittedClusters
 from dnml.families.clusters.fitting import Attempt, Rows
 from dnml.families.clusters.model.grouped import joined
-from dnml.families.clusters.model.grouping import CLEAR_NATS
-from dnml.families.clusters.model.joining import GAUSSIAN, PLAIN, STRAY, VALLEY, groups_after
+from dnml.families.clusters.model.joining import CLEAR_NATS, GAUSSIAN, PLAIN, STRAY, VALLEY, groups_after
 from dnml.families.clusters.model.profiles import ProfileErrors, profile_errors
 from dnml.families.clusters.model.transform import POWERS
 from dnml.families.clusters.options import ClusterOptions

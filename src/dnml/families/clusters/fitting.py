@@ -16,7 +16,8 @@ from dnml.families.clusters.model.discrete import Discrete
 from dnml.families.clusters.model.extended import ExtendedClusters
 from dnml.families.clusters.model.factors import FactorModel, Subspace, common_factors
 from dnml.families.clusters.model.grouped import GroupedModel
-from dnml.families.clusters.model.grouping import CLEAR_NATS, Grouper
+from dnml.families.clusters.model.grouping import Grouper
+from dnml.families.clusters.model.joining import CLEAR_NATS
 from dnml.families.clusters.model.learner import PUBLISHED, GaussianClusters
 from dnml.families.clusters.model.transform import POWERS, Transform
 from dnml.families.clusters.search import Groups, Outside

@@ -11,8 +11,8 @@ from numpy.random import Generator
 from dnml.arrays import Floats, Ints
 from dnml.families.clusters.model.extended import ExtendedClusters
 from dnml.families.clusters.model.grouped import joined
-from dnml.families.clusters.model.grouping import CLEAR_NATS, Grouper
-from dnml.families.clusters.model.joining import Join, groups_after, least_group
+from dnml.families.clusters.model.grouping import Grouper
+from dnml.families.clusters.model.joining import CLEAR_NATS, Join, groups_after, least_group
 from dnml.families.clusters.model.learner import GaussianClusters
 from dnml.families.clusters.model.streamed import StreamedClusters
 from dnml.mixture.model.criteria import likelihood_scores
@@ -104,6 +104,9 @@ class Groups(Multistart[MixtureFit]):
         """The components behind the answer, given the chosen candidate's fit."""
         if self._components and self.is_joined(fit):
             return self._components
+        return self.tree_of(fit)
+
+    def tree_of(self, fit: MixtureFit) -> Tree:
         return Tree(fit, self._grouper(self.learner, fit))
 
     def groups(self, fit: MixtureFit) -> Ints:
@@ -146,7 +149,7 @@ class Groups(Multistart[MixtureFit]):
         # Categories and counts can tell groups apart where the measurements show no valley.
         is_mixed = isinstance(self.learner, ExtendedClusters) and self.learner.discrete.parameters
         if not (self._components or is_mixed) and (whole := best(shown.values(), SOFT)):
-            self._components = Tree(whole.fit, self._grouper(self.learner, whole.fit))
+            self._components = self.tree_of(whole.fit)
 
     def _standing_for_their_size(self, candidates: Sequence[Candidate[MixtureFit]]) -> dict[int, Candidate[MixtureFit]]:
         """The likeliest fit of the best form, unless another's code is clearly shorter.

@@ -9,7 +9,7 @@ from numpy.random import default_rng
 
 from dnml.arrays import Floats, Ints
 from dnml.families.clusters.model.cloud import cloud_saving, misfit
-from dnml.families.clusters.model.joining import Join, LabelledRows, joins_of
+from dnml.families.clusters.model.joining import CLEAR_NATS, Join, LabelledRows, joins_of
 from dnml.families.clusters.model.learner import GaussianClusters
 from dnml.mixture.model.gaussian.data import SKETCH_COLUMNS
 from dnml.mixture.model.gaussian.forms import FORMS
@@ -18,8 +18,6 @@ from dnml.mixture.model.posterior import posterior
 from dnml.numerics.stop import never_stop
 from dnml.search.contract import Size
 
-CLEAR_NATS = 5.0
-"""Evidence that counts as clear: odds of about 150 to 1."""
 _MOST_CLOUD_ROWS = 2_000
 _SKEW_LEFT = 0.05
 """Nats a row. A power takes out a skew only roughly, and components can save this much on what it leaves."""

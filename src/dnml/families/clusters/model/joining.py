@@ -11,10 +11,13 @@ from dnml.families.clusters.model.cloud import least_tested
 from dnml.families.clusters.model.valleys import Crossing, crossing, parting
 
 STRAY, PLAIN, VALLEY, GAUSSIAN = "stray", "plain", "valley", "gaussian"
+CLEAR_NATS = 5.0
+"""Evidence that counts as clear: odds of about 150 to 1."""
 _NEIGHBOURS = 10
 _ONE_SIDED = 0.1
 """The weight of a neighbour who has nearer ones. Outliers have many such, and should tie nothing together."""
 _LEAST_NATS = 0.01
+_LEAST_ROWS = 3
 
 
 class Join(NamedTuple):
@@ -37,7 +40,7 @@ class LabelledRows(NamedTuple):
 
 def least_group(n: float) -> float:
     """Fewer rows than this are strays: fewer than ten, and under a fiftieth of all. Three are always needed."""
-    return min(max(3.0, min(10.0, n / 50)), n / 10)
+    return min(max(_LEAST_ROWS, min(10.0, n / 50)), n / 10)
 
 
 def groups_after(joins: Sequence[Join], components: int) -> Ints:
@@ -67,7 +70,12 @@ def joins_of(data: LabelledRows, apart_saving: Callable[[Ints], float]) -> list[
     joins = terrain.extended(joined, until_valley=False)
     for place, join in enumerate(joins[len(joined) :], len(joined)):
         groups = groups_after(joins[:place], terrain.count)
-        if join.nats < (saving := min(savings[groups == own].max() for own in (join.kept, join.gone))):
+        saving = min(savings[groups == own].max() for own in (join.kept, join.gone))
+        pair = np.flatnonzero(np.isin(groups, join[:2]) & ~is_stray)
+        # A faint valley understates how far apart two Gaussian groups are.
+        if max(saving, join.nats) < CLEAR_NATS and len(pair) == 2 and is_tested[pair].all():
+            saving = max(saving, apart_saving(pair))
+        if join.nats < saving:
             joins[place] = join._replace(nats=float(saving), reason=GAUSSIAN)
     return joins
 
@@ -130,7 +138,10 @@ class _Terrain:
             for pair in nats:
                 first, second = (groups == own for own in pair)
                 smaller = min(self._rows_in[first].sum(), self._rows_in[second].sum())
-                nats[pair] = min(nats[pair], parting(self._crossed[np.ix_(first, second)].sum() / smaller, smaller))
+                # A heap of equal rows is one point here, whose neighbours cannot but lie outside it.
+                if smaller >= _LEAST_ROWS:
+                    crossed = self._crossed[np.ix_(first, second)].sum()
+                    nats[pair] = min(nats[pair], parting(crossed / smaller, smaller))
             if not (open_pairs := [pair for pair in nats if nats[pair] < 0 or not until_valley]):
                 break
             pair = max(open_pairs, key=mixing.__getitem__)
@@ -151,6 +162,6 @@ class _Terrain:
             rows, weights, labels, _ = self._data
             both = (labels == a) | (labels == b)
             # Neither a thinned sample's weights nor routine repeats add to the evidence.
-            unit = np.median(weights[labels == min(a, b, key=self._sizes.__getitem__)])
+            unit = min(np.median(weights[own]) for own in (labels == min(a, b, key=self._sizes.__getitem__), both))
             self._crossings[a, b] = crossing(rows[both], weights[both] / unit, labels[both] == b)
         return self._crossings[a, b]
