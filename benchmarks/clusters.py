@@ -5,19 +5,14 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import adjusted_rand_score
 
 import dnml
-from benchmarks.harness import benefit, in_fresh_process, markdown_table, targets, timed
+from benchmarks.cluster_groups import groups, mclust
+from benchmarks.harness import in_fresh_process, targets, timed
 from benchmarks.mixtures import against_bic, benefit_curves, plot_curves, scaling_target
-from benchmarks.tables import SECOND_SET, UNSEEN_SET, clusters_suite, r_tables, read_case
+from benchmarks.tables import clusters_suite
 from dnml.datasets import make_clusters
 
-MCLUST = """
-suppressMessages(library(mclust)); given <- commandArgs(TRUE); d <- read.csv(given[1]); set.seed(0)
-seconds <- system.time(fit <- Mclust(d, G = 1:as.integer(given[2]), verbose = FALSE))[["elapsed"]]
-cat(seconds, fit$G, fit$classification)
-"""
 SKLEARN = """
 import sys, time, warnings, numpy, pandas
 from sklearn.mixture import GaussianMixture
@@ -31,54 +26,6 @@ seconds = time.perf_counter() - start
 least = lambda g: (numpy.linalg.eigvalsh(g.covariances_) if g.covariance_type in "full tied" else g.covariances_).min()
 result = [seconds, [g.score(X) * len(X) for g in fits], [bool(least(g) < 2 * g.reg_covar) for g in fits]]
 """
-
-
-def mclust(bench, frame, most=9):
-    """Seconds, K and labels; None if it ran out of time."""
-    with tempfile.TemporaryDirectory() as folder:
-        frame.to_csv(file := Path(folder, "x.csv"), index=False)
-        printed = bench.peer("mclust", MCLUST, file, most, seconds=120)
-    if printed is None:
-        return None
-    seconds, k, *labels = printed.split()
-    return float(seconds), int(k), labels
-
-
-def _compare(bench, cases):
-    found = {"dnml": [], "mclust": []}
-    for case in cases:
-        model = dnml.GaussianMixture(columns=list(case.frame)).fit(case.frame)
-        found["dnml"].append((model.n_components_, model.labels_))
-        found["mclust"].append(
-            (mclust(bench, case.frame, 9 if case.k < 9 else 20) or (0, 1, [0] * len(case.frame)))[1:]
-        )
-    rows = [["accepted", *(case.k for case in cases), "", ""]]
-    for name, fits in found.items():
-        pairs = [(case.labels, fit[1]) for case, fit in zip(cases, fits, strict=True) if case.labels is not None]
-        chosen, agreement = [fit[0] for fit in fits], float(np.mean([adjusted_rand_score(*pair) for pair in pairs]))
-        rows.append([name, *chosen, benefit(chosen, [case.k for case in cases]), agreement])
-    return markdown_table(["", *(case.name for case in cases), "benefit", "ARI"], rows), *rows[1][-2:]
-
-
-def real_tables(bench):
-    suite, score, agreement = _compare(bench, clusters_suite(bench.data))
-    many = [
-        dnml.GaussianMixture().fit(read_case(bench.data / "numeric", n, 0).frame).n_components_ for n in ("s1", "d31")
-    ]
-    return "\n\n".join([
-        "## Clusters: real tables",
-        "Default settings. mclust searches K up to 9, or 20 where the accepted count is larger. ARI is the adjusted "
-        "Rand index against the known labels. The default rule was developed on these first two sets.",
-        suite,
-        _compare(bench, r_tables(SECOND_SET))[0],
-        "These tables, from R packages, played no part in developing it:",
-        _compare(bench, r_tables(UNSEEN_SET))[0],
-        targets(
-            ("first set: benefit", "0.75 or more", f"{score:.3f}", score >= 0.75),
-            ("first set: ARI", "0.82 or more", f"{agreement:.3f}", agreement >= 0.82),
-            ("s1 and d31, no range given", "15 and 31", f"{many[0]} and {many[1]}", many == [15, 31]),
-        ),
-    ])  # fmt: skip
 
 
 def synthetic(bench):
@@ -139,4 +86,4 @@ def speed(bench):
     ])  # fmt: skip
 
 
-SECTIONS = [real_tables, synthetic, speed]
+SECTIONS = [groups, synthetic, speed]
