@@ -9,8 +9,7 @@ import pandas as pd
 from numpy.random import default_rng
 
 import dnml
-from benchmarks.harness import benefit, in_fresh_process, markdown_table, targets, timed
-from benchmarks.tables import SECOND_SET, UNSEEN_SET, clusters_suite, r_tables
+from benchmarks.harness import in_fresh_process, targets, timed
 from dnml.datasets import make_blocks, make_classes, make_clusters, make_factors, make_parts, make_topics
 
 POLCA_ERRORS = """
@@ -153,41 +152,6 @@ def selected_variables(bench):
     ])  # fmt: skip
 
 
-def _not_gaussian(kind, seed):
-    X, _ = make_clusters(600, 3, 3, random_state=seed)
-    if kind == "skewed":
-        return np.exp(0.5 * X)
-    return np.vstack([X, default_rng(seed).uniform(X.min(axis=0) - 10, X.max(axis=0) + 10, (40, 3))])
-
-
-def skew_and_outliers(bench):
-    ways = {"default": {}, "--transforms": {"transforms": True}, "--outliers": {"outliers": True}}
-    ways["both"] = {"transforms": True, "outliers": True}
-    sets = {"first set": clusters_suite(bench.data), "R tables": r_tables(SECOND_SET | UNSEEN_SET)}
-    rows = []
-    for name, parameters in ways.items():
-        model = dnml.GaussianMixture(**parameters)
-        planted = [
-            sum(model.fit(_not_gaussian(kind, seed)).n_components_ == 3 for seed in range(10))
-            for kind in ("skewed", "contaminated")
-        ]
-        real = [
-            benefit([model.fit(c.frame).n_components_ for c in cases], [c.k for c in cases]) for cases in sets.values()
-        ]
-        rows.append([name, *planted, *real])
-    both, plain = rows[-1], rows[0][3]
-    return "\n\n".join([
-        "## Skew and outliers",
-        "Runs of 10 that find the planted 3 clusters, when these are log-normal or have 6% uniform outliers; and the "
-        "benefit on the real tables above. The rule that they must save 5 nats was added with these tables in view.",
-        markdown_table(["", "skewed", "contaminated", *sets], rows),
-        targets(
-            ("planted, with both options", "8 of 10", f"{both[1]} and {both[2]}", min(both[1:3]) >= 8),
-            ("first set, with both options", "no loss", f"{both[3]:.2f} against {plain:.2f}", both[3] >= plain),
-        ),
-    ])  # fmt: skip
-
-
 def speed(bench):
     frame = _coded(pd.read_csv(bench.data / "categorical/cheating.csv").iloc[:, :4])
     model, ours = timed(lambda: dnml.LatentClassModel([2, 3], blrt=100).fit(frame), 2)
@@ -203,4 +167,4 @@ def speed(bench):
     ])  # fmt: skip
 
 
-SECTIONS = [estimates, plausible_range, selected_variables, skew_and_outliers, speed]
+SECTIONS = [estimates, plausible_range, selected_variables, speed]

@@ -69,7 +69,8 @@ def _coverage(runs):
 
 def _line(title, runs):
     cells = ["{:.2f}; {:.2f}".format(*_scores(runs, method)) for method in ("dnml", "mclust", "HDBSCAN", "k-means")]
-    cells[1] += f" ({late} stopped)" * bool(late := sum("mclust" not in found for _, found, _ in runs))
+    if late := sum("mclust" not in found for _, found, _ in runs):
+        cells[1] += f" ({late} stopped)"
     return [title, len(runs), *cells, "{:.0%}; {:.1f}".format(*_coverage(runs))]
 
 
@@ -97,15 +98,12 @@ def groups(bench):
     ]
     clouds = [found["dnml"][0] for case, found, _ in suite if case.name.startswith("one-")]
     clouds += [dnml.GaussianMixture().fit(draw(default_rng(1), (30_000, 4))).n_components_ for draw in CLOUDS.values()]
-    (score, agreement), real_agreement, (held, width) = (
-        _scores(suite, "dnml"),
-        _scores(real, "dnml")[1],
-        _coverage(real),
-    )
+    (score, agreement), (held, width) = _scores(suite, "dnml"), _coverage(real)
+    real_agreement = _scores(real, "dnml")[1]
     classic = _scores(runs["classic tables"], "dnml")[0]
     return "\n\n".join([
         "## Clusters: groups in real tables and shapes",
-        "A cell is benefit; adjusted Rand index (ARI), at default settings. *Range* is how often dnml's plausible range "
+        "A cell is benefit; adjusted Rand index (ARI), at default settings. *Range* is how often the plausible range "
         "holds the accepted count; and its median upper end over its lower. The first set has single clouds, skewed "
         "groups, shapes and classes from the KEEL repository. The default was designed with all but the unseen sets in "
         "view, so only those rows are free of tuning. Unseen classes are drawn at random, and kept if five nearest "
