@@ -57,3 +57,20 @@ def test_a_dask_frame(monkeypatch):
     assert model.n_components_ == 3
     assert model.labels_.tolist() == model.predict(frame).tolist() == model.predict(lazy).tolist()
     assert model.selection_.table[2].log_likelihood == pytest.approx(model.score(frame) * 6000)
+
+
+@pytest.mark.parametrize("command", ["classes", "clusters"])
+def test_a_group_too_rare_for_the_sample_is_found(tmp_path, monkeypatch, command):
+    rng = np.random.default_rng(0)
+    if command == "clusters":
+        values = make_clusters(100_000, 3, 2)[0]
+        values[500::2000] = rng.normal(25, 1, (50, 3))
+    else:
+        values = (rng.random((100_000, 20)) < 0.04) ^ np.outer(rng.random(100_000) < 0.5, np.arange(20) < 8)
+        values[500::2000] = rng.random((50, 20)) < 0.96
+    pl.DataFrame(values * 1).write_parquet(tmp_path / "x.parquet")
+    read_by_part(monkeypatch)
+    monkeypatch.setattr("dnml.io.tables.partitions.PART_CELLS", values.size // 4)
+    result = answer(command, tmp_path / "x.parquet")
+    assert result["k"] == 3
+    assert result["shares"][2] == pytest.approx(50 / 100_000, rel=0.1)

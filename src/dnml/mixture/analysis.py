@@ -16,6 +16,7 @@ from dnml.io.tables.table import Table, named_columns
 from dnml.mixture.comparing import compare
 from dnml.mixture.fitted import Memberships, TableMixture
 from dnml.mixture.large import assignments_by_part, on_all_rows, require_plain
+from dnml.mixture.misfits import with_misfits
 from dnml.mixture.model.criteria import relative_entropy
 from dnml.mixture.relating import relate
 from dnml.mixture.spec import Description, Fitted, MixtureSpec
@@ -41,9 +42,12 @@ def analyse_mixture(spec: MixtureSpec, table: Table, weighting: Any, settings: S
         if options.select_variables:
             chosen, selecting = select_columns(spec, offered, positive, settings)
         fitted = spec.tested(spec.fit(chosen, positive, settings), weights, settings)
-        if whole:
-            fitted = on_all_rows(spec, fitted, chosen, whole, settings)
-            weights = Weights(weights.values * whole.rows / table.rows)
+        if isinstance(table, Sampled):
+            if richer := with_misfits(fitted.model, table, settings):
+                table, positive = richer, np.ones(richer.rows)
+                chosen, rows = offered, _ = _offered(spec, table, None, Weights(positive))
+                fitted = spec.fit(chosen, positive, settings)
+            fitted, weights = on_all_rows(spec, fitted, chosen, table, settings), Weights(table.stands_for)
         model, doubt = fitted.model, spec.doubt(fitted)
         encoded = model.encode(table)
         memberships = model.memberships(encoded)

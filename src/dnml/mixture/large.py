@@ -5,13 +5,11 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from dnml.errors import InputError
 from dnml.interface.request import names_from
 from dnml.io.tables.choosing import SelectedColumns
 from dnml.io.tables.columns import Column
-from dnml.io.tables.partitions import Partitions
+from dnml.io.tables.partitions import Partitions, Sampled
 from dnml.mixture.fitted import TableMixture, in_order_of_size
 from dnml.mixture.spec import Fitted, MixtureSpec
 from dnml.report.assignment import Assignment
@@ -34,9 +32,9 @@ def require_plain(whole: Partitions, spec: MixtureSpec, settings: Settings, is_w
 
 
 def on_all_rows(
-    spec: MixtureSpec, fitted: Fitted, chosen: SelectedColumns, whole: Partitions, settings: Settings
+    spec: MixtureSpec, fitted: Fitted, chosen: SelectedColumns, sample: Sampled, settings: Settings
 ) -> Fitted:
-    sampled, outcome = fitted.model, fitted.outcome
+    sampled, outcome, whole = fitted.model, fitted.outcome, sample.whole
     parts = [partial(_values, sampled, whole, number) for number in range(len(whole.loaders))]
     try:
         fitted = spec.over_all_parts(fitted, parts, whole.rows, settings)
@@ -45,10 +43,12 @@ def on_all_rows(
         fitted = replace(fitted, outcome=replace(outcome, notes=[late, *outcome.notes], is_partial=True))
     encoded = sampled.encode(chosen.table)
     values = encoded.values[:, encoded.usable]
-    components = in_order_of_size(fitted.model.components, values, np.ones(values.shape[1]))
+    components = in_order_of_size(fitted.model.components, values, sample.stands_for[encoded.usable])
+    added = f", and {sample.added:,} that a first fit could not account for" * bool(sample.added)
     note = (
         f"The fit table and the estimates come from all {whole.rows:,} rows. The starts, pictures, group sizes and any "
-        f"standard errors come from a random {chosen.table.rows:,} of them. --out writes every row's group."
+        f"standard errors come from a random {sample.rows - sample.added:,} of them{added}. "
+        "--out writes every row's group."
     )
     model = replace(fitted.model, components=components)
     return replace(fitted, model=model, notes=[*fitted.notes, note], all_rows=whole.rows)

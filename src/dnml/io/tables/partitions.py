@@ -12,6 +12,7 @@ import numpy as np
 import polars as pl
 from numpy.random import default_rng
 
+from dnml.arrays import Flags, Floats
 from dnml.errors import InputError, counted
 from dnml.io.spelling import Spelling
 from dnml.io.tables.frames import plain_cells, table_from
@@ -78,6 +79,22 @@ class Sampled(Table):
     """Some rows of a table that is too large to hold."""
 
     whole: Partitions
+    added: int = 0
+    added_for: int = 0
+    """The last `added` rows were picked, not drawn, and stand for this many."""
+
+    @property
+    def stands_for(self) -> Floats:
+        """How many rows of the whole table each one represents."""
+        drawn = self.rows - self.added
+        shares = (self.whole.rows - self.added_for) / drawn, self.added_for / max(1, self.added)
+        return np.repeat(shares, (drawn, self.added))
+
+    def with_rows(self, kept: Flags, picked: pl.DataFrame, added_for: int) -> "Sampled":
+        own = pl.DataFrame({column.name: column.cells for column in self.columns}).filter(kept)
+        frame = pl.concat([own, picked], how="vertical_relaxed")
+        columns = [replace(column, cells=frame[column.name]) for column in self.columns]
+        return replace(self, columns=columns, added=picked.height, added_for=added_for)
 
 
 def parquet_partitions(path: Path, spelling: Spelling) -> Partitions:
