@@ -1,11 +1,13 @@
 """The tree of joins for one fitted mixture."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
 
 import numpy as np
 from numpy.random import default_rng
+from scipy.sparse.csgraph import minimum_spanning_tree
 
 from dnml.arrays import Floats, Ints
 from dnml.families.clusters.model.cloud import cloud_saving, misfit
@@ -13,6 +15,7 @@ from dnml.families.clusters.model.joining import CLEAR_NATS, Join, LabelledRows,
 from dnml.families.clusters.model.learner import GaussianClusters
 from dnml.mixture.model.gaussian.data import SKETCH_COLUMNS
 from dnml.mixture.model.gaussian.forms import FORMS
+from dnml.mixture.model.gaussian.model import GaussianModel
 from dnml.mixture.model.learner import MixtureFit
 from dnml.mixture.model.posterior import posterior
 from dnml.numerics.stop import never_stop
@@ -44,6 +47,10 @@ class Grouper:
         ]
 
     @cached_property
+    def _model(self) -> GaussianModel:
+        return self.learner.gaussian_model(self.fit)
+
+    @cached_property
     def _posterior(self) -> tuple[Floats, Floats]:
         return posterior(self.learner.full_log_joint(self.fit))
 
@@ -58,7 +65,7 @@ class Grouper:
     @cached_property
     def _columns(self) -> Floats:
         """(rows, columns) with rounding undone at random, which would leave valleys, and blanks drawn."""
-        sample, rng, model = self.learner.sample, default_rng(0), self.learner.gaussian_model(self.fit)
+        sample, rng, model = self.learner.sample, default_rng(0), self._model
         rows = np.array([sample.column(j) for j in range(sample.m)]).T
         rows += rng.uniform(-0.5, 0.5, rows.shape) * np.sqrt(12 * sample.scaling.floors)
         if sample.has_blanks:
@@ -72,7 +79,7 @@ class Grouper:
         rows = self._columns * self.lengths
         if rows.shape[1] <= SKETCH_COLUMNS:
             return rows
-        means = self.learner.gaussian_model(self.fit).standard_means
+        means = self._model.standard_means
         return rows @ np.linalg.svd(means - means.mean(axis=0), full_matrices=False)[2][: len(means) - 1].T
 
     @cached_property
@@ -86,6 +93,16 @@ class Grouper:
     def _apart_saving(self, parts: Ints) -> float:
         if not self._are_gaussian:
             return 0.0
+        pairs = self._neighbours(parts)
+        if any(map(self._share_a_centre, pairs)) or not (saving := self._over_one_cloud(parts, CLEAR_NATS)) > 0:
+            return 0.0
+        # No cloud follows a whole ring or zigzag, but one follows any two of its tiles.
+        if len(pairs) > 1 and np.nansum([self._over_one_cloud(pair, 0.0) for pair in pairs]) < -CLEAR_NATS:
+            return 0.0
+        return saving
+
+    def _over_one_cloud(self, parts: Ints, for_peaks: float) -> float:
+        """The nats that these components save on their rows. Where the codes are close, their peaks may settle it."""
         rows, sample, form = np.flatnonzero(np.isin(self._labels, parts)), self.learner.sample, self.fit.size.variant
         hill, stop = GaussianClusters(sample.subset(rows, sample.weights[rows]), [form]), never_stop()
 
@@ -96,22 +113,31 @@ class Grouper:
         one = min((length(hill.start(Size(1, name), 0, default_rng(0))) for name in forms), default=np.nan)
         saving = one - length(MixtureFit(Size(len(parts), form), self.learner.gaussian_state(self.fit)[parts]))
         if not saving > 0:
-            return 0.0
+            return saving
         drawn = self._columns[self._unweighted(rows)[:: -(-len(rows) // _MOST_CLOUD_ROWS)]]
         saving -= (cloud_saving(drawn) / len(drawn) + _SKEW_LEFT * self.is_transformed) * hill.n
-        # Where the codes are close, the count of the mixture's peaks settles it.
-        return saving + (CLEAR_NATS if self._are_peaks(parts) else -CLEAR_NATS)
+        return saving + (for_peaks if all(map(self._dips, combinations(parts, 2))) else -for_peaks)
 
-    def _are_peaks(self, parts: Ints) -> bool:
-        """Whether the density dips on the line between every two of their means."""
-        model, steps = self.learner.gaussian_model(self.fit).keep(parts), np.linspace(0, 1, 21)
-        for first, second in combinations(model.means, 2):
-            heights = posterior(model.log_joint(first[:, None] + np.outer(second - first, steps)))[1]
-            if not (
-                heights < np.minimum(np.maximum.accumulate(heights), np.maximum.accumulate(heights[::-1])[::-1])
-            ).any():
-                return False
-        return True
+    def _neighbours(self, parts: Ints) -> list[Ints]:
+        """The pairs that share the most rows, and together link all of these components."""
+        shared = self._posterior[0][:, parts].T @ self._posterior[0][:, parts]
+        shared /= np.sqrt(np.outer(shared.diagonal(), shared.diagonal()))
+        return list(parts[np.argwhere(minimum_spanning_tree(np.triu(2 - shared, 1)).toarray())])
+
+    def _along_line(self, pair: Sequence[int] | Ints) -> Floats:
+        """ln p(point, component) at even steps from one mean to the other."""
+        model = self._model.keep(np.array(pair))
+        return model.log_joint(np.linspace(*model.means, 21).T)
+
+    def _dips(self, pair: Sequence[int]) -> bool:
+        heights = posterior(self._along_line(pair))[1]
+        rims = np.minimum(np.maximum.accumulate(heights), np.maximum.accumulate(heights[::-1])[::-1])
+        return bool((heights < rims).any())
+
+    def _share_a_centre(self, pair: Ints) -> bool:
+        """One's mean lies within a standard deviation of the other's: they are the core and the tails of one cloud."""
+        joint = self._along_line(pair)
+        return bool(np.abs(joint[0] - joint[-1]).min() < 0.5)
 
     def _unweighted(self, rows: Ints) -> Ints:
         """Some of the rows, kept in proportion to their weights."""
