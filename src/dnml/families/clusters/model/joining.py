@@ -130,12 +130,16 @@ class _Terrain:
             if not pairs and not until_valley:
                 pairs = [self._nearest(groups, is_host)]
             mixing, nats = dict[tuple[int, int], float](), dict[tuple[int, int], float]()
+            close = set[tuple[int, int]]()
             for a, b in pairs:
                 pair = min(int(groups[a]), int(groups[b])), max(int(groups[a]), int(groups[b]))
                 mixing[pair] = mixing.get(pair, 0.0) + self._links[a, b] / (volumes[list(pair)].min() + 1e-9)
                 height = np.exp(min(0.0, self._heights[[a, b]].min() - min(heights[own] for own in pair)))
                 nats[pair] = min(nats.get(pair, np.inf), self._crossing(a, b).nats(height))
-            for pair in nats:
+                if not self._crossing(a, b).is_gulf:
+                    close.add(pair)
+            # Where rows vary far more along a gulf than across it, their neighbours may well lie on the other side.
+            for pair in close:
                 first, second = (groups == own for own in pair)
                 smaller = min(self._rows_in[first].sum(), self._rows_in[second].sum())
                 # A heap of equal rows is one point here, whose neighbours cannot but lie outside it.

@@ -22,6 +22,8 @@ class Crossing(NamedTuple):
     peak: float
     cost: float
     """Of saying where the valley lies."""
+    is_gulf: bool = False
+    """Whether more than half of the way between them is empty."""
 
     def nats(self, height: float = 1.0) -> float:
         """What a valley saves over a plain in saying which of the windows each row is in.
@@ -58,7 +60,8 @@ def crossing(rows: Floats, weights: Floats, is_second: np.ndarray) -> Crossing:
     counts = totals[np.searchsorted(places, centres + reach)] - totals[np.searchsorted(places, centres - reach)]
     peaks = np.minimum(np.maximum.accumulate(counts), np.maximum.accumulate(counts[::-1])[::-1])
     lowest = np.argmin((counts + 0.5) / (peaks + 0.5))
-    return Crossing(float(counts[lowest]), float(peaks[lowest]), cost)
+    is_gulf = places[is_second].min() - places[~is_second].max() > (second - first) / 2
+    return Crossing(float(counts[lowest]), float(peaks[lowest]), cost, bool(is_gulf))
 
 
 def _along_line(rows: Floats, weights: Floats, is_second: np.ndarray) -> Floats:
