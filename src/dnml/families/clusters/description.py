@@ -37,8 +37,8 @@ _METHODS = (
 _JOINING = (
     "The criterion dnml-groups, also an extension, takes the components that dnml-soft chooses and joins two unless "
     "a valley in the density between them shortens the code (compare Hennig 2010). Components with no valley stay "
-    "apart if they pass as Gaussian and describe their rows more briefly than one skewed, heavy-tailed, flat or bent "
-    "cloud."
+    "apart if they have distinct centres, pass as Gaussian and describe their rows more briefly than one skewed, "
+    "heavy-tailed, flat or bent cloud."
 )
 _HENNIG = (
     "Hennig, C. (2010). Methods for merging Gaussian mixture components. Advances in Data Analysis and "
@@ -146,8 +146,8 @@ def _treatment(model: FittedClusters, details: Details, options: ClusterOptions)
     is_idle = options.outliers and not details.tried_background
     notes = no_effect({"--outliers": is_idle}, f"with the criterion {best.outcome.criterion}")
     if choices:
-        saved = f"{plain.length - best.length:,.1f} nats against plain Gaussian clusters (K = {plain.outcome.k})"
-        others = " The other criteria's choices are those of plain clusters." * (not options.transforms and bool(taken))
+        saved = f"{plain.length - best.length:,.1f} nats, and the answer without it is {plain.outcome.k}"
+        others = " The other criteria's choices are made without it." * (not options.transforms and bool(taken))
         notes.append(f"The code length chose {', and '.join(choices)}. That saves {saved}.{others}")
     elif (
         offered := ["a transform"] * bool(options.transforms) + ["a background of outliers"] * details.tried_background

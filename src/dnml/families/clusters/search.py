@@ -93,7 +93,13 @@ class Groups(Multistart[MixtureFit]):
         self.choices = self.choices or {name: own.occupied for name in self.criteria if (own := best(asked, name))}
         if is_grouping and (shown := self._standing_for_their_size(candidates)):
             scores = self._scores(shown)
-            asked = [self._as_row(own, scores[own.size.k]) if own is shown.get(own.size.k) else own for own in asked]
+            # A level stands for no fit of its size, so another fit of that size and form is no rival to it.
+            levels = [own.size for own in shown.values() if self.is_joined(own.fit)]
+            asked = [
+                self._as_row(own, scores[own.size.k]) if own is shown.get(own.size.k) else own
+                for own in asked
+                if own is shown.get(own.size.k) or own.size not in levels
+            ]
         return replace(found, candidates=asked, failures=failures, choices=self.choices)
 
     def is_joined(self, fit: MixtureFit) -> bool:
