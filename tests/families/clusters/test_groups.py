@@ -52,9 +52,9 @@ def test_a_core_and_its_tails_are_one_group():
     assert (model.n_components_, model.components_) == (1, 2)
 
 
-def test_gaussian_groups_that_overlap_stay_apart():
-    rows = default_rng(0).normal(size=(2000, 2)) + np.outer(np.arange(2000) % 2, [2.8, 0])
-    model = fit(rows)
+@pytest.mark.parametrize(("n", "digits"), [(2000, 6), (30_000, 6), (3000, 0)])
+def test_gaussian_groups_that_overlap_stay_apart(n, digits):
+    model = fit((default_rng(0).normal(0, 2, (n, 2)) + np.outer(np.arange(n) % 2, [6, 0])).round(digits))
     assert (model.n_components_, model.components_) == (2, 2)
 
 
@@ -94,9 +94,9 @@ def test_a_saved_model_assigns_groups(moons, tmp_path):
 
 
 def test_resamples_weights_and_covariates_work_on_groups(tmp_path):
-    rng = default_rng(0)
-    dose = rng.normal(size=600) + SIDES
-    file = write_csv(tmp_path / "x.csv", ["a", "b", "count", "dose"], np.c_[MOONS, 1 + SIDES, dose])
+    rows, sides = make_moons(400, noise=0.05, random_state=0)
+    dose = default_rng(0).normal(size=400) + sides
+    file = write_csv(tmp_path / "x.csv", ["a", "b", "count", "dose"], np.c_[rows, 1 + sides, dose])
     result = answer("clusters", file, "--weights", "count", "--covariates", "dose", "--resamples", 2)
     assert result["shares"] == pytest.approx([2 / 3, 1 / 3], abs=0.01)
     assert min(result["resampling"]["stability"]) > 0.9

@@ -21,7 +21,7 @@ from dnml.mixture.model.posterior import posterior
 from dnml.numerics.stop import never_stop
 from dnml.search.contract import Size
 
-_MOST_CLOUD_ROWS = 2_000
+_MOST_CLOUD_ROWS = 3_000
 _SKEW_LEFT = 0.05
 """Nats a row. A power takes out a skew only roughly, and components can save this much on what it leaves."""
 
@@ -104,7 +104,8 @@ class Grouper:
     def _over_one_cloud(self, parts: Ints, for_peaks: float) -> float:
         """The nats that these components save on their rows. Where the codes are close, their peaks may settle it."""
         rows, sample, form = np.flatnonzero(np.isin(self._labels, parts)), self.learner.sample, self.fit.size.variant
-        hill, stop = GaussianClusters(sample.subset(rows, sample.weights[rows]), [form]), never_stop()
+        counts = _whole_counts(sample.weights[rows])
+        hill, stop = GaussianClusters(sample.subset(rows[counts > 0], counts[counts > 0] * 1.0), [form]), never_stop()
 
         def length(start: MixtureFit) -> float:
             return hill.assess(hill.improve(start, 1, stop), stop).scores["dnml-soft"]
@@ -114,8 +115,7 @@ class Grouper:
         saving = one - length(MixtureFit(Size(len(parts), form), self.learner.gaussian_state(self.fit)[parts]))
         if not saving > 0:
             return saving
-        drawn = self._columns[self._unweighted(rows)[:: -(-len(rows) // _MOST_CLOUD_ROWS)]]
-        saving -= (cloud_saving(drawn) / len(drawn) + _SKEW_LEFT * self.is_transformed) * hill.n
+        saving -= cloud_saving(self._columns[rows.repeat(counts)]) + _SKEW_LEFT * self.is_transformed * hill.n
         return saving + (for_peaks if all(map(self._dips, combinations(parts, 2))) else -for_peaks)
 
     def _neighbours(self, parts: Ints) -> list[Ints]:
@@ -143,3 +143,9 @@ class Grouper:
         """Some of the rows, kept in proportion to their weights."""
         weights = self.learner.sample_weights[rows]
         return rows[default_rng(0).random(len(rows)) * np.quantile(weights, 0.9) <= weights] if len(rows) else rows
+
+
+def _whole_counts(weights: Floats) -> Ints:
+    """In proportion to the weights. Repeats that every row has add nothing to the evidence."""
+    size = min(_MOST_CLOUD_ROWS, weights.sum() / max(1.0, float(weights.min())))
+    return np.diff(np.floor(weights.cumsum() * size / weights.sum() + 0.5), prepend=0).astype(np.int64)
