@@ -127,6 +127,23 @@ def short_texts(bench: Bench) -> str:
     ])  # fmt: skip
 
 
+def ranges(bench: Bench) -> str:
+    rows, seen, others = [], list(designed_on(bench.data)), list(unseen(bench.data))
+    for title, corpora in (("", seen), (", unseen sources", others)):
+        for way in ("words", "embeddings"):
+            models = (TopicModel(embeddings=None if way == "words" else c.vectors()).fit(c.texts) for c in corpora)
+            low, high = np.array([model.selection_.certainty.plausible for model in models]).T
+            true = np.array([len(set(own.labels)) for own in corpora])
+            held, width = (low <= true) & (true <= high), np.median(high / low)
+            measured = f"{held.sum()} of {len(held)}; {width:.1f}"
+            rows.append((way + title, "80%; 2.0", measured, held.mean() >= 0.8 and width <= 2))
+    return "\n\n".join([
+        "## Topics: the plausible range",
+        "On the corpora of short texts: how many ranges hold the number of labels; the median of upper over lower.",
+        targets(*rows),
+    ])  # fmt: skip
+
+
 def time_and_memory(bench: Bench) -> str:
     seconds = np.zeros(2)
     for number, corpus in enumerate([*(corpora := list(designed_on(bench.data)))[2:3], *corpora]):

@@ -11,7 +11,7 @@ from sklearn.decomposition import LatentDirichletAllocation
 
 from benchmarks.harness import Bench, benefit, in_fresh_process, markdown_table, targets, timed
 from benchmarks.topic_corpora import counted, drawn_afresh, maptpx, subset, suite, tomotopy_trained
-from benchmarks.topic_themes import short_texts, time_and_memory
+from benchmarks.topic_themes import ranges, short_texts, time_and_memory
 from dnml import TopicModel
 from dnml.datasets import make_topics
 
@@ -217,4 +217,4 @@ def speed(bench: Bench) -> str:
     ])  # fmt: skip
 
 
-SECTIONS = [labelled, planted, published_newsgroups, published_synthetic, short_texts, speed, time_and_memory]
+SECTIONS = [labelled, planted, published_newsgroups, published_synthetic, ranges, short_texts, speed, time_and_memory]

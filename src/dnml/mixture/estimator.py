@@ -1,6 +1,7 @@
 """What the latent class and cluster estimators share."""
 
 import warnings
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -16,6 +17,7 @@ from dnml.mixture.analysis import analyse_mixture, mixture_code_length
 from dnml.mixture.fitted import Memberships
 from dnml.mixture.large import assignments_by_part
 from dnml.mixture.spec import MixtureSpec
+from dnml.search.pool import map_on_workers
 
 
 class MixtureEstimator(DensityMixin, Estimator):
@@ -26,7 +28,7 @@ class MixtureEstimator(DensityMixin, Estimator):
         """X is an array or a data frame (Dask's too), with NaN for a blank. `sample_weight` may name a column."""
         settings = self._settings()
         if is_dask_frame(X):
-            table = dask_partitions(X).table_or_sample()
+            table = dask_partitions(X).table_or_sample(partial(map_on_workers, settings))
             self.feature_names_in_ = np.array([column.name for column in table.columns], object)
             self.n_features_in_ = len(table.columns)
         else:

@@ -11,7 +11,7 @@ from dnml.arrays import Floats
 from dnml.io.tables.partitions import Partitions, Sampled
 from dnml.io.tables.table import Table
 from dnml.mixture.fitted import TableMixture
-from dnml.search.pool import open_workers
+from dnml.search.pool import map_on_workers
 from dnml.search.settings import Settings
 from dnml.search.workers import OutOfTime
 
@@ -29,12 +29,11 @@ def with_misfits(model: TableMixture, sample: Sampled, settings: Settings) -> Sa
     usual, most = _log_densities(model, sample), math.ceil(_MOST_ADDED * sample.rows)
     # Each nat further down is about e times as rare, so chance puts a row or two of the whole table below this.
     bound = float(np.quantile(usual, _TAIL)) - math.log(_TAIL * whole.rows)
-    with open_workers(settings) as workers:
-        workers.deadline = settings.deadline
-        try:
-            found = workers.map(partial(_below, model, whole, bound, most), range(len(whole.loaders)))
-        except OutOfTime:
-            return None
+    task = partial(_below, model, whole, bound, most)
+    try:
+        found = map_on_workers(settings, task, range(len(whole.loaders)), settings.deadline)
+    except OutOfTime:
+        return None
     if (count := sum(own for own, _ in found)) < _LEAST_GROUP + np.count_nonzero(usual < bound):
         return None
     rows = pl.concat([frame for _, frame in found], how="vertical_relaxed")

@@ -1,12 +1,13 @@
 """Which workers a job gets."""
 
+import math
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 
 from dnml.search.dask_workers import DaskWorkers, cluster_client
 from dnml.search.settings import Settings
-from dnml.search.workers import Threads, Workers, one_blas_thread
+from dnml.search.workers import R, T, Threads, Workers, one_blas_thread
 
 
 @contextmanager
@@ -18,3 +19,12 @@ def open_workers(settings: Settings, is_local: bool = False) -> Iterator[Workers
         workers = DaskWorkers(client) if client else Threads(settings.threads)
         stack.enter_context(one_blas_thread())
         yield stack.enter_context(closing(workers))
+
+
+def map_on_workers(
+    settings: Settings, function: Callable[[T], R], items: Sequence[T], deadline: float = math.inf
+) -> list[R]:
+    """For one round of tasks outside a search."""
+    with open_workers(settings) as workers:
+        workers.deadline = deadline
+        return workers.map(function, items)

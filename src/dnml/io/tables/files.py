@@ -16,7 +16,7 @@ from dnml.io.tables.columns import Column
 from dnml.io.tables.delimited import parse_delimited
 from dnml.io.tables.frames import plain_cells
 from dnml.io.tables.missing_codes import with_own_codes
-from dnml.io.tables.partitions import parquet_partitions
+from dnml.io.tables.partitions import Each, parquet_partitions
 from dnml.io.tables.statistical import STATISTICAL, parse_statistical
 from dnml.io.tables.table import Table
 from dnml.io.tables.transposing import transposed
@@ -59,7 +59,7 @@ def parse_table(path: Path, content: str | bytes, reading: Reading) -> Table:
     return replace(table, account=[size, *table.account])
 
 
-def read_table_or_sample(path: Path, reading: Reading) -> Table:
+def read_table_or_sample(path: Path, reading: Reading, each: Each) -> Table:
     """For models that can read a large Parquet table a part at a time."""
     if format_of(path) in MATRIX_FORMATS and not path.is_dir():
         raise InputError(
@@ -67,7 +67,7 @@ def read_table_or_sample(path: Path, reading: Reading) -> Table:
             "give the scores in DIR/assignments.csv to `dnml clusters`."
         )
     if _is_parquet(path) and not reading.transpose:
-        return with_own_codes(parquet_partitions(path, _spelling(reading)).table_or_sample())
+        return with_own_codes(parquet_partitions(path, _spelling(reading)).table_or_sample(each))
     return read_table(path, reading)
 
 

@@ -27,6 +27,9 @@ LEAST_SAMPLE_ROWS = 10_000
 PART_CELLS = 2_500_000
 _NO_KEY = "__HIVE_DEFAULT_PARTITION__"
 
+Each = Callable[[Callable[[Any], Any], Sequence[Any]], Sequence[Any]]
+"""Like `map`, on whatever workers there are."""
+
 
 @dataclass(frozen=True)
 class Partitions:
@@ -50,25 +53,15 @@ class Partitions:
         columns = [replace(column, level="index") if column.name in self.index else column for column in table.columns]
         return replace(table, columns=columns)
 
-    def table_or_sample(self) -> Table:
+    def table_or_sample(self, each: Each) -> Table:
         """All of it if it is small. Otherwise a fixed random sample, with every category, as a `Sampled`."""
         size = f"{counted(self.rows, 'row')} and {counted(self.width, 'column')} from {self.name}"
         if self.rows * self.width <= MOST_CELLS_IN_MEMORY:
             return replace(self.table(), account=[f"Read {size}."])
-        chance, samples = max(SAMPLE_CELLS / self.width, LEAST_SAMPLE_ROWS) / self.rows, []
-        seen: dict[str, set[object]] = {}
-        for number, load in enumerate(self.loaders):
-            frame = load()
-            kept = default_rng(number).random(frame.height) < chance
-            for cells in frame:
-                known = seen.setdefault(cells.name, set())
-                if len(known) <= MOST_CATEGORIES:
-                    firsts = cells.arg_unique().head(MOST_CATEGORIES + 1)
-                    new = [row for row, cell in zip(firsts, cells[firsts].to_list(), strict=True) if cell not in known]
-                    known.update(cells[firsts].to_list())
-                    kept[np.array(new if len(known) <= MOST_CATEGORIES else [], int)] = True
-            samples.append(frame.filter(kept))
-        sample = self._table(pl.concat(samples, how="vertical_relaxed"), self.name)
+        chance = max(SAMPLE_CELLS / self.width, LEAST_SAMPLE_ROWS) / self.rows
+        frames, drawn = zip(*each(partial(_drawn, chance), list(enumerate(self.loaders))), strict=True)
+        frame = pl.concat(frames, how="vertical_relaxed")
+        sample = self._table(frame.filter(np.concatenate(drawn) | _first_of_a_category(frame)), self.name)
         return Sampled(
             self.name, sample.columns, [f"Read {size}, in {counted(len(self.loaders), 'part')}."], whole=self
         )
@@ -142,6 +135,24 @@ def dask_partitions(frame: Any) -> Partitions:
     return Partitions(
         "X", [partial(_computed, part) for part in frame.to_delayed()], len(frame), frame.shape[1], Spelling()
     )
+
+
+def _drawn(chance: float, part: tuple[int, Callable[[], pl.DataFrame]]) -> tuple[pl.DataFrame, Flags]:
+    """Random rows of one part and those that show its categories; and which of them are the random ones."""
+    frame = part[1]()
+    drawn = default_rng(part[0]).random(frame.height) < chance
+    kept = drawn | _first_of_a_category(frame)
+    return frame.filter(kept), drawn[kept]
+
+
+def _first_of_a_category(frame: pl.DataFrame) -> Flags:
+    is_first = np.zeros(frame.height, bool)
+    for cells in frame:
+        # Its head is enough to show that a column holds measurements.
+        if cells.head(2 * MOST_CATEGORIES).n_unique() <= MOST_CATEGORIES:
+            firsts = cells.arg_unique().to_numpy()
+            is_first[firsts] |= len(firsts) <= MOST_CATEGORIES
+    return is_first
 
 
 def _scan(file: Path) -> pl.LazyFrame:

@@ -126,8 +126,8 @@ class Grouper:
 
     def _along_line(self, pair: Sequence[int] | Ints) -> Floats:
         """ln p(point, component) at even steps from one mean to the other."""
-        model = self._model.keep(np.array(pair))
-        return model.log_joint(np.linspace(*model.means, 21).T)
+        model = self._model.keep(np.asarray(pair))
+        return model.log_joint(np.linspace(model.means[0], model.means[1], 21).T)
 
     def _dips(self, pair: Sequence[int]) -> bool:
         heights = posterior(self._along_line(pair))[1]
