@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 import dnml
-from benchmarks.harness import benefit, in_fresh_process, markdown_table, targets, timed
+from benchmarks.harness import benefit, cpu_timed, in_fresh_process, markdown_table, targets
 from benchmarks.mixtures import against_bic, benefit_curves, plot_curves, scaling_target
 from benchmarks.tables import classes_suite
 from dnml.datasets import make_traits
@@ -29,14 +29,16 @@ answers = dnml.datasets.make_traits(int(sys.argv[1]), 10)[0]
 result = dnml.LatentClassModel(1, traits=1, n_jobs=1).fit(answers).traits_
 """
 STEPMIX = """
-import sys, time, warnings, pandas
+import sys, time, warnings, pandas, threadpoolctl
 from stepmix import StepMix
+threadpoolctl.threadpool_limits(1)
 warnings.simplefilter("ignore")
 X = pandas.read_csv(sys.argv[1]).to_numpy(float) - 1
 settings = dict(measurement="categorical_nan", n_init=int(sys.argv[3]), random_state=0, verbose=0, progress_bar=0)
-start = time.perf_counter()
+settings["abs_tol"] = 1e-5
+start = time.process_time()
 found = [StepMix(k, **settings).fit(X).score(X) * len(X) for k in range(1, int(sys.argv[2]) + 1)]
-result = [time.perf_counter() - start, *found]
+result = [time.process_time() - start, *found]
 """
 
 
@@ -142,29 +144,31 @@ def synthetic(bench):
     ])  # fmt: skip
 
 
-def speed(bench):
-    frame = pd.read_csv(bench.data / "categorical/house_votes_84.csv").drop(columns="label").dropna(how="all")
-    model = dnml.LatentClassModel(range(1, 9), n_init=STARTS, traits=0)
-    _, ours = timed(lambda: model.fit(frame), 3)
-    _, alone = timed(lambda: model.set_params(n_jobs=1).fit(frame), 3)
+def _against_peers(bench, case):
+    model = dnml.LatentClassModel(range(1, 9), n_init=STARTS, traits=0, n_jobs=1, columns=list(case.frame))
+    ours = min(cpu_timed(lambda: model.fit(case.frame))[1] for _ in range(3))
     found = np.array([row.log_likelihood for row in model.selection_.table])
     with tempfile.TemporaryDirectory() as folder:
-        coded = frame.apply(lambda column: (column.astype("category").cat.codes + 1).replace(0, np.nan))
-        coded.set_axis([f"q{j}" for j in range(frame.shape[1])], axis=1).to_csv(
+        coded = case.frame.apply(lambda column: (column.astype("category").cat.codes + 1).replace(0, np.nan))
+        coded.set_axis([f"q{j}" for j in range(coded.shape[1])], axis=1).to_csv(
             file := Path(folder, "x.csv"), index=False
         )
         stepmix = in_fresh_process(STEPMIX, file, 8, STARTS, seconds=300)[0]
         polca = list(map(float, bench.peer("polca", POLCA, file, 8, STARTS, seconds=300).split()))
-    rows = []
-    for name, factor, (seconds, *theirs) in (("StepMix", 20, stepmix), ("poLCA", 10, polca)):
-        lead = found - theirs
-        measured = f"{seconds / ours:.1f}x ({seconds:.2f} s); log-likelihoods {lead.min():+.2f} to {lead.max():+.2f}"
-        rows.append((name, f"{factor}x, no worse", measured, seconds >= factor * ours and lead.min() > -0.05))
+    for name, factor, (seconds, *theirs) in (("StepMix", 30, stepmix), ("poLCA", 10, polca)):
+        lead, times = found - theirs, f"{seconds / ours:.0f}x ({ours:.2f} s, {seconds:.2f} s)"
+        measured = f"{times}; log-likelihoods {lead.min():+.2f} to {lead.max():+.2f}"
+        yield f"{name}, {case.name}", f"{factor}x, no worse", measured, seconds >= factor * ours and lead.min() > -0.05
+
+
+def speed(bench):
+    cases = [case for case in classes_suite(bench.data) if case.name in ("house_votes_84", "dermatology")]
+    rows = [row for case in cases for row in _against_peers(bench, case)]
     return "\n\n".join([
         "## Latent classes: speed and memory",
-        f"House votes, plain classes, K = 1..8, {STARTS} random starts each. dnml takes {ours:.2f} s "
-        f"({alone:.2f} s on one thread), "
-        "with its splits and merges, all criteria and the description of the fit. The peers use one thread.",
+        f"Plain classes, K = 1..8, {STARTS} random starts each, on one thread. dnml's time includes its splits and "
+        "merges, all criteria and the description of the fit. StepMix has a tolerance of 1e-5; at its default of 1e-10 "
+        "it is far slower. The last line uses two threads.",
         targets(*rows, scaling_target("LatentClassModel", "make_classes")),
     ])  # fmt: skip
 

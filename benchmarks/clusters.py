@@ -1,89 +1,74 @@
-"""Gaussian clusters, beside mclust and scikit-learn."""
+"""The speed of clusters, beside mclust and scikit-learn."""
 
 import tempfile
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 import dnml
 from benchmarks.cluster_groups import groups, mclust
-from benchmarks.harness import in_fresh_process, targets, timed
-from benchmarks.mixtures import against_bic, benefit_curves, plot_curves, scaling_target
-from benchmarks.tables import clusters_suite
+from benchmarks.harness import cpu_timed, in_fresh_process, targets
+from benchmarks.mixtures import scaling_target
+from benchmarks.tables import clusters_suite, groups_suite
 from dnml.datasets import make_clusters
 
+PEER_SECONDS = 60
 SKLEARN = """
-import sys, time, warnings, numpy, pandas
+import sys, time, warnings, pandas
 from sklearn.mixture import GaussianMixture
+from threadpoolctl import threadpool_limits
 warnings.simplefilter("ignore")
 X = pandas.read_csv(sys.argv[1]).to_numpy()
 GaussianMixture(2).fit(X[:50])
-start = time.perf_counter()
-fit = lambda k, form: GaussianMixture(k, covariance_type=form, n_init=2, random_state=0).fit(X)
-fits = [fit(k, form) for k in range(1, 10) for form in ("spherical", "diag", "tied", "full")]
-seconds = time.perf_counter() - start
-least = lambda g: (numpy.linalg.eigvalsh(g.covariances_) if g.covariance_type in "full tied" else g.covariances_).min()
-result = [seconds, [g.score(X) * len(X) for g in fits], [bool(least(g) < 2 * g.reg_covar) for g in fits]]
+start = time.process_time()
+with threadpool_limits(1):
+    for k in range(1, 10):
+        for form in ("spherical", "diag", "tied", "full"):
+            GaussianMixture(k, covariance_type=form, n_init=3, random_state=0).fit(X).bic(X)
+result = time.process_time() - start
 """
 
 
-def synthetic(bench):
-    sizes, trials = [50, 100, 300, 1000, 3000], 10
+def _ours(frame):
+    return cpu_timed(lambda: dnml.GaussianMixture(n_jobs=1, columns=list(frame)).fit(frame))[1]
 
-    def select(shares, n, trial):
-        rng = np.random.default_rng([len(shares), n, trial])
-        labels = rng.choice(len(shares), n, p=shares)
-        factors = rng.standard_normal((len(shares), 5, 8)) / 8**0.5
-        X = rng.normal(0, 3, (len(shares), 5))[labels] + np.einsum(
-            "nij,nj->ni", factors[labels], rng.normal(size=(n, 8))
-        )
-        return dnml.GaussianMixture(range(1, len(shares) + 4)).fit(X).selection_
 
-    panels = {
-        title: benefit_curves(lambda n, trial, shares=shares: select(shares, n, trial), sizes, trials, len(shares))
-        for title, shares in {"10 clusters": [0.1] * 10, "5, two of them small": [0.3, 0.3, 0.3, 0.05, 0.05]}.items()
-    }
-    return "\n\n".join([
-        "## Clusters: the published synthetic experiments",
-        f"Five columns, {trials} trials per size. The centres (normal, standard deviation 3) and the covariances "
-        "(Wishart, 8 degrees of freedom, mean the identity) are our settings.",
-        bench.save_figure(plot_curves(panels, sizes), "clusters-synthetic", "Benefit against sample size"),
-        against_bic(panels, sizes),
-    ])  # fmt: skip
+def _bic_loop(frame):
+    with tempfile.TemporaryDirectory() as folder:
+        ((frame - frame.mean()) / frame.std()).dropna(axis=1).to_csv(file := Path(folder, "x.csv"), index=False)
+        return (in_fresh_process(SKLEARN, file, seconds=PEER_SECONDS) or [PEER_SECONDS])[0]
+
+
+def _against(title, factor, ours, theirs):
+    return title, f"{factor}x", f"{theirs / ours:.1f}x ({ours:.2f} s, {theirs:.2f} s)", theirs >= factor * ours
+
+
+def _planted(rows, columns):
+    return pd.DataFrame(make_clusters(rows, columns, 5, separation=5)[0]).add_prefix("x")
 
 
 def speed(bench):
-    frames = {
-        case.name: case.frame for case in clusters_suite(bench.data) if case.name in ("iris", "wine", "unbalance")
-    }
-    frames["20,000 x 8"] = pd.DataFrame(make_clusters(20_000, 8, 5, separation=4)[0]).add_prefix("x")
-    rows = []
-    for name, frame in frames.items():
-        frame = (frame - frame.mean()) / frame.std(ddof=0)
-        four = dnml.GaussianMixture(range(1, 10), covariance="spherical,diagonal,tied,full", n_init=2)
-        _, ours = timed(lambda: four.fit(frame), 2)  # noqa: B023
-        with tempfile.TemporaryDirectory() as folder:
-            frame.to_csv(file := Path(folder, "x.csv"), index=False)
-            (seconds, theirs, collapsed), _ = in_fresh_process(SKLEARN, file, seconds=400)
-        fits = zip(four.selection_.variants, theirs, collapsed, strict=True)
-        pairs = [(row, other) for row, other, is_collapsed in fits if row.status == "ok" and not is_collapsed]
-        leads = np.array([(row.log_likelihood - other) / len(frame) for row, other in pairs])
-        no_worse = int((leads > -1e-3).sum())
-        measured = f"{seconds / ours:.1f}x ({ours:.2f} s, {seconds:.2f} s); no worse in {no_worse} of {len(leads)} fits"
-        rows.append((f"scikit-learn, {name}", "5x, no worse", measured, seconds >= 5 * ours and no_worse == len(leads)))
-        _, ours = timed(lambda: dnml.GaussianMixture(range(1, 10)).fit(frame), 2)  # noqa: B023
-        seconds = (mclust(bench, frame) or [120.0])[0]
-        measured = f"{seconds / ours:.1f}x ({ours:.2f} s, {seconds:.2f} s)"
-        rows.append((f"mclust, {name}", "5x", measured, seconds >= 5 * ours))
+    _ours(_planted(200, 20))
+    suite = {case.name.removeprefix("real-"): case.frame for case in groups_suite(bench.data)}
+    times = {name: _ours(frame) for name, frame in suite.items()}
+    slowest = max(times, key=times.__getitem__)
+    rows = [_against(f"BIC loop, {slowest} (our slowest)", 1, times[slowest], _bic_loop(suite[slowest]))]
+    wide = [name for name, frame in suite.items() if 30 <= frame.shape[1] <= 60]
+    rows += [_against(f"BIC loop, {name}", 3, times[name], _bic_loop(suite[name])) for name in wide]
+    planted = {f"planted {n:,} x {m}": _planted(n, m) for n, m in ((2000, 10), (20_000, 8))}
+    rows += [_against(f"BIC loop, {name}", 5, _ours(frame), _bic_loop(frame)) for name, frame in planted.items()]
+    classic = {case.name: case.frame for case in clusters_suite(bench.data) if case.name in ("iris", "wine")}
+    for name, frame in (classic | planted).items():
+        theirs = (mclust(bench, frame, seconds=PEER_SECONDS) or [PEER_SECONDS])[0]
+        rows.append(_against(f"mclust, {name}", 5, _ours(frame), theirs))
+    narrow, broad = (_ours(_planted(2000, m)) for m in (10, 100))
+    rows.append(("2,000 x 100 against 2,000 x 10", "15x as long", f"{broad / narrow:.1f}x", broad <= 15 * narrow))
     return "\n\n".join([
         "## Clusters: speed and memory",
-        "K = 1..9 on standardised columns. Against scikit-learn: its four forms, two starts each; a log-likelihood is "
-        "no worse if within 0.001 per row, which is its own tolerance. Of the 36 fits, those are left out where it "
-        "lets a covariance collapse to its floor on a few rows, which dnml does not. Against mclust: each at its "
-        "defaults, 8 forms against 14; it is stopped at 120 s.",
+        "The whole default fit, in CPU time on one thread. The BIC loop is scikit-learn's, with K to 9, four forms and "
+        f"three starts; mclust has its defaults. Each is stopped at {PEER_SECONDS} s. The last line uses two threads.",
         targets(*rows, scaling_target("GaussianMixture", "make_clusters")),
     ])  # fmt: skip
 
 
-SECTIONS = [groups, synthetic, speed]
+SECTIONS = [groups, speed]

@@ -24,7 +24,7 @@ def speed(bench):
             _, ours = timed(lambda: [getattr(column, view) for column in read_table(file).columns], 3)  # noqa: B023
             kind = "category" if view == "categories" else None
             _, theirs = timed(lambda: pd.read_csv(file, dtype=kind), 3)  # noqa: B023
-            rows.append((name, "2x pandas", f"{ours / theirs:.1f}x ({ours:.2f} s, {theirs:.2f} s)", ours <= 2 * theirs))
+            rows.append((name, "pandas' time", f"{ours / theirs:.1f}x ({ours:.2f} s, {theirs:.2f} s)", ours <= theirs))
     return "\n\n".join([
         "## Reading",
         "A CSV file of 1,000,000 x 10, to numbers or to category codes. dnml also works out the encoding and layout.",

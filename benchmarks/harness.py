@@ -57,6 +57,11 @@ def timed(task: Callable[[], object], repeats: int = 1) -> tuple[object, float]:
     return result, min(times)
 
 
+def cpu_timed(task: Callable[[], object]) -> tuple[object, float]:
+    start = time.process_time()
+    return task(), time.process_time() - start
+
+
 def benefit(chosen: Sequence[int], true: Sequence[int] | int) -> float:
     """The mean of max(0, 1 - |chosen - true| / 2), as in Yamanishi et al. (2019)."""
     return float(np.maximum(0, 1 - np.abs(np.subtract(chosen, true)) / 2).mean())

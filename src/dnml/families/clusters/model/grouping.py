@@ -105,7 +105,10 @@ class Grouper:
         """The nats that these components save on their rows. Where the codes are close, their peaks may settle it."""
         rows, sample, form = np.flatnonzero(np.isin(self._labels, parts)), self.learner.sample, self.fit.size.variant
         counts = _whole_counts(sample.weights[rows])
-        hill, stop = GaussianClusters(sample.subset(rows[counts > 0], counts[counts > 0] * 1.0), [form]), never_stop()
+        hill, stop = (
+            GaussianClusters(sample.subset(rows[counts > 0], counts[counts > 0].astype(float)), [form]),
+            never_stop(),
+        )
 
         def length(start: MixtureFit) -> float:
             return hill.assess(hill.improve(start, 1, stop), stop).scores["dnml-soft"]
