@@ -5,7 +5,7 @@ import numpy as np
 import dnml
 from benchmarks.harness import in_fresh_process, markdown_table, targets, timed
 from dnml.datasets import make_histogram
-from dnml.families.histogram.model.model import Bins
+from dnml.binning.bins import Bins
 
 
 def mixture(means, deviations, shares):

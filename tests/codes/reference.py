@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from dnml import codes, online
-from dnml.families.histogram.model.equal import equal_width_candidate
-from dnml.families.histogram.model.partition import partitions
+from dnml.binning.equal import equal_width_candidate
+from dnml.binning.partition import partitions
 
 ENTRIES = json.loads(Path(__file__).with_suffix(".json").read_text())
 POISSON = codes.ExponentialFamily(np.exp, np.log, integer_valued=True)

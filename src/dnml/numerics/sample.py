@@ -1,6 +1,7 @@
 """One column in rising order, and the precision with which it was recorded."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -13,11 +14,31 @@ _ARITHMETIC_NOISE = 1e-8
 @dataclass(frozen=True, eq=False)
 class Sample:
     ordered: Floats
+    """One for each row, whatever its weight."""
     values: Floats
     """The different ones. Those that differ by float noise count as one."""
     counts: Ints
     step: float
     """Every gap between values is a multiple of it; 0 if there is no such step."""
+
+    @cached_property
+    def totals(self) -> Ints:
+        """How many lie below each value, and then how many in all."""
+        return np.append(0, self.counts.cumsum())
+
+    @property
+    def n(self) -> int:
+        return int(self.totals[-1])
+
+    def at_ranks(self, ranks: Ints) -> Floats:
+        return self.values[np.searchsorted(self.totals, ranks, side="right") - 1]
+
+
+def tallied(numbers: Floats, weights: Ints) -> Sample:
+    """Each number as often as its weight says."""
+    sample = sample_of(numbers[weights > 0])
+    places = np.searchsorted(sample.values, numbers[weights > 0], side="right") - 1
+    return replace(sample, counts=np.bincount(places, weights[weights > 0]).astype(np.int64))
 
 
 def sample_of(numbers: Floats) -> Sample:

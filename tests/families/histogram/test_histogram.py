@@ -10,7 +10,7 @@ from support import answer, refusal, write_csv
 
 import dnml
 from dnml.datasets import make_histogram
-from dnml.families.histogram.model.partition import partitions
+from dnml.binning.partition import partitions
 from dnml.numerics.sample import sample_of
 
 RNG = np.random.default_rng

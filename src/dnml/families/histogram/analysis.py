@@ -1,16 +1,18 @@
 """From the input to the result."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from numbers import Real
 
 import numpy as np
 
 from dnml.arrays import Floats
-from dnml.errors import counted
-from dnml.families.histogram.model.candidate import Binning
-from dnml.families.histogram.model.equal import equal_width_candidates
-from dnml.families.histogram.model.grids import Axis, axis_of, grids
-from dnml.families.histogram.model.model import Bins
-from dnml.families.histogram.model.variable import variable_width_candidates
+from dnml.errors import InputError, counted
+from dnml.binning.candidate import Binning
+from dnml.binning.grids import Axis, axis_of, grids
+from dnml.binning.bins import Bins
+from dnml.binning.search import axes_of, binnings
 from dnml.families.histogram.options import HistogramOptions
 from dnml.families.histogram.report import histogram_exhibits
 from dnml.interface.one_column import ColumnModel, assignment_of, bulk_of, measure
@@ -38,6 +40,10 @@ _VARIABLE = (
     "Cuts were placed by dynamic programming. As an extension in the dnml software, the grid of possible cuts was "
     "itself chosen by code length, among grids evenly spaced in value and in rank."
 )
+_HEAPED = (
+    " We allowed for heaping at intervals of {:.4g}, also an extension in the dnml software: one distribution, shared "
+    "by all the intervals, coded each value's place within its interval."
+)
 
 
 @stored("histogram")
@@ -54,17 +60,21 @@ class FittedHistogram(ColumnModel):
 
 @dataclass(frozen=True, eq=False)
 class Binnings(Family[Binning]):
-    axis: Axis
+    axes: Sequence[Axis]
+    """One for each precision, the finest first."""
     equal_width: bool
 
     criteria = nats("nml")
 
     def explore(self, settings: Settings, workers: Workers) -> Explored[Binning]:
-        most = max(map(len, grids(self.axis))) - 1 if settings.sizes and not self.equal_width else self.axis.cells
+        axis = self.axes[0]
+        most = int(np.ptp(axis.heaps.cells)) + 1 if axis.heaps else axis.cells
+        if not self.equal_width and (settings.sizes or axis.heaps):
+            most = max(map(len, grids(axis))) - 1
         sizes = settings.sizes and possible_sizes(settings.sizes, range(1, most + 1))
-        found = (equal_width_candidates if self.equal_width else variable_width_candidates)(self.axis, sizes)
+        found = binnings(self.axes, sizes, self.equal_width)
         candidates = [
-            Candidate(Size(k), own, FitScores({"nml": own.length}, -own.terms["fit"], terms=own.terms))
+            Candidate(Size(k), own, FitScores({"nml": own.length}, -own.terms["fit"] - own.terms.get("heaping", 0), terms=own.terms))
             for k, own in found.items()
         ]
         return Explored(candidates, range(1, most + 1))
@@ -74,7 +84,17 @@ def analyse(
     table: Table, column: str | int | None, options: HistogramOptions, settings: Settings
 ) -> Result[FittedHistogram]:
     measured, equal_width, notes = measure(table, column, getattr(options, "id", None)), options.equal_width, []
-    outcome = select(Binnings(axis_of(sample := sample_of(measured.present)), equal_width), settings)
+    sample, precision = sample_of(measured.present), options.precision
+    if precision is not None and not (isinstance(precision, Real) and 0 <= float(precision) < math.inf):
+        raise InputError(f"--precision takes a number of 0 or more, such as 0.5; got {precision!r}.")
+    # A criterion that is named keeps to the published code.
+    axes = axes_of(axis_of(sample), 0.0 if precision is None and settings.criterion != "auto" else precision)
+    outcome = select(Binnings(axes, equal_width), settings)
+    if (is_heaped := "heaping" in outcome.fit.terms) and precision is None:
+        notes.append(
+            f"The values heap at intervals of {outcome.fit.precision:.4g}, as rounding makes them do, so the bins keep "
+            "each heap with its neighbours. To see the heaps, give --precision 0."
+        )
     model = FittedHistogram([measured.name], Bins(outcome.fit.edges, outcome.fit.counts))
     if len(sample.values) == 1:
         notes.append(f"Every value is {sample.values[0]:g}, so the width of the bin means nothing.")
@@ -90,10 +110,11 @@ def analyse(
         assignment=assignment,
         keys={
             "column": measured.name, "bin_edges": model.bins.edges, "counts": model.bins.counts,
-            "precision": sample.step or None,
+            "precision": outcome.fit.precision or None, "step": sample.step or None,
         },
         exhibits=histogram_exhibits(measured.name, model.bins, sample.ordered),
-        methods=_METHODS.format(n=len(sample.ordered), name=measured.name) + (_EQUAL if equal_width else _VARIABLE),
+        methods=_METHODS.format(n=len(sample.ordered), name=measured.name) + (_EQUAL if equal_width else _VARIABLE)
+        + _HEAPED.format(outcome.fit.precision) * is_heaped,
         references=[references.MULTINOMIAL],
     )  # fmt: skip
     return Result(selection, model, "Histogram")

@@ -17,6 +17,8 @@ class Histogram(HistogramOptions, ColumnEstimator):
     bin_edges_ : ndarray of shape (bins + 1,)
         For `numpy.histogram` and matplotlib.
     counts_, density_ : ndarray of shape (bins,)
+    precision_ : float or None
+        The spacing of the heaps or, without any, the recording step.
     labels_ : ndarray of shape (rows,)
     selection_ : Selection
     """
@@ -34,3 +36,4 @@ class Histogram(HistogramOptions, ColumnEstimator):
 
     def _expose(self, model: FittedHistogram) -> None:
         self.bin_edges_, self.counts_, self.density_ = model.bins.edges, model.bins.counts, model.bins.density
+        self.precision_ = self.selection_.keys["precision"]

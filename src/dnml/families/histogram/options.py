@@ -8,6 +8,9 @@ from dnml.interface.options import Command, OneColumn, Sizing
 class HistogramOptions(OneColumn, Sizing):
     criterion: str = option("auto", "The criterion that decides: nml is the only one.")
     equal_width: bool = option(False, "Give all bins one width.")
+    precision: float | None = option(
+        None, "The coarsest rounding of the values, such as 1 or 0.5. By default it is chosen; 0 allows for no heaps."
+    )
 
 
 @options

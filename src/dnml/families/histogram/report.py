@@ -4,7 +4,7 @@ import numpy as np
 
 from dnml.arrays import Floats
 from dnml.errors import counted
-from dnml.families.histogram.model.model import Bins
+from dnml.binning.bins import Bins
 from dnml.interface.one_column import bulk_of
 from dnml.report.exhibits import Chart, Exhibit, ReportTable, Series
 

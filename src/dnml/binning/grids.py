@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dnml.arrays import Floats
+from dnml.binning.heaps import Heaps
 from dnml.numerics.sample import Sample
 
 MOST_CELLS = 1_024
@@ -21,6 +22,19 @@ class Axis(NamedTuple):
     high: float
     cells: int
     """The most bins that the recording precision allows."""
+    heaps: Heaps | None = None
+
+    @property
+    def precision(self) -> float:
+        return self.heaps.precision if self.heaps else self.sample.step
+
+    @property
+    def heaping(self) -> dict[str, float]:
+        """Its term of the code length, if any."""
+        return {"heaping": self.heaps.length} if self.heaps else {}
+
+    def stretched(self, edges: Floats) -> Floats:
+        return self.heaps.stretched(edges) if self.heaps else edges
 
 
 def axis_of(sample: Sample) -> Axis:
@@ -38,9 +52,12 @@ def axis_of(sample: Sample) -> Axis:
 
 def grids(axis: Axis) -> Iterator[Floats]:
     """Coarse to fine, evenly spaced in value and in rank. A cut on a coarse grid costs fewer nats."""
+    if axis.heaps:
+        yield from _between_heaps(axis, axis.heaps)
+        return
     if axis.cells <= MOST_CELLS:
         yield np.linspace(axis.low, axis.high, axis.cells + 1)
-    finest = min(MOST_CELLS, 12 * math.sqrt(len(axis.sample.ordered)), axis.cells - 1)
+    finest = min(MOST_CELLS, 12 * math.sqrt(axis.sample.n), axis.cells - 1)
     totals, voids = np.cumsum(axis.sample.counts), _void_edges(axis.sample)
     for cells in (2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 256, 512, 1024):
         if cells <= finest:
@@ -48,6 +65,15 @@ def grids(axis: Axis) -> Iterator[Floats]:
             # These ranks crowd at both ends, where the density changes fastest.
             ranks = totals[-1] * np.sin(np.arange(1, cells) * np.pi / (2 * cells)) ** 2
             yield _snapped(axis, np.concatenate([_cuts_beside(axis, np.searchsorted(totals, ranks)), voids]))
+
+
+def _between_heaps(axis: Axis, heaps: Heaps) -> Iterator[Floats]:
+    """The grids of the cells' numbers, with cuts around the spikes."""
+    cells, firsts = np.unique(heaps.cells, return_index=True)
+    for grid in grids(axis_of(Sample(cells, cells, np.add.reduceat(axis.sample.counts, firsts), 1.0))):
+        cuts = np.unique(np.append(heaps.lower_edges(np.rint(grid[1:-1] + 0.5)), heaps.spike_edges))
+        cuts = cuts[(cuts > axis.low + heaps.step / 4) & (cuts < axis.high - heaps.step / 4)]
+        yield np.concatenate([[axis.low], cuts[np.diff(cuts, prepend=-np.inf) > heaps.step / 4], [axis.high]])
 
 
 def _cuts_beside(axis: Axis, places: np.ndarray) -> Floats:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dnml.arrays import Floats, Ints
+from dnml.numerics.sample import Sample
 
 MOST_BINS = 1_000
 
@@ -15,14 +16,16 @@ class Binning(NamedTuple):
     counts: Ints
     terms: Mapping[str, float]
     """`fit` is minus the log-likelihood, as a density."""
+    precision: float
+    """The spacing of the heaps or, without any, the recording step."""
 
     @property
     def length(self) -> float:
         return sum(self.terms.values())
 
 
-def counts_below(ordered: Floats, edges: Floats) -> Ints:
+def counts_below(sample: Sample, edges: Floats) -> Ints:
     """As in `numpy.histogram`, the last bin holds its upper edge."""
-    below = np.searchsorted(ordered, edges)
-    below[0], below[-1] = 0, len(ordered)
+    below = sample.totals[np.searchsorted(sample.values, edges)]
+    below[0], below[-1] = 0, sample.n
     return below

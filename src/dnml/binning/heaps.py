@@ -1,0 +1,171 @@
+"""Values that pile up at evenly spaced places, because some were rounded more coarsely than others.
+
+The axis is divided into cells, one around each heap. A histogram sends a value's cell, and one law that all cells share
+sends its place in the cell. So heaps need no bins of their own.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.special import gammaln
+
+from dnml.arrays import Flags, Floats, Ints
+from dnml.numerics.sample import Sample
+
+_COMMONEST = (4, 8, 16, 32)
+"""How many of the commonest values suggest a spacing. Fewer show a coarser rounding."""
+_STRENGTHS = 4.0 ** np.arange(-1, 11)
+_SPIKE_RATIO, _STANDARD_ERRORS, _LEAST_HEAPS = 3, 3, 4
+_NUDGE = 1e-6
+"""Makes a value half way between two heaps fall the same way in any units."""
+
+
+@dataclass(frozen=True, eq=False)
+class Heaps:
+    """A site is a value that can be recorded. Sites are numbered from `origin`."""
+
+    sample: Sample
+    origin: float
+    step: float
+    """Between sites."""
+    centre: float
+    """Of cell 0, in sites."""
+    period: float
+    """In sites. It is no whole number if the values were converted from other units and rounded again."""
+
+    @property
+    def precision(self) -> float:
+        return self.period * self.step
+
+    @cached_property
+    def sites(self) -> Floats:
+        return np.rint((self.sample.values - self.origin) / self.step)
+
+    @cached_property
+    def cells(self) -> Floats:
+        return self._cell_of(self.sites)
+
+    def lower_edges(self, cells: Floats) -> Floats:
+        return self.origin + self.step * (np.ceil(self.centre + (cells - 0.5 - _NUDGE) * self.period) - 0.5)
+
+    @cached_property
+    def is_spike(self) -> Flags:
+        """For each value, whether it towers over all others within two cells. Rounding does not explain that."""
+        counts, sites, reach = self.sample.counts, self.sites, 2 * self.period + 1
+        found = np.zeros(len(counts), bool)
+        for j in np.argsort(-counts, kind="stable")[: _COMMONEST[-1]]:
+            first, last = np.searchsorted(sites, [sites[j] - reach, sites[j] + reach])
+            rival = np.delete(counts[first:last], j - first).max(initial=1)
+            found[j] = counts[j] > _SPIKE_RATIO * rival and _clearly_more(counts[j], rival)
+        return found
+
+    @property
+    def spike_edges(self) -> Floats:
+        return (self.sample.values[self.is_spike, None] + [-self.step / 2, self.step / 2]).ravel()
+
+    def stand_out(self) -> bool:
+        """Whether the heaps outweigh the sites on both sides of them. Real modes, however regular, have shoulders."""
+        sites, counts = self.sites[~self.is_spike], self.sample.counts[~self.is_spike]
+        is_heap = self._place_of(sites) == 0
+        if np.count_nonzero(is_heap & (counts > 1)) < _LEAST_HEAPS:
+            return False
+        has_heap = {side: self._place_of(sites + side) == 0 for side in (-1, 1)}
+        return all(
+            _clearly_more(counts[is_heap & ~has_heap[side]].sum(), counts[~is_heap & has_heap[-side]].sum())
+            for side in (-1, 1)
+        )
+
+    def stretched(self, edges: Floats) -> Floats:
+        """Edges on an axis where each cell keeps its width, and shares it among its sites by their probability."""
+        places, counts, strength, _ = self._law
+        above = np.ceil((edges - self.origin) / self.step - _NUDGE)
+        place = self._place_of(above)
+        below = np.append(0, counts.cumsum())[np.searchsorted(places, place)]
+        share = (below + strength * (place + self._reach) / self._places) / (counts.sum() + strength)
+        return self.precision * (self._cell_of(above) + share)
+
+    @cached_property
+    def length(self) -> float:
+        """What the places add to a density on the stretched axis. It is negative where heaping pays."""
+        places, counts, strength, length = self._law
+        seen = dict(zip(places.tolist(), counts.tolist(), strict=True))
+        spikes = np.array([seen.get(place, 0) for place in self._place_of(self.sites[self.is_spike]).tolist()])
+        chances = (spikes + strength / self._places) / (counts.sum() + strength)
+        length -= float(self.sample.counts[self.is_spike] @ np.log(chances))
+        # The period and the centre are named by two of the values.
+        return length - self.sample.n * math.log(self.period) + 2 * math.log(len(self.sites))
+
+    @cached_property
+    def _law(self) -> tuple[Floats, Floats, float, float]:
+        """The places in use, their counts without the spikes, the strength of a Dirichlet prior, and their length."""
+        places, which = np.unique(self._place_of(self.sites), return_inverse=True)
+        counts = np.bincount(which, self.sample.counts * ~self.is_spike)
+        held, repeats = np.unique(counts, return_counts=True)
+        each = _STRENGTHS[:, None] / self._places
+        lengths = gammaln(_STRENGTHS + counts.sum()) - gammaln(_STRENGTHS)
+        lengths -= (gammaln(each + held) - gammaln(each)) @ repeats
+        return places, counts, float(_STRENGTHS[lengths.argmin()]), float(lengths.min()) + math.log(len(_STRENGTHS))
+
+    @property
+    def _reach(self) -> int:
+        return math.ceil(self.period / 2 - _NUDGE) if self.period % 1 else int(self.period // 2)
+
+    @property
+    def _places(self) -> float:
+        return 2 * self._reach + 1 if self.period % 1 else self.period
+
+    def _cell_of(self, sites: Floats) -> Floats:
+        return np.floor((sites - self.centre) / self.period + 0.5 + _NUDGE)
+
+    def _place_of(self, sites: Floats) -> Floats:
+        return sites - np.rint(self.centre + self._cell_of(sites) * self.period)
+
+
+def heaps_at(sample: Sample, step: float, precision: float) -> Heaps:
+    """Around the multiples of a given precision."""
+    period = round(precision / step, 6) if sample.step else math.ceil(precision / step)
+    origin, step = float(sample.values[sample.counts.argmax()]), step if sample.step else precision / period
+    centre = round((round(origin / precision) * precision - origin) / step, 6)
+    return Heaps(sample, origin, step, centre if period % 1 else round(centre), period)
+
+
+def likely_heaps(sample: Sample, step: float) -> Iterator[Heaps]:
+    """At the spacings of the commonest values. `step` is the width of a repeated value."""
+    repeated = np.flatnonzero(sample.counts > 1)
+    if len(repeated) < _LEAST_HEAPS:
+        return
+    ranked = repeated[np.argsort(-sample.counts[repeated], kind="stable")]
+    values, tried = sample.values[ranked], set[tuple[float, float, float]]()
+    for commonest in _COMMONEST:
+        gaps = np.diff(np.sort(values[:commonest]))
+        spacings, times = np.unique(np.maximum(1, np.rint(gaps / step)), return_counts=True)
+        period = float(spacings[times.argmax()])
+        own = step if sample.step else float(gaps[np.abs(gaps / step - period).argmin()]) / period
+        sites = np.rint((values - values[0]) / own)
+        lattices = [(0.0, period), (0.0, 2 * period)]
+        if sample.step and (near := gaps[np.abs(gaps / step - period) < 1.5] / step).std() > 0.1:
+            lattices += _drifting(sites, sample.counts[ranked], float(near.mean()))
+        for centre, spacing in lattices:
+            if spacing > 1.1 and (key := (round(own / step, 9), round(centre, 2), round(spacing, 4))) not in tried:
+                tried.add(key)
+                if (heaps := Heaps(sample, float(values[0]), own, centre, spacing)).stand_out():
+                    yield heaps
+
+
+def _drifting(sites: Floats, counts: Ints, period: float) -> list[tuple[float, float]]:
+    """The centre and period of converted values, by least squares on ever more cells."""
+    centre, reach, weights = 0.0, 4, np.sqrt(np.minimum(counts, counts[1]))
+    while reach * period < 4 * np.abs(sites).max():
+        cells = np.rint((sites - centre) / period)
+        near = (np.abs(cells) <= reach) & (np.abs(sites - centre - cells * period) <= 1)
+        if len(np.unique(cells[near])) > 2:
+            period, centre = np.polyfit(cells[near], sites[near], 1, w=weights[near]).tolist()
+        reach *= 2
+    return [(centre, period)] if abs(period - round(period)) > 1e-3 else []
+
+
+def _clearly_more(count: float, rival: float) -> bool:
+    return count - rival > _STANDARD_ERRORS * math.sqrt(count + rival)
