@@ -61,11 +61,6 @@ def drawn_afresh(data: Path, seed: int) -> list[Labelled]:
     return [subset(data, source, per_label, k, rng) for source, per_label, sizes in DESIGN for k in sizes]
 
 
-def many_labels(data: Path) -> list[Labelled]:
-    rng = np.random.default_rng(1)
-    return [subset(data, "20ng+bbc+r8", 200, k, rng) for k in range(7, 15)]
-
-
 def maptpx(bench: Bench, counts: Any, seconds: float = 120) -> tuple[int, float] | None:
     """Its choice from K = 2 up, with its own rule for stopping, and its time without reading."""
     with tempfile.TemporaryDirectory() as folder:
