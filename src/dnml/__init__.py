@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from dnml.families.rank.estimator import BooleanFactorization as BooleanFactorization
     from dnml.families.rank.estimator import ConvolutiveNMF as ConvolutiveNMF
     from dnml.families.rank.estimator import TensorFactorization as TensorFactorization
+    from dnml.families.regress.estimator import SparseClassifier as SparseClassifier
     from dnml.families.regress.estimator import SparseRegression as SparseRegression
     from dnml.families.topics.estimator import TopicModel as TopicModel
     from dnml.interface.estimator import load as load

@@ -22,7 +22,7 @@ FAMILIES = {
         "How many factors are in a matrix or tensor?",
         ("PCA", "CCA", "NMF", "ConvolutiveNMF", "TensorFactorization", "BooleanFactorization"),
     ),
-    "regress": Listed("Which variables predict a target?", ("SparseRegression",)),
+    "regress": Listed("Which variables predict a target?", ("SparseRegression", "SparseClassifier")),
     "dependencies": Listed("Which variables depend on each other directly?", ("GraphicalModel",)),
     "histogram": Listed("How many bins does a column deserve?", ("Histogram",)),
     "order": Listed("How many lags does a time series need?", ("Autoregression",)),

@@ -42,8 +42,8 @@ def test_the_objective_never_rises():
 
 def test_the_chain_matches_quadrature_for_two_variables():
     chain = CorrelationSampler(np.eye(2), 20, default_rng(0))
-    chain.mean_size(5 / math.sqrt(20), 200)
-    assert chain.mean_size(5 / math.sqrt(20), 12_000, adapts=False) == pytest.approx(0.052136, rel=0.15)
+    chain.mean_sizes(5 / math.sqrt(20), 200)
+    assert chain.mean_sizes(5 / math.sqrt(20), 12_000, adapts=False)[0, 1] == pytest.approx(0.052136, rel=0.15)
 
 
 def test_the_double_ring_is_found_in_any_units():

@@ -124,7 +124,7 @@ def test_prostate_keeps_the_textbook_three():
     ]
 
 
-@parametrize_with_checks([dnml.SparseRegression()])
+@parametrize_with_checks([dnml.SparseRegression(), dnml.SparseClassifier()])
 def test_scikit_learn_contract(estimator, check):
     check(estimator)
 

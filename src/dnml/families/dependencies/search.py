@@ -34,8 +34,9 @@ _FILLING_ROUNDS = 5
 class Graphs(Family[Callable[[], FittedGraph]]):
     supports = frozenset({"resamples", "time_limit"})
 
-    def __init__(self, matrix: Matrix, method: str) -> None:
-        self.matrix, self.method, self.criteria = matrix, method, nats(method) | deviances("ebic", "bic")
+    def __init__(self, matrix: Matrix, method: str, penalises_each: bool) -> None:
+        self.matrix, self.method, self.penalises_each = matrix, method, penalises_each
+        self.criteria = nats(method) | deviances("ebic", "bic")
 
     def explore(self, settings: Settings, workers: Workers) -> Explored[Callable[[], FittedGraph]]:
         matrix, method = self.matrix, self.method
@@ -62,7 +63,7 @@ class Graphs(Family[Callable[[], FittedGraph]]):
             roots = np.sqrt(covariance.diagonal())
             correlations = covariance / roots / roots[:, None]
             constant = m * math.log(2 * math.pi) / 2 + float(np.log(deviations[used] * roots).sum())
-            steps, is_late = _walk(_path(method, settings)(correlations, degrees), settings, workers)
+            steps, is_late = _walk(self._path(correlations, degrees, settings), settings, workers)
             if not (steps or done):
                 raise NothingFinished
             # Each path starts from no edges, so an unfinished one is worse than the round before.
@@ -91,8 +92,14 @@ class Graphs(Family[Callable[[], FittedGraph]]):
         return Explored(models, None, notes=notes, is_partial=is_late)
 
     def subsample(self, rng: Generator) -> "Graphs":
-        values = self.matrix.values
-        return Graphs(replace(self.matrix, values=values[four_fifths(len(values), rng)]), self.method)
+        values = self.matrix.values[four_fifths(len(self.matrix.values), rng)]
+        return Graphs(replace(self.matrix, values=values), self.method, self.penalises_each)
+
+    def _path(self, correlations: Floats, degrees: float, settings: Settings) -> Iterator[Step]:
+        if self.method == "lnml-lasso":
+            return gradient.gradient_fit(correlations, degrees, task_rng(settings.seed), self.penalises_each)
+        path = {"two-part": paths.two_part_path, "lnml-pairwise": paths.pairwise_path, "ulnml": paths.ulnml_fit}
+        return path[self.method](correlations, degrees)
 
 
 def _walk(path: Iterator[Step], settings: Settings, workers: Workers) -> tuple[dict[int, Step], bool]:
@@ -147,12 +154,6 @@ def _usable(matrix: Matrix, rows: Floats, varying: Ints) -> tuple[Ints, list[str
         found = f"{matrix.name} has {counted(len(used), 'usable column')} (n_features = {len(used)}), and 2 are needed."
         raise InputError(" ".join([found, *notes, "Choose others with --columns."]))
     return used[_by_ties(np.delete(np.delete(correlations, derived, 0), derived, 1))], notes
-
-
-def _path(method: str, settings: Settings) -> Callable[[Floats, float], Iterator[Step]]:
-    if method == "lnml-lasso":
-        return partial(gradient.gradient_fit, rng=task_rng(settings.seed))
-    return {"two-part": paths.two_part_path, "lnml-pairwise": paths.pairwise_path, "ulnml": paths.ulnml_fit}[method]
 
 
 def _candidate(step: Step, method: str, degrees: float, constant: float) -> Candidate[Step]:

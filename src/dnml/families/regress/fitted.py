@@ -27,6 +27,8 @@ class Predictions(NamedTuple):
     low: Floats
     high: Floats
     deviation: Floats
+    linear: Floats
+    """The log-odds, or the target in standard units."""
 
 
 @stored("regression")
@@ -75,14 +77,14 @@ class FittedRegression(TableModel):
         reach = np.sqrt(variance) * Prediction(0, 1, estimate.degrees).interval(level)[1]
         if self.classes:
             chance = expit(mean)
-            return Predictions(chance, expit(mean - reach), expit(mean + reach), np.sqrt(chance * (1 - chance)))
+            return Predictions(chance, expit(mean - reach), expit(mean + reach), np.sqrt(chance * (1 - chance)), mean)
         centre, reach = self.centre + self.unit * mean, self.unit * reach
-        return Predictions(centre, centre - reach, centre + reach, self.unit * np.sqrt(variance))
+        return Predictions(centre, centre - reach, centre + reach, self.unit * np.sqrt(variance), mean)
 
     def assign_table(self, table: Table, ids: Column | None) -> Assignment:
         return self.assignment(*self.values_in(table), ids)
 
     def assignment(self, values: Floats, notes: Sequence[str], ids: Column | None) -> Assignment:
-        mean, low, high, _ = self.predict(values)
+        mean, low, high, *_ = self.predict(values)
         columns = {f"probability_{self.classes[1]}" if self.classes else "predicted": mean, "low": low, "high": high}
         return Assignment.of(values.shape[1], ids, columns, notes=notes)

@@ -50,7 +50,10 @@ class Subsets(Family[Solver]):
 
     supports = frozenset({"resamples"})
 
-    def __init__(self, inputs: Inputs, values: Floats, y: Floats, log_unit: float | None, method: str) -> None:
+    def __init__(
+        self, inputs: Inputs, values: Floats, y: Floats, log_unit: float | None, method: str, penalises_each: bool
+    ) -> None:
+        self._penalises_each = penalises_each
         self._inputs, self._values, self._y, self._log_unit, self._method = inputs, values, y, log_unit, method
         self.encoding, self.design, self.notes = encoded(inputs, values)
         self.is_published = method in (ULNML, LNML_LASSO)
@@ -69,7 +72,9 @@ class Subsets(Family[Solver]):
     def subsample(self, rng: Generator) -> "Subsets | int":
         y = self._y[rows := four_fifths(len(self._y), rng)]
         y = y if self._log_unit is None else y - y.mean()
-        return Subsets(self._inputs, self._values[:, rows], y, self._log_unit, self._method) if np.ptp(y) else 0
+        if not np.ptp(y):
+            return 0
+        return Subsets(self._inputs, self._values[:, rows], y, self._log_unit, self._method, self._penalises_each)
 
     def _solve(self, search: LinearSearch | LogisticSearch, subset: Subset, may_average: bool) -> Solution:
         own = predicting = search.estimate(subset)
@@ -92,7 +97,7 @@ class Subsets(Family[Solver]):
             fit = fit_ulnml(Problem.of(design, self._y))
         else:
             search = LinearSearch(design, self._y, rng := task_rng(settings.seed))
-            fit = fit_lasso(search.problem, max(search.average().noise, 1e-3), rng)
+            fit = fit_lasso(search.problem, max(search.average().noise, 1e-3), rng, self._penalises_each)
         savings = np.full(len(fit.subset.variables), np.nan) if fit.savings is None else fit.savings
         solution = Solution(fit.subset, fit.estimate, fit.estimate, savings, np.full(design.variables, np.nan))
         return self._candidate(fit.subset, lambda may_average: solution)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
+from scipy.special import erf
 
 from dnml.arrays import Floats
 from dnml.codes.subsets import sparse_subset_length
@@ -103,10 +104,11 @@ def pairwise_path(correlations: Floats, degrees: float) -> Iterator[Step]:
             return
 
 
-def lasso_step(graph: SparsePrecision, correlations: Floats, degrees: float, threshold: float) -> Step:
-    each = math.erf(threshold / math.sqrt(2)) + math.sqrt(2 / math.pi) * math.exp(-(threshold**2) / 2) / threshold
-    cost = threshold * math.sqrt(degrees) * float(np.abs(graph.edges()).sum())
-    return _step(graph, correlations, degrees, cost + math.comb(len(correlations), 2) * math.log(each), threshold)
+def lasso_step(graph: SparsePrecision, correlations: Floats, degrees: float, threshold: float | Floats) -> Step:
+    """`threshold` is one for all pairs, or a matrix."""
+    normalisers = erf(threshold / math.sqrt(2)) + math.sqrt(2 / math.pi) * np.exp(-(threshold**2) / 2) / threshold
+    cost = np.triu(threshold * math.sqrt(degrees) * np.abs(graph.precision) + np.log(normalisers), 1).sum()
+    return _step(graph, correlations, degrees, float(cost), math.nan if np.ndim(threshold) else float(threshold))
 
 
 def _step(graph: SparsePrecision, correlations: Floats, degrees: float, cost: float, threshold: float) -> Step:

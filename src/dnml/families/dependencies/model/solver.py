@@ -13,8 +13,8 @@ from dnml.numerics.kernel import kernel
 
 
 class Penalty(NamedTuple):
-    slope: float
-    """At 0, in standard errors of a correlation."""
+    slope: float | Floats
+    """At 0, in standard errors of a correlation. The lasso may have a matrix of them."""
     bends: bool = True
     """The penalty of uLNML, which grows as a logarithm far from 0. Otherwise the lasso's."""
     entry: float = 0.0
@@ -51,7 +51,8 @@ def solve(
 ) -> SparsePrecision:
     """`tolerance` is in standard errors. `start` may come from other correlations."""
     graph, root = SparsePrecision(start.precision.copy(), start.covariance.copy()), math.sqrt(degrees)
-    terms = penalty.slope / root, penalty.slope * root * penalty.bends, penalty.entry / degrees, tolerance / root
+    bend = float(penalty.slope) * root if penalty.bends else 0.0
+    terms = np.atleast_2d(penalty.slope / root), bend, penalty.entry / degrees, tolerance / root
     # Short calls let Ctrl-C through.
     stride = max(1, 100_000_000 // len(correlations) ** 2)
     # Very strong correlations creep on for hundreds of sweeps. Stopping early only lengthens the code.
@@ -67,7 +68,7 @@ def solve(
 @kernel
 def _renew_columns(
     correlations: Floats, precision: Floats, covariance: Floats, first: int, last: int,
-    slope: float, bend: float, entry: float, tolerance: float, grows: bool,
+    slopes: Floats, bend: float, entry: float, tolerance: float, grows: bool,
 ) -> int:  # fmt: skip
     """Counts the columns that changed. Without column j, the inverse is covariance - old old'; with it, + new new'."""
     m, changed = len(correlations), 0
@@ -82,6 +83,7 @@ def _renew_columns(
             for i in range(m):
                 if i == j or not ((over_all and grows) or own[i]):
                     continue
+                slope = slopes[j, i] if len(slopes) > 1 else slopes[0, 0]
                 curvature = max(covariance[i, i] - old[i] * old[i], 1e-12)
                 pull = curvature * own[i] + new[i] - correlations[j, i]
                 a = bend * abs(own[i] if own[i] or not entry else pull / curvature)

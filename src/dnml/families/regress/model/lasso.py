@@ -1,4 +1,7 @@
-"""The lasso's penalty by stochastic gradient on luckiness NML (Miyaguchi, Matsushima and Yamanishi 2017)."""
+"""The lasso's penalties by stochastic gradient on luckiness NML.
+
+This is our adaptation of the method that Miyaguchi, Matsushima and Yamanishi (2017) give for graphical models.
+"""
 
 import math
 
@@ -66,19 +69,26 @@ class LangevinSampler:
         return counts / steps
 
 
-def fit_lasso(problem: Problem, noise: float, rng: Generator) -> Penalised:
-    """One penalty for all columns. The law needs the noise, which was estimated beforehand."""
-    design, chain, y = problem.design, LangevinSampler(problem.z, rng), problem.target / noise
-    n, d = design.rows, len(design.x)
-    start = math.sqrt(2 * n * math.log(max(d, 2)))
-    logs, coefficients = [math.log(start)], np.zeros(d)
+def learn_penalties(chain: LangevinSampler, y: Floats, z: Floats, rows: int, each: bool) -> tuple[Floats, Floats]:
+    """The penalties, and the last coefficients. The gradient is their size, less their mean size under the law."""
+    universal = math.sqrt(2 * rows * math.log(max(len(z), 2)))
+    # A coefficient that is 0 only ever gets a higher penalty, so penalties of their own start low: one standard error.
+    logs = [np.log(np.square(z).sum(axis=1)) / 2 if each else np.full(len(z), math.log(universal))]
+    coefficients = np.zeros(len(z))
     for t in range(_UPDATES):
-        penalties = np.full(d, math.exp(logs[-1]))
-        coefficients = chain.solve(y, penalties, coefficients)[0]
-        seen, expected = penalties @ np.abs(coefficients), chain.active_shares(penalties, _STEPS).sum()
+        coefficients = chain.solve(y, penalties := np.exp(logs[-1]), coefficients)[0]
+        seen, expected = penalties * np.abs(coefficients), chain.active_shares(penalties, _STEPS)
+        if not each:
+            seen, expected = seen.sum(), expected.sum()
         step = 0.5 * (1 + t / 10) ** -0.6 * (seen - expected) / (1 + seen + expected)
-        logs.append(float(np.clip(logs[-1] - step, math.log(1e-3 * math.sqrt(n)), math.log(10 * start))))
-    penalties = np.full(d, math.exp(np.mean(logs[_UPDATES // 2 :])))
+        logs.append(np.clip(logs[-1] - step, math.log(1e-3 * math.sqrt(rows)), math.log(10 * universal)))
+    return np.exp(np.mean(logs[_UPDATES // 2 :], axis=0)), coefficients
+
+
+def fit_lasso(problem: Problem, noise: float, rng: Generator, each: bool) -> Penalised:
+    """One penalty for all columns, or one for `each`. The law needs the noise, which was estimated beforehand."""
+    design, chain, y = problem.design, LangevinSampler(problem.z, rng), problem.target / noise
+    penalties, coefficients = learn_penalties(chain, y, problem.z, n := design.rows, each)
     coefficients, residual, loss = chain.solve(y, penalties, coefficients, 20_000)
     columns, constant = (
         np.flatnonzero(coefficients),
