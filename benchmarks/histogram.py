@@ -4,8 +4,8 @@ import numpy as np
 
 import dnml
 from benchmarks.harness import in_fresh_process, markdown_table, targets, timed
-from dnml.datasets import make_histogram
 from dnml.binning.bins import Bins
+from dnml.datasets import make_histogram
 
 
 def mixture(means, deviations, shares):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dnml.arrays import Floats, Ints
+from dnml.binning.heaps import Heaps
 from dnml.numerics.sample import Sample
 
 MOST_BINS = 1_000
@@ -16,12 +17,15 @@ class Binning(NamedTuple):
     counts: Ints
     terms: Mapping[str, float]
     """`fit` is minus the log-likelihood, as a density."""
-    precision: float
-    """The spacing of the heaps or, without any, the recording step."""
+    heaps: Heaps | None
 
     @property
     def length(self) -> float:
         return sum(self.terms.values())
+
+    @property
+    def log_likelihood(self) -> float:
+        return -self.terms["fit"] - self.terms.get("heaping", 0)
 
 
 def counts_below(sample: Sample, edges: Floats) -> Ints:

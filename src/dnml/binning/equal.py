@@ -16,7 +16,7 @@ def equal_width_candidate(axis: Axis, edges: Floats) -> Binning:
     held = counts[counts > 0]
     fit = float(held @ (np.log(widths[counts > 0]) + np.log(n / held)))
     terms = {"fit": fit, "heights": log_multinomial_complexity(n, bins), "edges": log_star(bins)}
-    return Binning(edges, counts, terms | axis.heaping, axis.precision)
+    return Binning(edges, counts, terms | axis.heaping, axis.heaps)
 
 
 def equal_width_candidates(axis: Axis, sizes: Sequence[int] | None) -> dict[int, Binning]:

@@ -69,8 +69,7 @@ def grids(axis: Axis) -> Iterator[Floats]:
 
 def _between_heaps(axis: Axis, heaps: Heaps) -> Iterator[Floats]:
     """The grids of the cells' numbers, with cuts around the spikes."""
-    cells, firsts = np.unique(heaps.cells, return_index=True)
-    for grid in grids(axis_of(Sample(cells, cells, np.add.reduceat(axis.sample.counts, firsts), 1.0))):
+    for grid in grids(axis_of(heaps.tallied)):
         cuts = np.unique(np.append(heaps.lower_edges(np.rint(grid[1:-1] + 0.5)), heaps.spike_edges))
         cuts = cuts[(cuts > axis.low + heaps.step / 4) & (cuts < axis.high - heaps.step / 4)]
         yield np.concatenate([[axis.low], cuts[np.diff(cuts, prepend=-np.inf) > heaps.step / 4], [axis.high]])

@@ -19,6 +19,8 @@ _COMMONEST = (4, 8, 16, 32)
 """How many of the commonest values suggest a spacing. Fewer show a coarser rounding."""
 _STRENGTHS = 4.0 ** np.arange(-1, 11)
 _SPIKE_RATIO, _STANDARD_ERRORS, _LEAST_HEAPS = 3, 3, 4
+_ZONES = 20
+"""Of a cell, within which its density counts as level."""
 _NUDGE = 1e-6
 """Makes a value half way between two heaps fall the same way in any units."""
 
@@ -47,6 +49,12 @@ class Heaps:
     @cached_property
     def cells(self) -> Floats:
         return self._cell_of(self.sites)
+
+    @cached_property
+    def tallied(self) -> Sample:
+        """The numbers of the cells, as a sample."""
+        cells, firsts = np.unique(self.cells, return_index=True)
+        return Sample(cells, cells, np.add.reduceat(self.sample.counts, firsts), 1.0)
 
     def lower_edges(self, cells: Floats) -> Floats:
         return self.origin + self.step * (np.ceil(self.centre + (cells - 0.5 - _NUDGE) * self.period) - 0.5)
@@ -96,7 +104,24 @@ class Heaps:
         chances = (spikes + strength / self._places) / (counts.sum() + strength)
         length -= float(self.sample.counts[self.is_spike] @ np.log(chances))
         # The period and the centre are named by two of the values.
-        return length - self.sample.n * math.log(self.period) + 2 * math.log(len(self.sites))
+        naming = 2 * math.log(len(self.sites)) + math.log(2)
+        return length - max(0.0, self._saved_by_tilting()) - self.sample.n * math.log(self.period) + naming
+
+    def _saved_by_tilting(self) -> float:
+        """Where the density rises, a cell's upper places are likelier. The cells' counts, sent first, say how much."""
+        counts, (cells, which) = self.sample.counts * ~self.is_spike, np.unique(self.cells, return_inverse=True)
+        totals = np.bincount(which, counts)
+        if len(cells) < 3 or not totals.any():
+            return 0.0
+        slopes = np.gradient(np.log1p(totals), cells)
+        shape = np.column_stack([slopes, np.gradient(slopes, cells) / 2])
+        # The shared law already holds the mean shape. The end cells may be cut short, and stay as they are.
+        shape -= totals @ shape / totals.sum()
+        shape[[0, -1]] = 0
+        offsets, zone = np.unique(np.rint(_ZONES * self._place_of(self.sites) / self.period), return_inverse=True)
+        tilts = shape @ np.array([offsets / _ZONES, (offsets / _ZONES) ** 2])
+        normalisers = np.exp(tilts) @ np.bincount(zone, counts) / totals.sum()
+        return float(counts @ tilts[which, zone] - totals @ np.log(normalisers))
 
     @cached_property
     def _law(self) -> tuple[Floats, Floats, float, float]:

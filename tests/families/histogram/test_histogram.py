@@ -9,8 +9,8 @@ from scipy.integrate import quad
 from support import answer, refusal, write_csv
 
 import dnml
-from dnml.datasets import make_histogram
 from dnml.binning.partition import partitions
+from dnml.datasets import make_histogram
 from dnml.numerics.sample import sample_of
 
 RNG = np.random.default_rng

@@ -11,7 +11,7 @@ PENALTIES = ("one", "each")
 class DependencyOptions(Columns, Repeating, Choosing):
     method: str = option(
         "two-part",
-        "two-part finds edges; lnml-pairwise predicts better from few rows. ulnml and lnml-lasso are published methods.",
+        "two-part finds edges; lnml-pairwise predicts better from few rows. ulnml and lnml-lasso are published.",
         choices=METHODS, parse=str.lower,
     )  # fmt: skip
     penalties: str = option(

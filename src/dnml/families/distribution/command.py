@@ -12,4 +12,4 @@ from dnml.search.settings import Settings
 
 
 def run(file: Path, options: CommandOptions, settings: Settings) -> Result[Any]:
-    return analyse(read_table(file, reading_of(options)), options.column, options, settings)
+    return analyse(read_table(file, reading_of(options)), options.column, options.weights, options, settings)

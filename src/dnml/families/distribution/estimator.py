@@ -17,13 +17,16 @@ class Distribution(DistributionOptions, ColumnEstimator):
     family_ : str
     parameters_ : dict
     distribution_ : frozen distribution of scipy.stats
+    fits_ : bool
+        False if a histogram describes the column in fewer nats than any family does.
     n_components_ : int
         The number of parameters.
     selection_ : Selection
     """
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        return self._fitted(analyse(*self._source(X), self._options(), self._settings()))
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """`sample_weight` says how often each value occurs, or names the column of X that does."""
+        return self._fitted(analyse(*self._source(X), sample_weight, self._options(), self._settings()))
 
     def score_samples(self, X: Any) -> Floats:
         """The log density of each value or, for a family of counts, its log probability."""
@@ -34,3 +37,4 @@ class Distribution(DistributionOptions, ColumnEstimator):
 
     def _expose(self, model: FittedDistribution) -> None:
         self.family_, self.parameters_, self.distribution_ = model.law.name, model.law.parameters, model.law.frozen()
+        self.fits_ = self.selection_.keys.get("fits", True)

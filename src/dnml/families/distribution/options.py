@@ -11,7 +11,10 @@ def _split(typed: tuple[str, ...]) -> list[str]:
 @options
 class DistributionOptions(OneColumn, Choosing):
     families: Names = option(
-        None, "Compare only some of normal, laplace, exponential, gamma, weibull, log-normal, poisson and geometric.",
+        None,
+        "Compare only some of normal, laplace, student-t, exponential, gamma, weibull, log-normal, beta, power-law, "
+        "poisson, geometric, negative-binomial, zero-inflated-poisson, zero-inflated-negative-binomial and "
+        "discrete-power-law.",
         kw_only=False, parse=_split,
     )  # fmt: skip
     criterion: str = option("auto", "The criterion that decides: auto (which is nml), aic or bic.")
@@ -20,3 +23,7 @@ class DistributionOptions(OneColumn, Choosing):
 @options
 class CommandOptions(DistributionOptions, Command):
     """A table with a column of numbers."""
+
+    weights: str | None = option(
+        None, "For a frequency table: the column that says how often each value occurs.", in_python="`sample_weight`"
+    )

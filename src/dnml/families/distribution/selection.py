@@ -13,6 +13,8 @@ class FamilySelection(Selection):
     @property
     def verdict(self) -> str:
         family = self.keys["family"]
+        if self._has_rivals and not self.keys.get("fits", True):
+            return f"No family fits these data. The {family} distribution comes closest."
         return f"The {family} distribution describes the data best." if self._has_rivals else f"Fitted the {family}."
 
     @property

@@ -17,7 +17,7 @@ def make_distribution(n: int = 1000, family: str = "gamma", *, random_state: int
     n : int, default 1000
         The number of draws.
     family : str, default "gamma"
-        "normal", "laplace", "exponential", "gamma", "weibull", "log-normal", "poisson" or "geometric".
+        Its name, such as "normal", "weibull", "student-t", "poisson" or "negative-binomial".
     random_state : int or None, default 0
         The seed. None gives new data on each call.
 
@@ -43,6 +43,13 @@ def make_distribution(n: int = 1000, family: str = "gamma", *, random_state: int
         "log-normal": lambda: rng.lognormal(1, 0.6, n),
         "poisson": lambda: rng.poisson(4, n),
         "geometric": lambda: rng.geometric(0.3, n) - 1,
+        "student-t": lambda: 10 + 2 * rng.standard_t(4, n),
+        "beta": lambda: rng.beta(2, 3, n),
+        "power-law": lambda: 2 * (1 + rng.pareto(1.5, n)),
+        "negative-binomial": lambda: rng.negative_binomial(3, 0.3, n),
+        "zero-inflated-poisson": lambda: rng.poisson(4, n) * (rng.random(n) > 0.3),
+        "zero-inflated-negative-binomial": lambda: rng.negative_binomial(3, 0.3, n) * (rng.random(n) > 0.3),
+        "discrete-power-law": lambda: rng.zipf(2.5, n),
     }
     if family not in draws:
         raise unknown("family", family, draws)

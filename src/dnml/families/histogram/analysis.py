@@ -8,11 +8,11 @@ from numbers import Real
 import numpy as np
 
 from dnml.arrays import Floats
-from dnml.errors import InputError, counted
+from dnml.binning.bins import Bins
 from dnml.binning.candidate import Binning
 from dnml.binning.grids import Axis, axis_of, grids
-from dnml.binning.bins import Bins
 from dnml.binning.search import axes_of, binnings
+from dnml.errors import InputError, counted
 from dnml.families.histogram.options import HistogramOptions
 from dnml.families.histogram.report import histogram_exhibits
 from dnml.interface.one_column import ColumnModel, assignment_of, bulk_of, measure
@@ -74,7 +74,7 @@ class Binnings(Family[Binning]):
         sizes = settings.sizes and possible_sizes(settings.sizes, range(1, most + 1))
         found = binnings(self.axes, sizes, self.equal_width)
         candidates = [
-            Candidate(Size(k), own, FitScores({"nml": own.length}, -own.terms["fit"] - own.terms.get("heaping", 0), terms=own.terms))
+            Candidate(Size(k), own, FitScores({"nml": own.length}, own.log_likelihood, terms=own.terms))
             for k, own in found.items()
         ]
         return Explored(candidates, range(1, most + 1))
@@ -90,9 +90,9 @@ def analyse(
     # A criterion that is named keeps to the published code.
     axes = axes_of(axis_of(sample), 0.0 if precision is None and settings.criterion != "auto" else precision)
     outcome = select(Binnings(axes, equal_width), settings)
-    if (is_heaped := "heaping" in outcome.fit.terms) and precision is None:
+    if (heaps := outcome.fit.heaps) and precision is None:
         notes.append(
-            f"The values heap at intervals of {outcome.fit.precision:.4g}, as rounding makes them do, so the bins keep "
+            f"The values heap at intervals of {heaps.precision:.4g}, as rounding makes them do, so the bins keep "
             "each heap with its neighbours. To see the heaps, give --precision 0."
         )
     model = FittedHistogram([measured.name], Bins(outcome.fit.edges, outcome.fit.counts))
@@ -110,11 +110,11 @@ def analyse(
         assignment=assignment,
         keys={
             "column": measured.name, "bin_edges": model.bins.edges, "counts": model.bins.counts,
-            "precision": outcome.fit.precision or None, "step": sample.step or None,
+            "precision": heaps.precision if heaps else sample.step or None, "step": sample.step or None,
         },
         exhibits=histogram_exhibits(measured.name, model.bins, sample.ordered),
         methods=_METHODS.format(n=len(sample.ordered), name=measured.name) + (_EQUAL if equal_width else _VARIABLE)
-        + _HEAPED.format(outcome.fit.precision) * is_heaped,
+        + (_HEAPED.format(heaps.precision) if heaps else ""),
         references=[references.MULTINOMIAL],
     )  # fmt: skip
     return Result(selection, model, "Histogram")

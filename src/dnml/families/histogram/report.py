@@ -3,8 +3,8 @@
 import numpy as np
 
 from dnml.arrays import Floats
-from dnml.errors import counted
 from dnml.binning.bins import Bins
+from dnml.errors import counted
 from dnml.interface.one_column import bulk_of
 from dnml.report.exhibits import Chart, Exhibit, ReportTable, Series
 

@@ -76,6 +76,8 @@ def analyse(inputs: Inputs, target: Target, options: SubsetOptions, settings: Se
         notes.append(
             "With this many columns for the rows, ulnml keeps useless ones: it does not pay for its penalties."
         )
+    if method == LNML_LASSO:
+        keys["penalties"] = penalties
     if method == LNML_LASSO and each:
         notes.append("A penalty for each coefficient overfits: it keeps about one useless column in seven, or more.")
     kind = "logistic" if target.classes else "linear"
@@ -87,7 +89,7 @@ def analyse(inputs: Inputs, target: Target, options: SubsetOptions, settings: Se
         outcome, "regress", NOUN, settings.seed,
         source=inputs.source, reading=inputs.account, notes=notes, assignment=assignment, exhibits=exhibits,
         qualifier=f"for {target.name}, by {kind} regression",
-        keys={"method": method, **({"penalties": penalties} if method == LNML_LASSO else {}), **keys, "averaged": is_averaged},
+        keys={"method": method, **keys, "averaged": is_averaged},
         methods=methods + own, references=[cited],
     )  # fmt: skip
     return Result(selection, model, "SparseRegression")

@@ -190,7 +190,8 @@ def _frequencies(table: Table, columns: Sequence[Column]) -> Found:
         if len(others) == 1 and lists_values(others[0]) and (named or _has_one_peak(others[0], count)):
             yield Shape.FREQUENCIES, (
                 f"looks like a frequency table: {count.name!r} says how often each value of {others[0].name!r} "
-                "occurs. Repeat each row that many times (numpy.repeat, or uncount in R). "
+                f"occurs. Give {count.name!r} as --weights to distribution, or repeat each row that many times "
+                "(numpy.repeat, or uncount in R). "
                 f"If the counts themselves are the data, add --column {count.name!r}."
             )  # fmt: skip
         elif named and len(others) > 1 and all(map(_is_key, others)) and _is_design(others, least=3):

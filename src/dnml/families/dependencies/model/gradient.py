@@ -1,4 +1,4 @@
-"""The graphical lasso's penalties by stochastic gradient on luckiness NML (Miyaguchi, Matsushima and Yamanishi 2017)."""
+"""The graphical lasso's penalties by stochastic gradient on luckiness NML (Miyaguchi et al. 2017)."""
 
 import math
 from collections.abc import Iterator

@@ -7,13 +7,17 @@ import numpy as np
 from scipy import optimize
 
 from dnml.arrays import Floats
-from dnml.families.distribution.model.laws import LAWS, Law, Point
+from dnml.codes.subsets import count_length
+from dnml.families.distribution.model.law import Law, Point, moments
+from dnml.families.distribution.model.laws import LAWS
 from dnml.numerics.sample import Sample
 from dnml.records import stored
 from dnml.search.contract import FitFailed
 
-_MOST_CELLS = 5_000
+_MOST_CELLS, _MOST_DISTANCES = 5_000, 20_000
 _MOST_GAMMA_SHAPE = 1e8
+_LEAST_EXTRA = 2.0
+"""Nats for a parameter near its limit, where the formula fails: about an eighth of the luckiness lies out there."""
 
 
 @stored("fitted-law")
@@ -43,38 +47,36 @@ class FittedLaw(NamedTuple):
 
 
 def fit_law(name: str, sample: Sample) -> FittedLaw:
-    law, x, n = LAWS[name], _without_noise(sample), len(sample.ordered)
-    _require_support(law, x, sample.step)
+    law, x, n = LAWS[name], _without_noise(sample), sample.n
     shares = sample.counts / n
-    # A rounded 0 stands for a value in the first half step.
-    inner = np.where(x == 0, sample.step / 4, x) if law.support == "positive" else x
+    _require_support(name, x, shares, sample)
+    # A rounded 0 stands for a value in the first half step, and a rounded share of 1 for one in the last.
+    inner = np.where(x == 0, sample.step / 4, x) if law.support in ("positive", "shares") else x
+    inner = np.where(x == 1, 1 - sample.step / 4, inner) if law.support == "shares" else inner
     with np.errstate(all="ignore"):
         try:
             point = law.estimate(inner, shares)
-        except (ValueError, ZeroDivisionError):
+            if name == "gamma" and 2 * point[1] > math.log(_MOST_GAMMA_SHAPE):
+                raise FitFailed("at this small a spread it equals the normal")
+            if law.support == "counts":
+                logs = law.scipy.logpmf(x, **law.arguments(*point))
+            elif _is_coarse(name, sample):
+                point = _fit_cells(law, point, x, inner, sample)
+                logs = _cell_log_densities(law, point, x, inner, sample.step)
+            else:
+                logs = law.scipy.logpdf(inner, **law.arguments(*point))
+            cost = math.log(law.odds) + complexity(law, point, n, float(shares @ np.abs(x)))
+        except (ValueError, ZeroDivisionError, OverflowError):
             raise FitFailed("the values are too close together for their size") from None
-        if name == "gamma" and 2 * point[1] > math.log(_MOST_GAMMA_SHAPE):
-            raise FitFailed("at this small a spread it equals the normal")
-        if law.support == "counts":
-            logs = law.scipy.logpmf(x, **law.arguments(*point))
-        elif _is_coarse(sample):
-            point = _fit_cells(law, point, x, inner, sample)
-            logs = _cell_log_densities(law, point, x, inner, sample.step)
-        else:
-            logs = law.scipy.logpdf(inner, **law.arguments(*point))
         arguments, likelihood = law.arguments(*point), float(sample.counts @ logs)
-        if not math.isfinite(likelihood):
+        if not math.isfinite(likelihood - cost):
             raise FitFailed("it gives some value no probability")
         totals = np.cumsum(shares)
-        above, below = (law.scipy.cdf(x + side * sample.step / 2, **arguments) for side in (1, -1))
-    distance = float(max(np.abs(above - totals).max(), np.abs(below - totals + shares).max()))
-    cost = _naming(name) + complexity(law, point, n, float(shares @ np.abs(x)))
+        # A million distribution functions would take longer than all the fits.
+        at = np.unique(np.searchsorted(totals, np.linspace(0, totals[-1], min(n, _MOST_DISTANCES) * 2)))
+        above, below = (law.scipy.cdf(x[at] + side * sample.step / 2, **arguments) for side in (1, -1))
+    distance = float(max(np.abs(above - totals[at]).max(), np.abs(below - totals[at] + shares[at]).max()))
     return FittedLaw(name, arguments, likelihood, cost, distance)
-
-
-def _naming(name: str) -> float:
-    """The normal has half of this code's probability: it is a limit of most of the others, so a tie goes to it."""
-    return math.log(2 if name == "normal" else 2 * (len(LAWS) - 1))
 
 
 def complexity(law: Law, point: Point, n: int, unit: float) -> float:
@@ -82,9 +84,20 @@ def complexity(law: Law, point: Point, n: int, unit: float) -> float:
 
     Sizes count from `unit`, which all laws share as side information.
     """
-    offsets = (point[0] - math.log(unit), *point[1:])
-    luckiness = sum(math.log(math.pi * (1 + offset**2)) for offset in offsets)
-    return len(point) / 2 * math.log(n / (2 * math.pi)) + law.log_volume(*point) + luckiness
+    offsets, sharpness = (point[0] - math.log(unit), *point[1:]), math.log(n / (2 * math.pi)) / 2
+    costs = [sharpness + math.log(math.pi * (1 + offset**2)) for offset in offsets]
+    if law.has_minimum and law.support == "counts":
+        costs[0] = count_length(math.exp(point[0]) - 1)
+    elif law.has_minimum:
+        costs[0] += math.log(n) - sharpness
+    plain = len(point) - len(extras := law.log_extras(*point))
+    further = (max(_LEAST_EXTRA, cost + extra) for cost, extra in zip(costs[plain:], extras, strict=True))
+    return sum(costs[:plain]) + law.log_volume(*point) + sum(further)
+
+
+def are_counts(sample: Sample) -> bool:
+    x = _without_noise(sample)
+    return bool(x[0] >= 0 and not (x % 1).any() and abs(sample.step - 1) <= 1e-9)
 
 
 def _without_noise(sample: Sample) -> Floats:
@@ -94,20 +107,34 @@ def _without_noise(sample: Sample) -> Floats:
     return np.where(np.abs(x) < 1e-9 * sample.step, 0.0, x)
 
 
-def _require_support(law: Law, x: Floats, step: float) -> None:
-    if law.support != "real" and x[0] < 0:
-        raise FitFailed("some values are negative")
-    if law.support == "positive" and x[0] == 0 and not step:
-        raise FitFailed("some values are exactly 0")
-    if law.support == "counts" and ((x % 1).any() or abs(step - 1) > 1e-9):
-        raise FitFailed("the values are not counts")
+def _require_support(name: str, x: Floats, shares: Floats, sample: Sample) -> None:
+    law, step = LAWS[name], sample.step
+    objections = {
+        "some values are negative": law.support != "real" and x[0] < 0,
+        "the values are not counts": law.support == "counts" and not are_counts(sample),
+        "the values are not shares between 0 and 1": law.support == "shares" and (x[-1] > 1 or step > 0.5),
+        "some values are exactly 0": x[0] == 0
+        and (law.has_minimum or (law.support in ("positive", "shares") and not step)),
+        "some values are exactly 1": law.support == "shares" and x[-1] == 1 and not step,
+        "this near 0 it equals the gamma": law.support == "shares" and x[-1] < 0.01,
+        "no value is 0": name.startswith("zero-inflated") and x[0] > 0,
+        # Its likelihood would grow without end as it narrowed around them.
+        "over a third of the values are the same": name == "student-t" and shares.max() > 1 / 3,
+    }
+    if reason := next((reason for reason, applies in objections.items() if applies), None):
+        raise FitFailed(reason)
 
 
-def _is_coarse(sample: Sample) -> bool:
+def _is_coarse(name: str, sample: Sample) -> bool:
     """Whether the density varies enough within a recording step to matter."""
-    near_zero = sample.values[0] > -sample.step / 2 and sample.values[0] < 3 * sample.step
-    is_wide = sample.step > 0.02 * float(sample.ordered.std())
-    return bool(sample.step and len(sample.values) <= _MOST_CELLS and (is_wide or near_zero))
+    values, step = sample.values, sample.step
+    if not step or len(values) > _MOST_CELLS:
+        return False
+    if name == "student-t":
+        # It has no edge at 0, and may have no variance.
+        return bool(step > 0.02 * np.ptp(sample.at_ranks(np.array([1, 5]) * sample.n // 6)) / 2)
+    near_edge = -step / 2 < values[0] < 3 * step or (name == "beta" and values[-1] > 1 - 3 * step)
+    return bool(near_edge or step > 0.02 * moments(values, sample.counts / sample.n)[1])
 
 
 def _cell_log_densities(law: Law, point: Point, x: Floats, inner: Floats, step: float) -> Floats:
@@ -123,7 +150,7 @@ def _cell_log_densities(law: Law, point: Point, x: Floats, inner: Floats, step: 
 
 def _fit_cells(law: Law, start: Point, x: Floats, inner: Floats, sample: Sample) -> Point:
     # A step of the size moves the mean, so it is measured against the spread.
-    scales = np.array([min(1.0, math.exp(-abs(start[-1]))) if len(start) > 1 else 1.0, 1.0])[: len(start)]
+    scales = np.array([min(1.0, math.exp(-abs(start[1]))) if len(start) > 1 else 1.0, 1.0, 1.0])[: len(start)]
 
     def loss(move: Floats) -> float:
         value = -float(sample.counts @ _cell_log_densities(law, tuple(start + move * scales), x, inner, sample.step))
