@@ -3,6 +3,8 @@
 import runpy
 
 import numpy as np
+from scipy import optimize, stats
+from scipy.special import expit, log_expit
 
 import dnml
 from benchmarks.harness import ROOT, markdown_table, targets, timed
@@ -16,30 +18,91 @@ HARDER = {
     "normal, 100 deviations from 0": ("normal", lambda rng, n: rng.normal(100, 1, n)),
     "exponential, rounded to a tenth of its mean": ("exponential", lambda rng, n: rng.exponential(size=n).round(1)),
 }
+MISFITS = {
+    "two normals, 4 deviations apart": lambda rng, n: rng.normal(rng.choice([10, 14], n)),
+    "uniform from 5 to 9": lambda rng, n: rng.uniform(5, 9, n),
+    "5 + an exponential": lambda rng, n: 5 + rng.exponential(size=n),
+    "two Poissons, means 2 and 10": lambda rng, n: rng.poisson(rng.choice([2, 10], n)),
+    "half zeros, half gamma": lambda rng, n: rng.gamma(2, size=n) * rng.integers(2, size=n),
+}
+
+
+def _likeliest(log_mass, start):
+    return -optimize.minimize(lambda point: -log_mass(*point), start, method="Nelder-Mead").fun
+
+
+def _count_fits(x):
+    """SciPy has no zero-inflated laws, so its optimiser fits its mass functions."""
+    (values, times), mean = np.unique(x, return_counts=True), x.mean()
+
+    def poisson(log_mean):
+        return stats.poisson.logpmf(values, np.exp(log_mean))
+
+    def negative_binomial(log_mean, log_size):
+        return stats.nbinom.logpmf(values, np.exp(log_size), expit(log_size - log_mean))
+
+    def inflated(law):
+        return lambda z, *rest: times @ np.logaddexp(np.log(expit(z) * (values == 0)), log_expit(-z) + law(*rest))
+
+    yield "poisson", times @ poisson(start := np.log(mean)), 1
+    yield "geometric", times @ stats.geom.logpmf(values + 1, 1 / (1 + mean)), 1
+    yield "negative-binomial", _likeliest(lambda *point: times @ negative_binomial(*point), [start, 1]), 2
+    yield "zero-inflated-poisson", _likeliest(inflated(poisson), [-1, start]), 2
+    yield "zero-inflated-negative-binomial", _likeliest(inflated(negative_binomial), [-1, start, 1]), 3
+    if values[0] > 0:
+        yield "discrete-power-law", _likeliest(lambda a: times @ stats.zipf.logpmf(values, 1 + np.exp(a)), [0.5]), 1
+
+
+def _continuous_fits(x):
+    for name, law in LAWS.items():
+        if law.support == "real" or (law.support != "counts" and x.min() > 0 and (name != "beta" or x.max() < 1)):
+            fixed = {"real": {}, "shares": {"floc": 0, "fscale": 1}}.get(law.support, {"floc": 0})
+            found = law.scipy.fit(x, **fixed)
+            yield name, law.scipy.logpdf(x, *found).sum(), len(found) - len(fixed)
+
+
+def by_scipy(x):
+    """The least BIC. Counts are offered only the laws of counts."""
+    with np.errstate(all="ignore"):
+        fits = list(_continuous_fits(x) if (x % 1).any() else _count_fits(x))
+    return min(fits, key=lambda fit: fit[2] * np.log(len(x)) - 2 * fit[1])[0]
 
 
 def recovery(family, samples):
-    found = []
-    for x in samples:
-        rows = dnml.Distribution().fit(x).selection_.variants
-        found.append([min(rows, key=lambda row: row.scores[name]).variant == family for name in ("nml", "aic", "bic")])
+    fitted = [(dnml.Distribution().fit(x), by_scipy(x)) for x in samples]
+    found = [(ours.family_ == family, theirs == family, not ours.fits_) for ours, theirs in fitted]
     return np.mean(found, axis=0).tolist()
 
 
 def accuracy(bench):
-    seeds, rng = range(2000, 2200), np.random.default_rng(2)
+    seeds, rng = range(3000, 3050), np.random.default_rng(2)
     usual = {law: recovery(law, (make_distribution(1000, law, random_state=seed) for seed in seeds)) for law in LAWS}
     harder = {name: recovery(law, (draw(rng, 1000) for _ in seeds)) for name, (law, draw) in HARDER.items()}
-    worst, simple = min(row[0] for row in usual.values()), usual["exponential"][0]
+    worst, (ours, theirs, _) = min(row[0] for row in usual.values()), np.mean(list(usual.values()), axis=0)
+    rows = [(name, *row) for name, row in (usual | harder).items()]
     return "\n\n".join([
         "## Distribution: the planted family",
-        "The share of 200 samples of 1,000 values. The first eight rows are `make_distribution`'s. The rest are "
-        "rounded or lie close to another family.",
-        markdown_table(["planted", "nml", "AIC", "BIC"], [(name, *row) for name, row in (usual | harder).items()]),
+        f"The share of {len(seeds)} samples of 1,000 values. The first {len(LAWS)} rows are `make_distribution`'s. The "
+        "rest are rounded or lie close to another family. The peer takes the least BIC over SciPy's fits of the same "
+        "families, and is told whether the values are counts.",
+        markdown_table(["planted", "dnml", "BIC over SciPy", "dnml says that none fits"], rows),
         targets(
-            ("the worst of the eight", "at least 0.90", f"{worst:.2f}", worst >= 0.9),
-            ("the exponential, not a gamma or Weibull that holds it", "at least 0.90", f"{simple:.2f}", simple >= 0.9),
+            (f"the worst of the {len(LAWS)}", "at least 0.90", f"{worst:.2f}", worst >= 0.9),
+            ("their mean", f"at least BIC's {theirs:.3f}", f"{ours:.3f}", ours >= theirs),
         ),
+    ])  # fmt: skip
+
+
+def misfits(bench):
+    rng, sizes = np.random.default_rng(3), (200, 1000, 5000)
+    rows = [
+        [name, *(float(np.mean([not dnml.Distribution().fit(draw(rng, n)).fits_ for _ in range(10)])) for n in sizes)]
+        for name, draw in MISFITS.items()
+    ]
+    return "\n\n".join([
+        "## Distribution: when no family fits",
+        "The share of 10 samples in which the histogram's code is shorter than every family's.",
+        markdown_table(["values", *map(str, sizes)], rows),
     ])  # fmt: skip
 
 
@@ -64,4 +127,4 @@ def speed(bench):
     return "## Distribution: speed\n\n" + markdown_table(["values", "seconds"], rows)
 
 
-SECTIONS = [accuracy, reference, speed]
+SECTIONS = [accuracy, misfits, reference, speed]

@@ -170,7 +170,8 @@ def likely_heaps(sample: Sample, step: float) -> Iterator[Heaps]:
         period = float(spacings[times.argmax()])
         own = step if sample.step else float(gaps[np.abs(gaps / step - period).argmin()]) / period
         sites = np.rint((values - values[0]) / own)
-        lattices = [(0.0, period), (0.0, 2 * period)]
+        # The commonest value may be a true spike, away from the heaps.
+        lattices = [(centre % spacing, spacing) for centre in sites[:2].tolist() for spacing in (period, 2 * period)]
         if sample.step and (near := gaps[np.abs(gaps / step - period) < 1.5] / step).std() > 0.1:
             lattices += _drifting(sites, sample.counts[ranked], float(near.mean()))
         for centre, spacing in lattices:

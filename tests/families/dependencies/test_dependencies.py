@@ -132,3 +132,25 @@ def test_the_order_of_rows_and_columns_changes_no_edge(seed):
     order = rng.permutation(13)
     plain, mixed = dnml.GraphicalModel().fit(X), dnml.GraphicalModel().fit(X[rng.permutation(150)][:, order])
     np.testing.assert_allclose(mixed.precision_, plain.precision_[np.ix_(order, order)], atol=1e-6)
+
+
+def test_the_lasso_with_a_penalty_per_pair_meets_its_optimality_conditions():
+    correlations, slopes = np.corrcoef(make_ring(100, 8)[0].T), default_rng(0).uniform(0.1, 1.5, (8, 8))
+    slopes += slopes.T
+    graph = solve(correlations, 100, Penalty(slopes, bends=False), SparsePrecision.empty(8), 1e-7)
+    upper = np.triu_indices(8, 1)
+    pulls, signs = 10 * (graph.covariance - correlations)[upper] / slopes[upper], np.sign(graph.precision[upper])
+    assert 0 < np.count_nonzero(signs) < len(signs)
+    assert pulls[signs != 0] == pytest.approx(signs[signs != 0], abs=1e-4)
+    assert np.abs(pulls[signs == 0]).max() < 1
+
+
+def test_a_penalty_per_pair_keeps_the_ring_and_the_paragraph_tells_which_was_run():
+    X, truth = make_ring(1000, 7)
+    one, each = (dnml.GraphicalModel(method="lnml-lasso", penalties=p).fit(X) for p in ("one", "each"))
+    assert (each.precision_[np.abs(truth) > 1e-12] != 0).all()
+    # Strong edges get light penalties, so they shrink less.
+    assert each.precision_[truth > 1e-12].sum() > one.precision_[truth > 1e-12].sum()
+    assert "with a penalty for each pair" in each.selection_.methods_paragraph
+    assert "with one penalty for all pairs" in one.selection_.methods_paragraph
+    assert any("overfits" in note for note in each.selection_.notes)

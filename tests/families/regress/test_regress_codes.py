@@ -4,11 +4,12 @@ import math
 import numpy as np
 import pytest
 from numpy.random import default_rng
+from scipy import stats
 from scipy import integrate, stats
 from scipy.special import logsumexp
 
 from dnml.families.regress.model.fit import Design, subset_costs
-from dnml.families.regress.model.lasso import LangevinSampler
+from dnml.families.regress.model.lasso import LangevinSampler, learn_penalties
 from dnml.families.regress.model.linear import LinearSearch
 from dnml.families.regress.model.logistic import find_mode
 from dnml.families.regress.model.problem import Problem
@@ -95,3 +96,12 @@ def test_laplaces_approximation_is_close_to_quadrature():
     joint = np.exp(log_joint) * stats.norm.pdf(a, 0, 10) * stats.norm.pdf(b)
     exact = -math.log(integrate.trapezoid(integrate.trapezoid(joint, a[0]), a[0]))
     assert find_mode(x, y, 1.0).length == pytest.approx(exact, abs=0.05)
+
+
+def test_a_penalty_for_each_coefficient_reaches_the_closed_form_for_orthogonal_columns():
+    scores, grid = np.array([0.5, 1.0, 2.5, 4.0, -8.0]), np.geomspace(0.01, 10, 2000)[:, None]
+    losses = np.where(np.abs(scores) > grid, grid * np.abs(scores) - grid**2 / 2, scores**2 / 2)
+    best = grid[np.argmin(losses + np.log(2 * stats.norm.cdf(grid) - 1 + 2 * stats.norm.pdf(grid) / grid), axis=0), 0]
+    penalties, coefficients = learn_penalties(LangevinSampler(np.eye(5), default_rng(0)), scores, np.eye(5), 1, True)
+    assert (coefficients != 0).tolist() == [False, False, True, True, True]
+    assert penalties[2:] == pytest.approx(best[2:], rel=0.2)

@@ -139,3 +139,36 @@ def test_options_of_the_search_engine_are_noted_as_idle(houses, tmp_path):
     assert "--starts has no effect on this model." in answer(*command)["notes"]
     notes = answer(*command, "--method", "ulnml", "--cv", 3, "--resamples", 2)["notes"]
     assert {"--starts has no effect on this model.", "--cv has no effect on this model."} <= set(notes)
+
+
+def test_a_penalty_for_each_coefficient_overfits_and_says_so(tmp_path):
+    X, y, truth = make_regression(300, 100, 3)
+    file = write_csv(tmp_path / "x.csv", [*(f"x{j}" for j in range(100)), "y"], np.column_stack([X, y]))
+    result = answer("regress", file, "--target", "y", "--method", "lnml-lasso", "--penalties", "each")
+    assert result["penalties"] == "each"
+    assert f"x{np.abs(truth).argmax()}" in result["selected"]
+    assert 3 + 97 / 14 < result["k"] < 3 + 97 / 3
+    assert any("overfits" in note for note in result["notes"])
+    assert (
+        "--penalties has no effect on this model."
+        in answer("regress", file, "--target", "y", "--penalties", "each")["notes"]
+    )
+    assert "each" in refusal("regress", file, "--target", "y", "--penalties", "many")
+
+
+@pytest.mark.parametrize(
+    ("options", "said", "unsaid"),
+    [
+        ({}, "they average over subsets", "alone"),
+        ({"method": "two-part"}, "selected variables alone", "average"),
+        ({"criterion": "bic"}, "scored by bic", "average"),
+        ({"method": "ulnml"}, "ridge penalty of its own", "two-part"),
+        ({"method": "lnml-lasso"}, "adaptation to regression is part of the dnml software", "for each coefficient"),
+        ({"method": "lnml-lasso", "penalties": "each"}, "a penalty for each coefficient", "for all"),
+    ],
+)
+def test_the_methods_paragraph_tells_what_was_run(options, said, unsaid):
+    X, y, _ = make_regression(40, 40, 40, signal=1.5)
+    paragraph = dnml.SparseRegression(**options).fit(X, y).selection_.methods_paragraph
+    assert said in paragraph
+    assert unsaid not in paragraph

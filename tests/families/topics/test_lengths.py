@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 import pytest
-from scipy.special import gammaln, logsumexp
+from scipy.special import gammaln, logsumexp, xlogy
 
 from dnml import TopicModel
 from dnml.codes import multinomial_code_length
@@ -14,7 +14,7 @@ from dnml.errors import InputError
 from dnml.families.topics.model import evidence
 from dnml.families.topics.model.data import prepare
 from dnml.families.topics.model.diagnostics import coherence, dispersion
-from dnml.families.topics.model.labels import LabelCounts, drawn_labels
+from dnml.families.topics.model.labels import LabelCounts, drawn_labels, likeliest_labels
 from dnml.families.topics.model.lengths import Coder
 from dnml.families.topics.model.moves import random_start
 from dnml.families.topics.model.posterior import posterior_of
@@ -137,3 +137,20 @@ def test_code_length_ranks_the_fits_of_scikit_learn():
     assert min(lengths, key=lengths.get) == 3
     with pytest.raises(InputError, match="topic_words must have the shape"):
         TopicModel().code_length(matrix, peer.transform(matrix), peer.components_.T)
+
+
+@pytest.mark.parametrize(("k", "vocabulary"), [(1, 3), (2, 2), (2, 3)])
+def test_lsc_bounds_its_normaliser_over_every_corpus_and_labelling(k, vocabulary):
+    def log_likelihood(counts):
+        return xlogy(counts, counts / np.maximum(1, counts.sum(axis=1, keepdims=True))).sum()
+
+    exact = logsumexp([
+        log_likelihood(table(DOCUMENTS, labels, (2, k))) + log_likelihood(table(labels, words, (k, vocabulary)))
+        for labels in itertools.product(range(k), repeat=5)
+        for words in itertools.product(range(vocabulary), repeat=5)
+    ])  # fmt: skip
+    counts, posterior = fitted(table(DOCUMENTS, np.arange(5) % vocabulary, (2, vocabulary)), k)
+    tally = likeliest_labels(posterior)
+    fit = log_likelihood(tally.by_document) + log_likelihood(tally.by_word.T)
+    bound = Coder(counts, k).lengths(posterior, never_stop())[0]["lsc"] + fit
+    assert -1e-9 <= bound - exact <= (0.5 if k > 1 else 1e-9)
