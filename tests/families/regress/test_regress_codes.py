@@ -4,7 +4,6 @@ import math
 import numpy as np
 import pytest
 from numpy.random import default_rng
-from scipy import stats
 from scipy import integrate, stats
 from scipy.special import logsumexp
 
