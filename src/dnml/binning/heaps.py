@@ -127,7 +127,7 @@ class Heaps:
     def _law(self) -> tuple[Floats, Floats, float, float]:
         """The places in use, their counts without the spikes, the strength of a Dirichlet prior, and their length."""
         places, which = np.unique(self._place_of(self.sites), return_inverse=True)
-        counts = np.bincount(which, self.sample.counts * ~self.is_spike)
+        counts = np.bincount(which, self.sample.counts * ~self.is_spike).astype(float)
         held, repeats = np.unique(counts, return_counts=True)
         each = _STRENGTHS[:, None] / self._places
         lengths = gammaln(_STRENGTHS + counts.sum()) - gammaln(_STRENGTHS)

@@ -24,14 +24,14 @@ def read_sample(
     if weights is None:
         (measured := measure(table, column, id_name)).require(LEAST_VALUES)
         return measured, sample_of(measured.present), []
-    counts = _counts(table, weights)
+    by_row = _counts(table, weights)
     if isinstance(weights, str):
         own = table.column(weights)
         table = replace(table, columns=[other for other in table.columns if other is not own])
         if not table.columns or (column is not None and str(column).casefold() == own.name.casefold()):
             raise InputError(f"Column {own.name!r} cannot hold both the values and the --weights. Name another.")
     measured = measure(table, column, id_name, SAMPLES | {Shape.FREQUENCIES})
-    counts = counts[~np.isnan(measured.values)].astype(np.int64)
+    counts = by_row[~np.isnan(measured.values)].astype(np.int64)
     require_rows(measured.place, total := int(counts.sum()), LEAST_VALUES, "Use more data.")
     measured._replace(present=np.repeat(measured.present, np.minimum(counts, 2))).require(2)
     account = f"Each row counts as often as its weight says, for {total:,} values in all."

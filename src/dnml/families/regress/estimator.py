@@ -28,6 +28,8 @@ from dnml.limits import require_rows
 
 
 class _SubsetEstimator(Estimator):
+    intercept_: Any
+
     def predict_interval(self, X: Any, level: float = 0.95) -> Floats:
         """(rows, 2) limits for a new target or, for a two-valued one, for the probability of `classes_[1]`."""
         return np.column_stack(self._predictions(X, level)[1:3])

@@ -20,7 +20,7 @@ _SEARCH = (
 )
 _AVERAGED = (
     "The coefficients reported are the selected model's. Predictions are not: they average over subsets and over "
-    "models that give every variable a small effect, each weighted by its code length."
+    "models that give every variable a small effect, each weighted by a code length."
 )
 _ALONE = "Predictions come from the selected variables alone, with coefficients shrunk by that prior."
 

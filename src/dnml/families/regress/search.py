@@ -26,7 +26,7 @@ from dnml.search.resampling import four_fifths
 from dnml.search.settings import Settings
 from dnml.search.workers import Workers, task_rng
 
-_NEGLIGIBLE = 0.03
+_NEGLIGIBLE = 0.01
 """Of the noise variance. If averaging changes the predictions by less, the selected model predicts alone."""
 
 
@@ -97,7 +97,8 @@ class Subsets(Family[Solver]):
             fit = fit_ulnml(Problem.of(design, self._y))
         else:
             search = LinearSearch(design, self._y, rng := task_rng(settings.seed))
-            fit = fit_lasso(search.problem, max(search.average().noise, 1e-3), rng, self._penalises_each)
+            noise = max(search.average(favours_few=True).noise, 1e-3)
+            fit = fit_lasso(search.problem, noise, rng, self._penalises_each)
         savings = np.full(len(fit.subset.variables), np.nan) if fit.savings is None else fit.savings
         solution = Solution(fit.subset, fit.estimate, fit.estimate, savings, np.full(design.variables, np.nan))
         return self._candidate(fit.subset, lambda may_average: solution)

@@ -52,14 +52,16 @@ def solve(
     """`tolerance` is in standard errors. `start` may come from other correlations."""
     graph, root = SparsePrecision(start.precision.copy(), start.covariance.copy()), math.sqrt(degrees)
     bend = float(penalty.slope) * root if penalty.bends else 0.0
-    terms = np.atleast_2d(penalty.slope / root), bend, penalty.entry / degrees, tolerance / root
+    slopes: Floats = np.atleast_2d(penalty.slope / root)
+    terms = bend, penalty.entry / degrees, tolerance / root
     # Short calls let Ctrl-C through.
     stride = max(1, 100_000_000 // len(correlations) ** 2)
     # Very strong correlations creep on for hundreds of sweeps. Stopping early only lengthens the code.
     for _ in range(int(np.clip(1e9 / len(correlations) ** 3, 20, 200))):
         firsts = range(0, len(correlations), stride)
         if not sum(
-            _renew_columns(correlations, *graph, first, first + stride, *terms, penalty.grows) for first in firsts
+            _renew_columns(correlations, *graph, first, first + stride, slopes, *terms, penalty.grows)
+            for first in firsts
         ):
             break
     return graph

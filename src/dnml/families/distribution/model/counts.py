@@ -62,7 +62,7 @@ def _extended(
         moves = _NUDGE * np.eye(len(point))
         up, down = ([scipy.logpmf(x, **arguments(*(point + side * move))) for move in moves] for side in (1, -1))
         scores = np.subtract(up, down) * np.sqrt(np.maximum(masses, 0)) / (2 * _NUDGE)
-        return np.log(np.abs(np.linalg.qr(scores.T, mode="r").diagonal())).tolist()
+        return np.log(np.abs(np.linalg.qr(scores.T).R.diagonal())).tolist()
 
     return Law(
         "counts", scipy, estimate, arguments, parameters, lambda *p: log_roots(*p)[0], lambda *p: log_roots(*p)[1:]

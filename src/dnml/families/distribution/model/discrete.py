@@ -8,7 +8,7 @@ from scipy import special, stats
 from dnml.arrays import Floats
 
 
-class _ZeroInflated(stats.rv_discrete):  # type: ignore[misc]
+class _ZeroInflated(stats.rv_discrete):
     """A share of extra zeros, then the arguments of `base`."""
 
     base: Any
@@ -45,7 +45,7 @@ class _InflatedNegativeBinomial(_ZeroInflated):
     base = stats.nbinom
 
 
-class _Zeta(stats.rv_discrete):  # type: ignore[misc]
+class _Zeta(stats.rv_discrete):
     """Proportional to k ** -exponent, from `minimum` on."""
 
     def _get_support(self, exponent: Floats, minimum: Floats) -> tuple[Floats, float]:

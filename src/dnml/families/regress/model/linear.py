@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.random import Generator
@@ -47,15 +48,14 @@ class LinearSearch:
     def savings(self, subset: Subset) -> Floats:
         return self.problem.savings(subset)
 
-    def average(self) -> Estimate:
-        problem, walk = self.problem, self._walk
-        if self.exact or not problem.design.variables:
+    def average(self, favours_few: bool = False) -> Estimate:
+        if self.exact or not self.problem.design.variables:
             return self.estimate(self.best)
+        walk = Walk(problem := replace(self.problem, favours_few=favours_few))
         # A chain passes slowly between a sparse and a dense explanation, so it starts at the better.
         starts = [(self._columns(subset), len(subset.variables)) for subset in (self.best, self.subsets[0])]
         lengths = [self._by_background(columns) + problem.size_costs[k] for columns, k in starts]
         if (level := int(lengths[1].argmin())) and len(self.best.variables):
-            walk.visited.lengths[:] = np.inf
             walk.restart(_NONE, float(problem.backgrounds[level]), self.best.variance)
             walk.climb()
             k = int(walk.visited.lengths.argmin())
