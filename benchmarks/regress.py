@@ -87,7 +87,7 @@ def few_rows(bench):
     means = np.exp(np.log(ratios).mean(axis=0))
     return "\n\n".join([
         "## Regression: real tables with few rows",
-        f"The default's test RMSE over LassoCV's, on 9 splits with {ROWS} training rows and 20, 50 or 100 added columns. "
+        f"The default's RMSE over LassoCV's, on 9 splits with {ROWS} rows to train and 20 to 100 added columns. "
         "These are independent noise, or shuffled copies of the table, which keep its correlations. The tables come "
         f"from R packages, and played no part in development, which used {len(DEVELOPMENT)} others.",
         markdown_table(["table", "own columns", "with noise", "with copies"], rows),

@@ -61,7 +61,7 @@ def analyse(matrix: Matrix, options: DependencyOptions, settings: Settings) -> R
     if method == "two-part" and n < 2 * m and outcome.k < m / 2:
         notes.append("Few rows can prove few edges. To predict, --method lnml-pairwise also keeps doubtful ones.")
     if each and is_lasso:
-        notes.append("A penalty for each pair overfits: it keeps about one false edge in seven absent pairs.")
+        notes.append("A penalty for each pair overfits: even many rows leave an edge on one absent pair in eight.")
     blanks = " Blanks were fitted by EM." if np.isnan(matrix.values[:, model.used]).any() else ""
     selection = selection_of(
         outcome, "dependencies", NOUN, settings.seed,

@@ -79,7 +79,7 @@ def analyse(inputs: Inputs, target: Target, options: SubsetOptions, settings: Se
     if method == LNML_LASSO:
         keys["penalties"] = penalties
     if method == LNML_LASSO and each:
-        notes.append("A penalty for each coefficient overfits: it keeps about one useless column in seven, or more.")
+        notes.append("A penalty for each coefficient overfits: even many rows leave one useless column in seven.")
     kind = "logistic" if target.classes else "linear"
     methods = f"We fitted {kind} regressions of {target.name} on {design.variables:,} variables in {len(rows):,} rows. "
     if np.isnan(values).any():
