@@ -8,9 +8,10 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
-from scipy.special import gammaln
+from scipy.special import betaln, gammaln
 
 from dnml.arrays import Flags, Floats, Ints
 from dnml.numerics.sample import Sample
@@ -23,6 +24,15 @@ _ZONES = 20
 """Of a cell, within which its density counts as level."""
 _NUDGE = 1e-6
 """Makes a value half way between two heaps fall the same way in any units."""
+
+
+class PlaceLaw(NamedTuple):
+    """A place's probability is the `floor`, plus its excess if it is listed."""
+
+    places: Floats
+    excesses: Floats
+    floor: float
+    length: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,21 +98,19 @@ class Heaps:
 
     def stretched(self, edges: Floats) -> Floats:
         """Edges on an axis where each cell keeps its width, and shares it among its sites by their probability."""
-        places, counts, strength, _ = self._law
+        law = self._law
         above = np.ceil((edges - self.origin) / self.step - _NUDGE)
         place = self._place_of(above)
-        below = np.append(0, counts.cumsum())[np.searchsorted(places, place)]
-        share = (below + strength * (place + self._reach) / self._places) / (counts.sum() + strength)
+        below = np.append(0, law.excesses.cumsum())[np.searchsorted(law.places, place)]
+        share = below + law.floor * (place + self._reach)
         return self.precision * (self._cell_of(above) + share)
 
     @cached_property
     def length(self) -> float:
         """What the places add to a density on the stretched axis. It is negative where heaping pays."""
-        places, counts, strength, length = self._law
-        seen = dict(zip(places.tolist(), counts.tolist(), strict=True))
-        spikes = np.array([seen.get(place, 0) for place in self._place_of(self.sites[self.is_spike]).tolist()])
-        chances = (spikes + strength / self._places) / (counts.sum() + strength)
-        length -= float(self.sample.counts[self.is_spike] @ np.log(chances))
+        law = self._law
+        chances = law.floor + law.excesses[np.searchsorted(law.places, self._place_of(self.sites[self.is_spike]))]
+        length = law.length - float(self.sample.counts[self.is_spike] @ np.log(chances))
         # The period and the centre are named by two of the values.
         naming = 2 * math.log(len(self.sites)) + math.log(2)
         return length - max(0.0, self._saved_by_tilting()) - self.sample.n * math.log(self.period) + naming
@@ -124,15 +132,19 @@ class Heaps:
         return float(counts @ tilts[which, zone] - totals @ np.log(normalisers))
 
     @cached_property
-    def _law(self) -> tuple[Floats, Floats, float, float]:
-        """The places in use, their counts without the spikes, the strength of a Dirichlet prior, and their length."""
-        places, which = np.unique(self._place_of(self.sites), return_inverse=True)
-        counts = np.bincount(which, self.sample.counts * ~self.is_spike).astype(float)
-        held, repeats = np.unique(counts, return_counts=True)
-        each = _STRENGTHS[:, None] / self._places
-        lengths = gammaln(_STRENGTHS + counts.sum()) - gammaln(_STRENGTHS)
-        lengths -= (gammaln(each + held) - gammaln(each)) @ repeats
-        return places, counts, float(_STRENGTHS[lengths.argmin()]), float(lengths.min()) + math.log(len(_STRENGTHS))
+    def _law(self) -> PlaceLaw:
+        """Whether a value is on the heap and, if not, where, under a Dirichlet prior. Spikes are left out."""
+        places, which = np.unique(np.append(0, self._place_of(self.sites)), return_inverse=True)
+        counts = np.bincount(which, np.append(0, self.sample.counts * ~self.is_spike))
+        heaped, others = counts[which[0]], np.delete(counts, which[0])
+        (held, repeats), rest = np.unique(others, return_counts=True), others.sum()
+        each = _STRENGTHS[:, None] / (self._places - 1)
+        lengths = gammaln(_STRENGTHS + rest) - gammaln(_STRENGTHS) - (gammaln(each + held) - gammaln(each)) @ repeats
+        length = lengths.min() + math.log(len(_STRENGTHS)) + math.log(math.pi) - betaln(heaped + 0.5, rest + 0.5)
+        strength, on_heap = _STRENGTHS[lengths.argmin()], (heaped + 0.5) / (heaped + rest + 1)
+        unit = (1 - on_heap) / (rest + strength)
+        floor = unit * strength / (self._places - 1)
+        return PlaceLaw(places, np.where(places == 0, on_heap - floor, unit * counts), float(floor), float(length))
 
     @property
     def _reach(self) -> int:

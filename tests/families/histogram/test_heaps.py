@@ -4,6 +4,8 @@ from numpy.random import default_rng
 from support import answer, refusal, write_csv
 
 import dnml
+from dnml.binning.heaps import heaps_at
+from dnml.numerics.sample import sample_of
 
 
 def heights(n=1000, seed=0):
@@ -58,3 +60,9 @@ def test_the_precision_can_be_set(tmp_path):
     assert (coarse["precision"], coarse["step"]) == pytest.approx((2, 0.1))
     assert np.diff(coarse["bin_edges"])[1:-1].min() > 2 - 1e-9
     assert "0 or more" in refusal("histogram", file, "--precision=-1")
+
+
+def test_a_site_gets_the_share_of_its_cell_that_its_place_has_in_the_data():
+    heaps = heaps_at(sample_of(x := heights(5000)), 0.1, 1)
+    observed = np.bincount(np.rint(10 * x + 5).astype(int) % 10) / 5000
+    assert np.diff(heaps.stretched(66.45 + np.arange(11) / 10)) == pytest.approx(observed, abs=0.002)
