@@ -70,7 +70,8 @@ def gaussian(bench):
         "generator were not available to us, only the design and their claim: that DNML does best, and finds the small "
         "clusters. The centres (normal, standard deviation 3) and the covariances (Wishart, 8 degrees of freedom, mean "
         "the identity) are our settings. All but the last two rows of each experiment use full covariances, as the "
-        "published code does. The second row shows that code's dependence on units.",
+        "published code does. The second row shows that code's dependence on units."
+        " A difference of 0.05 between means is within the noise.",
         bench.save_figure(plot_curves(panels, sizes), "clusters-published", "Benefit against sample size"),
         *(
             markdown_table([title, *map(str, sizes), "mean"], [[k, *v, float(np.mean(v))] for k, v in curves.items()])
