@@ -1,13 +1,16 @@
 """How often the planted distribution is found, and whether the code lengths match their reference values."""
 
 import runpy
+from functools import partial
+from time import process_time
+from timeit import repeat
 
 import numpy as np
 from scipy import optimize, stats
 from scipy.special import expit, log_expit
 
 import dnml
-from benchmarks.harness import ROOT, markdown_table, targets, timed
+from benchmarks.harness import ROOT, markdown_table, targets
 from dnml.datasets import make_distribution
 from dnml.families.distribution.model.laws import LAWS
 
@@ -123,8 +126,9 @@ def speed(bench):
     rows = []
     for n in (1000, 100_000, 1_000_000):
         x = make_distribution(n)
-        rows.append((f"{n:,}", f"{timed(lambda x=x: dnml.Distribution().fit(x), 2)[1]:.3f}"))
-    return "## Distribution: speed\n\n" + markdown_table(["values", "seconds"], rows)
+        seconds = repeat(partial(dnml.Distribution().fit, x), timer=process_time, repeat=3, number=1)
+        rows.append((f"{n:,}", f"{min(seconds):.3f}"))
+    return "## Distribution: speed\n\n" + markdown_table(["values", "CPU seconds"], rows)
 
 
 SECTIONS = [accuracy, misfits, reference, speed]

@@ -91,7 +91,7 @@ def heaps(bench):
         rows.append([name, f"{len(x):,}", described(x, precision=0)[0], *described(x)])
     return "\n\n".join([
         "## Histogram: rounded measurements",
-        "Bins / peaks, on columns from R packages.",
+        "Bins / peaks, on columns from R packages. They were looked at during development.",
         markdown_table(["column", "values", "`--precision 0`", "default", "precision chosen"], rows),
     ])  # fmt: skip
 
