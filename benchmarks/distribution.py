@@ -57,10 +57,13 @@ def _count_fits(x):
 
 
 def _continuous_fits(x):
+    is_positive = x.min() > 0
+    suits = {"real": True, "non-negative": x.min() >= 0, "positive": is_positive, "shares": is_positive and x.max() < 1}
     for name, law in LAWS.items():
-        if law.support == "real" or (law.support != "counts" and x.min() > 0 and (name != "beta" or x.max() < 1)):
+        if suits.get(law.support):
             fixed = {"real": {}, "shares": {"floc": 0, "fscale": 1}}.get(law.support, {"floc": 0})
-            found = law.scipy.fit(x, **fixed)
+            # From SciPy's own start, the fit of Student's t often stalls.
+            found = stats.t.fit(x, 5, loc=x.mean(), scale=x.std()) if name == "student-t" else law.scipy.fit(x, **fixed)
             yield name, law.scipy.logpdf(x, *found).sum(), len(found) - len(fixed)
 
 
