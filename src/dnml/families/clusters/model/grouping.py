@@ -105,7 +105,10 @@ class Grouper:
         """The nats that these components save on their rows. Where the codes are close, their peaks may settle it."""
         rows, sample, form = np.flatnonzero(np.isin(self._labels, parts)), self.learner.sample, self.fit.size.variant
         counts = _whole_counts(sample.weights[rows])
-        hill, stop = GaussianClusters(sample.subset(rows[counts > 0], counts[counts > 0] * 1.0), [form]), never_stop()
+        hill, stop = (
+            GaussianClusters(sample.subset(rows[counts > 0], counts[counts > 0].astype(float)), [form]),
+            never_stop(),
+        )
 
         def length(start: MixtureFit) -> float:
             return hill.assess(hill.improve(start, 1, stop), stop).scores["dnml-soft"]
@@ -126,8 +129,8 @@ class Grouper:
 
     def _along_line(self, pair: Sequence[int] | Ints) -> Floats:
         """ln p(point, component) at even steps from one mean to the other."""
-        model = self._model.keep(np.array(pair))
-        return model.log_joint(np.linspace(*model.means, 21).T)
+        model = self._model.keep(np.asarray(pair))
+        return model.log_joint(np.linspace(model.means[0], model.means[1], 21).T)
 
     def _dips(self, pair: Sequence[int]) -> bool:
         heights = posterior(self._along_line(pair))[1]
