@@ -13,8 +13,8 @@ from dnml.numerics.kernel import kernel
 
 
 class Penalty(NamedTuple):
-    slope: float
-    """At 0, in standard errors of a correlation."""
+    slope: float | Floats
+    """At 0, in standard errors of a correlation. The lasso may have a matrix of them."""
     bends: bool = True
     """The penalty of uLNML, which grows as a logarithm far from 0. Otherwise the lasso's."""
     entry: float = 0.0
@@ -51,14 +51,17 @@ def solve(
 ) -> SparsePrecision:
     """`tolerance` is in standard errors. `start` may come from other correlations."""
     graph, root = SparsePrecision(start.precision.copy(), start.covariance.copy()), math.sqrt(degrees)
-    terms = penalty.slope / root, penalty.slope * root * penalty.bends, penalty.entry / degrees, tolerance / root
+    bend = float(penalty.slope) * root if penalty.bends else 0.0
+    slopes: Floats = np.atleast_2d(penalty.slope / root)
+    terms = bend, penalty.entry / degrees, tolerance / root
     # Short calls let Ctrl-C through.
     stride = max(1, 100_000_000 // len(correlations) ** 2)
     # Very strong correlations creep on for hundreds of sweeps. Stopping early only lengthens the code.
     for _ in range(int(np.clip(1e9 / len(correlations) ** 3, 20, 200))):
         firsts = range(0, len(correlations), stride)
         if not sum(
-            _renew_columns(correlations, *graph, first, first + stride, *terms, penalty.grows) for first in firsts
+            _renew_columns(correlations, *graph, first, first + stride, slopes, *terms, penalty.grows)
+            for first in firsts
         ):
             break
     return graph
@@ -67,7 +70,7 @@ def solve(
 @kernel
 def _renew_columns(
     correlations: Floats, precision: Floats, covariance: Floats, first: int, last: int,
-    slope: float, bend: float, entry: float, tolerance: float, grows: bool,
+    slopes: Floats, bend: float, entry: float, tolerance: float, grows: bool,
 ) -> int:  # fmt: skip
     """Counts the columns that changed. Without column j, the inverse is covariance - old old'; with it, + new new'."""
     m, changed = len(correlations), 0
@@ -82,6 +85,7 @@ def _renew_columns(
             for i in range(m):
                 if i == j or not ((over_all and grows) or own[i]):
                     continue
+                slope = slopes[j, i] if len(slopes) > 1 else slopes[0, 0]
                 curvature = max(covariance[i, i] - old[i] * old[i], 1e-12)
                 pull = curvature * own[i] + new[i] - correlations[j, i]
                 a = bend * abs(own[i] if own[i] or not entry else pull / curvature)
