@@ -132,13 +132,13 @@ def _long(table: Table, columns: Sequence[Column]) -> Found:
         yield _long_format(Shape.LONG, subjects[0] if subjects else None, variables[0])
     for subject, key in sorted(permutations(keys, 2), key=lambda pair: (not _is_subject(pair[0]), -pair[0].distinct)):
         is_named = _is_subject(subject) or key in variables or bool(values)
-        is_many = subject.distinct >= 20 and not _is_time(subject)
+        is_many = subject.distinct >= 20 and not is_time(subject)
         has_names = not (subject.is_numeric and key.is_numeric) or _is_subject(subject) or _is_triplets(columns)
         if (is_named or is_many) and has_names and _is_design([subject, key]):
             others = (column for column in columns if column not in (subject, key))
             varying = [column for column in others if not _follows(column, subject) and not _follows(column, key)]
             if 1 <= len(varying) <= (3 if key in variables else 1):
-                is_timed = _is_time(key) or _is_time(subject)
+                is_timed = is_time(key) or is_time(subject)
                 yield _long_format(Shape.TRAJECTORIES if is_timed else Shape.LONG, subject, key)
                 return
 
@@ -154,7 +154,7 @@ def _long_format(shape: Shape, subject: Column | None, key: Column) -> tuple[Sha
 
 
 def _stacked(table: Table, columns: Sequence[Column]) -> Found:
-    if not (clocks := [column for column in columns[:100] if _is_time(column)]) or table.rows < 12:
+    if not (clocks := [column for column in columns[:100] if is_time(column)]) or table.rows < 12:
         return
     if len(clocks) == 1 and words_of(clocks[0].name) in ("year", "yr", "day"):
         clocks += [column for column in columns[:100] if column not in clocks and _is_cycle(column)][:1]
@@ -185,7 +185,7 @@ def _frequencies(table: Table, columns: Sequence[Column]) -> Found:
             for column in columns
             if column is not count and not _is_share_of(column, count) and column.name != "column 1"
         ]
-        if not others or any(_is_time(column) or _is_subject(column) for column in others):
+        if not others or any(is_time(column) or _is_subject(column) for column in others):
             continue
         if len(others) == 1 and lists_values(others[0]) and (named or _has_one_peak(others[0], count)):
             yield Shape.FREQUENCIES, (
@@ -213,7 +213,7 @@ def _is(pattern: re.Pattern[str], column: Column) -> bool:
     return bool(pattern.fullmatch(words_of(column.name)))
 
 
-def _is_time(column: Column) -> bool:
+def is_time(column: Column) -> bool:
     return _is(_TIME, column) or (not column.is_numeric and kind_of(column) is Kind.DATE)
 
 
@@ -238,7 +238,7 @@ def _is_prose(column: Column) -> bool:
 
 def _is_key(column: Column, least: float = 1.5) -> bool:
     """Names or whole numbers without blanks, each in `least` rows on average."""
-    if column.is_numeric and not _is_time(column) and (column.numbers[:500] % 1 != 0).any():
+    if column.is_numeric and not is_time(column) and (column.numbers[:500] % 1 != 0).any():
         return False
     return not column.cells.has_nulls() and 1 < column.distinct <= len(column.cells) / least
 

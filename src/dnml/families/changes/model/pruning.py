@@ -1,0 +1,88 @@
+"""The exact search: optimal partitioning (Jackson et al. 2005), with starts pruned in nested blocks. Our extension.
+
+A block of starts keeps the least length that any of them had at its end. That, with the least that the rows since
+then can cost, bounds them all at once. So a step looks at about log n blocks, whether or not there are changes.
+"""
+
+import math
+
+import numpy as np
+
+from dnml.arrays import Floats, Ints
+from dnml.families.changes.model.segments import Sums, change_cost, least_extension, segment_length
+from dnml.numerics.kernel import kernel
+from dnml.numerics.stop import Stop
+
+LEAST_ROWS = 2
+"""Of a segment."""
+_BITS = 2
+"""A block holds 2 ** _BITS smaller ones."""
+
+
+def shortest_bounds(sums: Sums, stop: Stop) -> Ints:
+    """Over all numbers and places of changes."""
+    n = len(sums.running) - 1
+    lengths = np.append(0.0, np.full(n, np.inf))
+    starts, bounds = _sweep(sums, lengths, lengths, stop), [n]
+    while bounds[-1]:
+        bounds.append(starts[bounds[-1]])
+    return np.array(bounds[::-1], np.int64)
+
+
+def shortest_with(sums: Sums, changes: int, stop: Stop) -> Ints:
+    """Over all places of so many changes, with one sweep for each segment."""
+    n = len(sums.running) - 1
+    lengths, layers, bounds = np.append(0.0, np.full(n, np.inf)), [], [n]
+    for _ in range(changes + 1):
+        before, lengths = lengths, np.full(n + 1, np.inf)
+        layers.append(_sweep(sums, before, lengths, stop))
+    for starts in reversed(layers):
+        bounds.append(starts[bounds[-1]])
+    return np.array(bounds[::-1], np.int64)
+
+
+def _sweep(sums: Sums, before: Floats, after: Floats, stop: Stop) -> Ints:
+    n = len(before) - 1
+    starts, blocks, stack = np.zeros(n + 1, np.int64), np.full(n + 1, np.inf), np.empty((256, 2), np.int64)
+    _partition(*sums, change_cost(n), before, after, starts, blocks, stack, stop)
+    return starts
+
+
+@kernel
+def _partition(
+    running: Floats, laws: Floats, log_gammas: Floats, cost: float, before: Floats, after: Floats,
+    starts: Ints, blocks: Floats, stack: Ints, stop: Stop,
+) -> None:  # fmt: skip
+    """after[t] is the least of before[s] + length(s, t) + cost. A block's bound lies at its middle in `blocks`."""
+    start = 0
+    for t in range(LEAST_ROWS, len(after)):
+        if stop[0]:
+            return
+        end = t - LEAST_ROWS + 1
+        bits = _BITS
+        while not end & ((1 << bits) - 1):
+            first, least = end - (1 << bits), math.inf
+            for s in range(first, end):
+                least = min(least, before[s] + segment_length(running, laws, log_gammas, s, end))
+            blocks[(first + end) >> 1] = least
+            bits += _BITS
+        least = before[start] + segment_length(running, laws, log_gammas, start, t)
+        held, edge, bits = 0, end, 0
+        while edge:
+            while not edge & ((1 << bits + _BITS) - 1):
+                bits += _BITS
+            stack[held, 0], stack[held, 1] = edge, bits
+            held, edge = held + 1, edge - (1 << bits)
+        while held:
+            held -= 1
+            edge, bits = stack[held, 0], stack[held, 1]
+            first = edge - (1 << bits)
+            if bits == 0:
+                length = before[first] + segment_length(running, laws, log_gammas, first, t)
+                if length < least:
+                    least, start = length, first
+            elif blocks[(first + edge) >> 1] + least_extension(running, laws, log_gammas, edge, t) < least:
+                for part in range(edge, first, -(1 << bits - _BITS)):
+                    stack[held, 0], stack[held, 1] = part, bits - _BITS
+                    held += 1
+        after[t], starts[t] = least + cost, start
