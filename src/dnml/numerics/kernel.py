@@ -76,7 +76,7 @@ def _frozen_in(value: object) -> bytes:
         return value.tobytes()
     if isinstance(value, int | float | str | np.generic):
         return repr(value).encode()
-    return str(getattr(value, "kernel_stamp", "")).encode()
+    return str(getattr(value, "__dict__", {}).get("kernel_stamp", "")).encode()
 
 
 @cache

@@ -99,9 +99,9 @@ def test_bursts_alone_are_one_topic():
 
 def test_real_text_gets_a_coarse_and_a_fine_answer():
     result = answer("topics", real_data("text/suite/r8-200docs-2labels.tsv.gz"))
-    assert result["criterion"] == "dnml-coarse"
+    assert result["criterion"] == "separation"
     assert abs(result["k"] - 2) <= 1
-    assert len(result["fine_topics"]) == result["choices"]["dnml-soft"] > result["k"]
+    assert len(result["fine_topics"]) == result["levels"][-1]["k"] > result["k"]
     assert set(result["fine_parents"]) == set(range(result["k"]))
 
 
