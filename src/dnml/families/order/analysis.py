@@ -10,7 +10,6 @@ from dnml.arrays import Floats
 from dnml.codes.checks import whole_number
 from dnml.codes.criteria import classical_scores
 from dnml.errors import InputError, counted
-from dnml.families.order.clock import clock_notes
 from dnml.families.order.model.model import Forecast, LagModel, fit_lags
 from dnml.families.order.model.scores import EXACT, Scores, score_orders, step_lengths
 from dnml.families.order.model.window import EstimationWindow, highest_order, window_of
@@ -18,6 +17,7 @@ from dnml.families.order.options import OrderOptions
 from dnml.families.order.report import order_exhibits
 from dnml.interface.one_column import ColumnModel, Measured, assignment_of, measure
 from dnml.interface.result import Result, selection_of
+from dnml.interface.timeline import timeline_of
 from dnml.io.tables.columns import Column
 from dnml.io.tables.shapes import SERIES
 from dnml.io.tables.table import Table
@@ -105,7 +105,7 @@ def analyse(table: Table, column: str | int | None, options: OrderOptions, setti
         outcome, "order", NOUN, settings.seed,
         source=table.name,
         reading=measured.account(),
-        notes=[*clock_notes(measured), *notes],
+        notes=[*timeline_of(table, measured=[measured.name]).notes, *notes],
         assignment=assignment_of(table.rows, measured.chosen.id, per_row),
         keys={
             "column": measured.name, "coefficients": lags.coefficients, "intercept": lags.intercept,
