@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from dnml import online as online
     from dnml.errors import InputError as InputError
     from dnml.families.blocks.estimator import BlockModel as BlockModel
+    from dnml.families.changes.estimator import ChangePoints as ChangePoints
     from dnml.families.classes.estimator import LatentClassModel as LatentClassModel
     from dnml.families.clusters.estimator import GaussianMixture as GaussianMixture
     from dnml.families.dependencies.estimator import GraphicalModel as GraphicalModel

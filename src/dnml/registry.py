@@ -26,6 +26,7 @@ FAMILIES = {
     "dependencies": Listed("Which variables depend on each other directly?", ("GraphicalModel",)),
     "histogram": Listed("How many bins does a column deserve?", ("Histogram",)),
     "order": Listed("How many lags does a time series need?", ("Autoregression",)),
+    "changes": Listed("How many change points does a time series have, and where?", ("ChangePoints",)),
     "distribution": Listed("Which distribution describes a column?", ("Distribution",)),
 }
 

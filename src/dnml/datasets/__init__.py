@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from dnml.families.blocks.simulate import make_blocks, make_mixed_blocks
+from dnml.families.changes.simulate import make_changes
 from dnml.families.classes.simulate import make_classes, make_traits
 from dnml.families.clusters.simulate import make_clusters
 from dnml.families.dependencies.simulate import make_ring
@@ -23,6 +24,7 @@ from dnml.families.topics.simulate import make_texts, make_topics
 __all__ = [
     "make_autoregression",
     "make_blocks",
+    "make_changes",
     "make_classes",
     "make_clusters",
     "make_distribution",

@@ -37,7 +37,7 @@ class ColumnEstimator(Estimator):
         return tags
 
     def _source(self, X: Any) -> tuple[Table, str | None]:
-        if (flat := _flat(X)) is None:
+        if (flat := flat_table(X)) is None:
             table = self._table(X, reset=True)
         else:
             table, self.n_features_in_ = flat, 1
@@ -48,7 +48,7 @@ class ColumnEstimator(Estimator):
 
     def _values(self, X: Any) -> Floats:
         model = self._model
-        if (flat := _flat(X)) is None:
+        if (flat := flat_table(X)) is None:
             return model.values_in(self._table(X, reset=False))
         if self.n_features_in_ > 1 and not hasattr(self, "feature_names_in_"):
             raise InputError(f"The fit was to an array of {self.n_features_in_} columns. Reshape your data to match.")
@@ -56,7 +56,7 @@ class ColumnEstimator(Estimator):
         return model.values_in(replace(flat, columns=[replace(flat.columns[0], name=model.columns[0])]))
 
 
-def _flat(X: Any) -> Table | None:
+def flat_table(X: Any) -> Table | None:
     """A sequence or series as a table; None for anything with two dimensions."""
     if not isinstance(X, np.ndarray) and is_frame(X):
         return None

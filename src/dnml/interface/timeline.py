@@ -11,12 +11,14 @@ from dnml.arrays import Flags, Floats, Ints
 from dnml.errors import InputError, counted
 from dnml.io.tables.choosing import Objection, judge_measurement
 from dnml.io.tables.columns import Column
-from dnml.io.tables.kinds import Kind, kind_of
+from dnml.io.tables.kinds import Kind, kind_of, words_of
 from dnml.io.tables.shapes import is_time
 from dnml.io.tables.table import Table
 
 _SKIP = 1.5
 """Months differ in length, so a step must be this many usual ones to count as skipping."""
+_DAY, _YEAR = 86_400e6, 365.2425
+_CYCLES = {"month", "mon", "quarter", "qtr", "season", "weekday", "day", "week", "hour", "minute"}
 _DATE_FORMATS = ("%b %d %Y", "%b %d, %Y", "%d %b %Y", "%d-%b-%Y", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y")
 
 
@@ -29,6 +31,8 @@ class Timeline(NamedTuple):
     """Of the sequences."""
     clock: Column | None
     notes: Sequence[str]
+    times: Floats | None = None
+    """By row of the table, if the clock could be read. Dates are in microseconds."""
 
     @property
     def sequences(self) -> Ints:
@@ -41,6 +45,25 @@ class Timeline(NamedTuple):
 
     def when(self, row: int) -> str:
         return self.clock.text(row) if self.clock else f"row {row + 1:,}"
+
+    def steps(self) -> Ints:
+        """For each of `rows`, its place on a common count. A sequence that begins later begins further on."""
+        firsts, starts = np.flatnonzero(self.is_first), np.zeros(len(self.names), np.int64)
+        if self.times is not None and len(firsts) > 1:
+            starts = np.searchsorted(np.unique(self.times), self.times[self.rows[firsts]])
+        return np.arange(len(self.rows)) + (starts - firsts)[self.sequences]
+
+    def axis(self) -> tuple[Floats, str]:
+        """For a plot of one series: where each row lies, and the name of that scale."""
+        if self.clock and self.times is not None and (np.diff(self.times) > 0).all():
+            if kind_of(self.clock) is not Kind.DATE or self.clock.is_numeric:
+                return self.times, self.clock.name
+            days = (self.times - self.times[0]) / _DAY
+            if days[-1] > 3 * _YEAR:
+                return 1970 + self.times / _DAY / _YEAR, "year"
+            unit, scale = ("days", 1) if days[-1] > 3 else ("hours", 24)
+            return days * scale, f"{unit} since {self.clock.text(0)}"
+        return np.arange(1.0, len(self.rows) + 1), "row"
 
 
 def timeline_of(table: Table, sequence: str | None = None, measured: Collection[str] = ()) -> Timeline:
@@ -55,13 +78,14 @@ def timeline_of(table: Table, sequence: str | None = None, measured: Collection[
         if (times := _times(clock)) is None or np.isnan(times).any():
             continue
         by_time = np.lexsort((times, codes))
-        # Of several clocks, one that repeats, such as the month of the year, says nothing about the order.
-        if np.mean(np.diff(times[by_time])[~is_first[1:]] == 0) > 0.1 and (len(clocks) > 1 or clock.is_numeric):
+        # A clock that goes round, or that another one divides, such as the year beside the month, gives no order.
+        is_partial = len(clocks) > 1 or (clock.is_numeric and _goes_round(clock, times[rows], is_first))
+        if is_partial and np.mean(np.diff(times[by_time])[~is_first[1:]] == 0) > 0.1:
             continue
         notes = []
         if key and (by_time != rows).any():
             rows, notes = by_time, [f"The rows of each {key.name} were put in the order of {clock.name}."]
-        return Timeline(rows, is_first, names, clock, notes + _spacing_notes(clock, times, rows, is_first))
+        return Timeline(rows, is_first, names, clock, notes + _spacing_notes(clock, times, rows, is_first), times)
     return Timeline(rows, is_first, names, next((clock for clock in clocks if not clock.is_numeric), None), [])
 
 
@@ -87,8 +111,17 @@ def _sequence_codes(table: Table, key: Column) -> Ints:
     return first[codes]
 
 
+def _goes_round(clock: Column, times: Floats, is_first: Flags) -> bool:
+    return words_of(clock.name) in _CYCLES and bool((np.diff(times)[~is_first[1:]] < 0).any())
+
+
 def _spacing_notes(clock: Column, times: Floats, rows: Ints, is_first: Flags) -> list[str]:
     steps, before = np.diff(times[rows])[~is_first[1:]], rows[:-1][~is_first[1:]]
+    if (steps < 0).any() and (steps <= 0).all():
+        return [
+            f"{clock.name} runs backwards: the newest row comes first. The rows were taken as they stand, so before "
+            "and after are swapped. Sort them, oldest first."
+        ]
     if len(back := before[steps < 0]):
         return [
             f"The rows are not in rising order of {clock.name}, which runs backwards after {clock.text(back[0])}. "

@@ -170,7 +170,8 @@ def _stacked(table: Table, columns: Sequence[Column]) -> Found:
         each = f", once for each {group.name!r}" if group else ""
         yield Shape.STACKED, (
             f"holds several stacked series: the dates or times in {clocks[0].name!r} repeat{each}. "
-            "Keep the rows of one series, or give each series a column and name one with --column."
+            "Keep the rows of one series, or give each series a column."
+            + (f" `dnml order` takes them together with --sequence {group.name!r}." if group else "")
         )  # fmt: skip
 
 

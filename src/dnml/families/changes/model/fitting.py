@@ -1,72 +1,90 @@
 """The changes and the noise together, and the segmentations around the best one."""
 
 import math
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
-from typing import NamedTuple
 
 import numpy as np
 
 from dnml.arrays import Floats, Ints
-from dnml.families.changes.model.noise import COARSE_SHARE, OWN, RHOS, Noise, Signals
+from dnml.families.changes.model.noise import COARSE_SHARE, RHOS, Noise, Segmentation, Signals
 from dnml.families.changes.model.pruning import LEAST_ROWS, shortest_bounds, shortest_with
-from dnml.families.changes.model.segments import GAUSSIAN, Sums, lengths_of, total_length
+from dnml.families.changes.model.segments import GAUSSIAN, OWN, Sums, lengths_of
 from dnml.numerics.stop import Stop
 
 _MOST_ROUNDS = 6
 _SHORT = 2_000
 """Up to so many rows, changes and autocorrelation are easily taken for each other, and more starts are cheap."""
+_FEWER, _MORE = 10, 3
+"""How far the table reaches on each side of the best number of changes."""
 
 
-class Segmentation(NamedTuple):
-    length: float
-    bounds: Ints
-    noises: tuple[Noise, ...]
-
-    @property
-    def k(self) -> int:
-        return len(self.bounds) - 2
-
-
-def fit_changes(signals: Signals, stop: Stop, k: int | None = None) -> tuple[Segmentation, Segmentation]:
-    """The best segmentation, with `k` changes if that is given, and the best with none.
-
-    The exact search under given noise takes turns with the choice of noise under given changes.
-    """
-    n = signals.rows
-    whole, blocks = np.array([0, n]), np.linspace(0, n, max(2, int(math.sqrt(n) / 2)) + 1).astype(np.int64)
-    steady, local = signals.best_noises(whole, blocks)
-    unchanged = Segmentation(total_length(signals.sums(steady), whole) + signals.offset(steady), whole, steady)
-    found: dict[tuple[Noise, ...], Segmentation] = {}
-    independent = tuple(noise._replace(rho=0.0, nu=OWN) for noise in local)
-    for noises in (local, steady, independent):
+def fit_changes(signals: Signals, stop: Stop) -> Segmentation:
+    """The exact search under given noise takes turns with the choice of noise under given changes."""
+    best, tried, seen = signals.unchanged, set(), set()
+    for noises in _starts(signals, stop):
         for _ in range(_MOST_ROUNDS):
-            if noises in found:
+            if noises in tried:
                 break
-            fit = found[noises] = under(signals, noises, stop, k)
-            noises = signals.best_noises(fit.bounds)[0] if fit.k else steady
-        if n > _SHORT and min(fit.length for fit in found.values()) <= unchanged.length + 1e-6:
-            break
-    return min(found.values(), key=lambda fit: fit.length), unchanged
+            tried.add(noises)
+            sums = signals.sums(noises)
+            bounds = shortest_bounds(sums, stop)
+            if len(bounds) == 2 or bounds.tobytes() in seen:
+                break
+            seen.add(bounds.tobytes())
+            fit = signals.scored(sums, noises, bounds)
+            del sums
+            (refit,) = signals.refitted([bounds])
+            best, noises = min(best, refit, fit, key=_length), refit.noises
+    return best
 
 
-def under(signals: Signals, noises: tuple[Noise, ...], stop: Stop, k: int | None) -> Segmentation:
-    sums = signals.sums(noises)
-    bounds = shortest_bounds(sums, stop) if k is None else shortest_with(sums, k, stop)
-    return Segmentation(total_length(sums, bounds) + signals.offset(noises), bounds, noises)
+def _starts(signals: Signals, stop: Stop) -> Iterator[tuple[Noise, ...]]:
+    yield signals.local_noises
+    if signals.rows <= _SHORT:
+        yield signals.unchanged.noises
+        yield tuple(noise._replace(rho=0.0, nu=OWN) for noise in signals.local_noises)
+    if len(signals.columns) > 1:
+        # A change in one column of many would not pay for new segments in all.
+        alone = [fit_changes(Signals([column]), stop) for column in signals.columns]
+        if any(fit.k for fit in alone):
+            yield tuple(fit.noises[0]._replace(is_steady=not fit.k) for fit in alone)
 
 
-def wandering(fit: Segmentation, unchanged: Segmentation) -> list[bool]:
+def rivals_of(signals: Signals, best: Segmentation, sizes: Sequence[int] | None, stop: Stop) -> list[Segmentation]:
+    """A fit of each size that was asked for, or of those near the best."""
+    sums = signals.sums(best.noises)
+    if sizes:
+        found = list(shortest_with(sums, sizes, stop))
+    else:
+        found = list(_neighbours(sums, best.bounds))
+    fits = [signals.scored(sums, best.noises, bounds) for bounds in found]
+    del sums
+    if is_coarse(best):
+        return fits
+    return [min(pair, key=_length) for pair in zip(signals.refitted(found), fits, strict=True)]
+
+
+def wandering(fit: Segmentation) -> list[bool]:
     """For each column, whether it has no level or line to come back to."""
-    return [
-        own.kind == GAUSSIAN and (own.rho == RHOS[-1] or (whole.rho == RHOS[-1] and own.rho > 0.5 and fit.k > 1))
-        for own, whole in zip(fit.noises, unchanged.noises, strict=True)
-    ]
+    return [noise.kind == GAUSSIAN and noise.rho == RHOS[-1] for noise in fit.noises]
 
 
-def coarsened(noises: tuple[Noise, ...], chosen: list[bool]) -> tuple[Noise, ...]:
+def is_coarse(fit: Segmentation) -> bool:
+    return any(noise.is_coarse for noise in fit.noises)
+
+
+def fit_coarsely(signals: Signals, fit: Segmentation, chosen: Iterable[bool], stop: Stop) -> Segmentation:
+    """With the `chosen` columns seen only in outline, and the others as in `fit`."""
     coarse = Noise(variance=COARSE_SHARE, is_coarse=True)
-    return tuple(coarse if is_chosen else noise for noise, is_chosen in zip(noises, chosen, strict=True))
+    noises = tuple(coarse if is_chosen else noise for noise, is_chosen in zip(fit.noises, chosen, strict=True))
+    sums = signals.sums(noises)
+    found = (signals.unchanged.bounds, shortest_bounds(sums, stop))
+    return min((signals.scored(sums, noises, bounds) for bounds in found), key=_length)
+
+
+def _length(fit: Segmentation) -> float:
+    return fit.length
 
 
 def split_lengths(sums: Sums, start: int, end: int) -> tuple[Ints, Floats]:
@@ -75,8 +93,8 @@ def split_lengths(sums: Sums, start: int, end: int) -> tuple[Ints, Floats]:
     return places, lengths_of(sums, start, places) + lengths_of(sums, places, end)
 
 
-def neighbours(sums: Sums, bounds: Ints, sizes: Collection[int]) -> Iterator[Ints]:
-    """Those with these numbers of changes, by dropping the weakest change or adding the strongest, one at a time."""
+def _neighbours(sums: Sums, bounds: Ints) -> Iterator[Ints]:
+    """By dropping the weakest change or adding the strongest, one at a time. The whole series is always among them."""
 
     @cache
     def best_split(start: int, end: int) -> tuple[float, int]:
@@ -85,10 +103,12 @@ def neighbours(sums: Sums, bounds: Ints, sizes: Collection[int]) -> Iterator[Int
             return math.inf, start
         return float(lengths.min() - lengths_of(sums, start, end)[0]), int(places[lengths.argmin()])
 
-    if len(bounds) - 2 in sizes:
-        yield bounds
-    yield from (own for own in _fewer(sums, bounds, min(sizes)) if len(own) - 2 in sizes)
-    yield from (own for own in _more(best_split, bounds.tolist(), max(sizes)) if len(own) - 2 in sizes)
+    k = len(bounds) - 2
+    yield bounds
+    yield from _fewer(sums, bounds, max(0, k - _FEWER))
+    yield from _more(best_split, bounds.tolist(), k + _MORE)
+    if k > _FEWER:
+        yield bounds[[0, -1]]
 
 
 def savings_of(sums: Sums, bounds: Ints) -> Floats:

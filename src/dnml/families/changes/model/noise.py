@@ -1,9 +1,10 @@
 """Columns as the search sees them, and the law of each one's noise."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -12,17 +13,16 @@ from scipy.special import gammaln
 
 from dnml.arrays import Floats, Ints
 from dnml.families.changes.model import segments as seg
-from dnml.families.changes.model.segments import CATEGORICAL, GAUSSIAN, POISSON, Sums
+from dnml.families.changes.model.segments import CATEGORICAL, GAUSSIAN, OWN, POISSON, SHARED, Sums
 from dnml.mixture.model.gaussian.data import recording_step
 
 RHOS = (0.0, 0.2, 0.4, 0.6, 0.75, 0.85, 0.92, 0.99)
 """The autocorrelations on offer. The last stands for a series that wanders."""
-OWN, SHARED = 2, 256
-"""As many imagined values hold a segment's variance to the typical one."""
 COARSE_SHARE = 0.05
 """The coarse code overlooks detail below this share of a column's variance."""
-_MOST_CHAINED_LEVELS = 6
-_SETTINGS_LENGTH = math.log(len(RHOS) * 2 * 128)
+_MOST_CHAINED_LEVELS, _LEAST_SWITCHES = 6, 10
+"""With fewer switches of category, a chain that seldom moves could not be told from changes."""
+_SETTINGS_LENGTH = math.log(len(RHOS) * 2 * 256)
 
 
 class Noise(NamedTuple):
@@ -32,6 +32,8 @@ class Noise(NamedTuple):
     nu: int = OWN
     variance: float = 1.0
     is_coarse: bool = False
+    is_steady: bool = False
+    """The column takes no part in the changes: it is one segment."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,11 +80,20 @@ class Signal:
             return 1 + self.levels ** (1 + int(noise.rho))
         return seg.GAUSSIAN_WIDTH if noise.kind == GAUSSIAN else 3
 
+    @cached_property
+    def noises(self) -> list[Noise]:
+        """Those on offer, but for their variances."""
+        if not self.levels:
+            return [Noise(GAUSSIAN, rho) for rho in RHOS] + [Noise(POISSON)] * self.is_count
+        may_chain = self.levels <= _MOST_CHAINED_LEVELS and np.count_nonzero(np.diff(self.present)) >= _LEAST_SWITCHES
+        return [Noise(CATEGORICAL, rho) for rho in (0.0, 1.0)[: 1 + int(may_chain)]]
+
+    def settings_length(self, noise: Noise) -> float:
+        return _SETTINGS_LENGTH + self.is_count * math.log(2) if noise.kind == GAUSSIAN else math.log(2)
+
     def offset(self, noise: Noise) -> float:
         """What the length gains from stating the noise, and from going back to the data's units."""
-        if noise.kind == GAUSSIAN:
-            return _SETTINGS_LENGTH + len(self.present) * math.log(self.unit) + self.is_count * math.log(2)
-        return math.log(2)
+        return self.settings_length(noise) + (noise.kind == GAUSSIAN) * len(self.present) * math.log(self.unit)
 
     def fill(self, noise: Noise, running: Floats, place: int) -> None:
         if noise.kind == GAUSSIAN:
@@ -104,12 +115,22 @@ class Signal:
             law[seg.LEVELS], law[seg.CONTEXTS] = self.levels, self.levels ** int(noise.rho)
             law[seg.PRIOR] = 1 / self.centre if noise.kind == POISSON else 0
             return law
-        prior = law[seg.PRIOR] = noise.nu * noise.variance
+        seg.set_variance(law[None], 0, float(noise.nu), noise.variance)
         law[seg.FLOOR] = max(self.floor * (1 + noise.rho**2), COARSE_SHARE * noise.is_coarse)
         law[seg.LEVEL] = math.log(2 * self.span) - math.log(1 - noise.rho**2) / 2
-        law[seg.LEVEL] += math.lgamma(noise.nu / 2) - noise.nu / 2 * math.log(math.pi * prior)
         law[seg.SLOPE], law[seg.HAS_BLANKS] = math.log(self.span * 2**0.5), len(self.present) < len(self.values)
         return law
+
+
+class Segmentation(NamedTuple):
+    length: float
+    bounds: Ints
+    """0, the changes, and the number of rows."""
+    noises: tuple[Noise, ...]
+
+    @property
+    def k(self) -> int:
+        return len(self.bounds) - 2
 
 
 class Signals:
@@ -119,46 +140,73 @@ class Signals:
         self.columns, self.rows = columns, len(columns[0].values)
         levels = max(column.levels for column in columns)
         self._log_gammas = gammaln(np.arange((2 if levels else 1) * self.rows + levels + SHARED + 3) / 2)
+        whole = np.array([0, self.rows])
+        blocks = np.linspace(0, self.rows, max(2, int(math.sqrt(self.rows) / 2)) + 1).astype(np.int64)
+        steady, local = zip(*(self._best_noises(column, [whole, blocks]) for column in columns), strict=True)
+        self._steady_lengths = np.array([length for length, _ in steady])
+        length = float(self._steady_lengths.sum()) + seg.places_length(self.rows, 0)
+        self.unchanged = Segmentation(length, whole, tuple(noise for _, noise in steady))
+        self.local_noises = tuple(noise for _, noise in local)
+        """Within short blocks, where changes do not pass for autocorrelation."""
 
     def sums(self, noises: Sequence[Noise]) -> Sums:
-        pairs = list(zip(self.columns, noises, strict=True))
-        places = np.cumsum([0, *(column.width(noise) for column, noise in pairs)]).tolist()
+        """Of the columns that are not steady."""
+        return self.sums_of([pair for pair in zip(self.columns, noises, strict=True) if not pair[1].is_steady])
+
+    def sums_of(self, pairs: Sequence[tuple[Signal, Noise]]) -> Sums:
+        places = list(accumulate((column.width(noise) for column, noise in pairs), initial=0))
         running, laws = np.zeros((self.rows + 1, places[-1])), []
         for (column, noise), place in zip(pairs, places, strict=False):
             column.fill(noise, running, place)
             laws.append(column.law(noise, place))
         return Sums(running, np.array(laws), self._log_gammas)
 
-    def offset(self, noises: Sequence[Noise]) -> float:
-        return sum(column.offset(noise) for column, noise in zip(self.columns, noises, strict=True))
+    def scored(self, sums: Sums, noises: tuple[Noise, ...], bounds: Ints) -> Segmentation:
+        length = seg.segments_length(sums, bounds) + seg.places_length(self.rows, len(bounds) - 2)
+        for column, noise, steady in zip(self.columns, noises, self._steady_lengths.tolist(), strict=True):
+            length += steady if noise.is_steady else column.offset(noise)
+        moving = sum(not noise.is_steady for noise in noises)
+        return Segmentation(length + (len(bounds) > 2) * self.subset_length(moving), bounds, noises)
 
-    def best_noises(self, *segmentations: Ints) -> list[tuple[Noise, ...]]:
-        """For each segmentation, the law of each column under which it is shortest."""
-        by_column = [list(self._tried(column, segmentations)) for column in self.columns]
-        return [
-            tuple(min(own for number, *own in tried if number == wanted)[1] for tried in by_column)  # type: ignore[misc]
-            for wanted in range(len(segmentations))
-        ]
+    def refitted(self, segmentations: Sequence[Ints]) -> list[Segmentation]:
+        """Each under the noise, and with the steady columns, that make it shortest."""
+        fits, counts = [], range(1, len(self.columns) + 1)
+        subsets = np.array([self.subset_length(count) for count in counts])
+        by_column = [self._best_noises(column, segmentations) for column in self.columns]
+        for bounds, *best in zip(segmentations, *by_column, strict=True):
+            growths = np.array([length for length, _ in best]) - self._steady_lengths
+            order = growths.argsort(kind="stable")
+            totals = growths[order].cumsum() + subsets
+            moving = set(order[: totals.argmin() + 1].tolist())
+            noises = tuple(
+                noise if j in moving else self.unchanged.noises[j]._replace(is_steady=True)
+                for j, (_, noise) in enumerate(best)
+            )
+            length = float(self._steady_lengths.sum() + totals.min()) + seg.places_length(self.rows, len(bounds) - 2)
+            fits.append(Segmentation(length, bounds, noises) if len(bounds) > 2 else self.unchanged)
+        return fits
 
-    def _tried(self, column: Signal, segmentations: Sequence[Ints]) -> Iterator[tuple[int, float, Noise]]:
-        if column.levels:
-            bases = [Noise(CATEGORICAL, rho) for rho in (0.0, 1.0)[: 1 + (column.levels <= _MOST_CHAINED_LEVELS)]]
-        else:
-            bases = [Noise(GAUSSIAN, rho) for rho in RHOS] + [Noise(POISSON)] * column.is_count
+    def subset_length(self, moving: int) -> float:
+        """To say how many columns change, and which."""
+        return math.log(len(self.columns) * math.comb(len(self.columns), moving))
+
+    def _best_noises(self, column: Signal, segmentations: Sequence[Ints]) -> list[tuple[float, Noise]]:
+        best = [(math.inf, Noise())] * len(segmentations)
         running = np.zeros((self.rows + 1, seg.GAUSSIAN_WIDTH))
-        for base in bases:
+        for base in column.noises:
             if base.kind != GAUSSIAN:
                 running = np.zeros((self.rows + 1, column.width(base)))
             column.fill(base, running, 0)
+            sums, offset = Sums(running, column.law(base, 0)[None], self._log_gammas), column.offset(base)
             for number, bounds in enumerate(segmentations):
-                noises = [base]
                 if base.kind == GAUSSIAN:
-                    typical = seg.typical_variance(running, column.law(base, 0)[None], bounds)
-                    variance = 2 ** (round(2 * math.log2(typical)) / 2)
-                    noises = [base._replace(nu=nu, variance=variance) for nu in (OWN, SHARED)]
-                for noise in noises:
-                    length = seg.total_length(Sums(running, column.law(noise, 0)[None], self._log_gammas), bounds)
-                    yield number, length + column.offset(noise), noise
+                    variance, own, shared = seg.try_variances(*sums, bounds, 0)
+                    length, nu = min((own, OWN), (shared, SHARED))
+                else:
+                    length, nu, variance = seg.segments_length(sums, bounds), OWN, 1.0
+                if length + offset < best[number][0]:
+                    best[number] = length + offset, Noise(base.kind, base.rho, nu, variance)
+        return best
 
 
 def outliers_in(values: Floats) -> Ints:

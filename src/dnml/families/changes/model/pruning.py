@@ -5,6 +5,7 @@ then can cost, bounds them all at once. So a step looks at about log n blocks, w
 """
 
 import math
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -19,6 +20,10 @@ _BITS = 2
 """A block holds 2 ** _BITS smaller ones."""
 
 
+class Stopped(Exception):
+    """Nobody waits for the result any more."""
+
+
 def shortest_bounds(sums: Sums, stop: Stop) -> Ints:
     """Over all numbers and places of changes."""
     n = len(sums.running) - 1
@@ -29,22 +34,26 @@ def shortest_bounds(sums: Sums, stop: Stop) -> Ints:
     return np.array(bounds[::-1], np.int64)
 
 
-def shortest_with(sums: Sums, changes: int, stop: Stop) -> Ints:
-    """Over all places of so many changes, with one sweep for each segment."""
+def shortest_with(sums: Sums, sizes: Sequence[int], stop: Stop) -> Iterator[Ints]:
+    """Over all places of each of these numbers of changes, with one sweep for each segment of the largest."""
     n = len(sums.running) - 1
-    lengths, layers, bounds = np.append(0.0, np.full(n, np.inf)), [], [n]
-    for _ in range(changes + 1):
+    lengths, layers = np.append(0.0, np.full(n, np.inf)), []
+    for changes in range(max(sizes) + 1):
         before, lengths = lengths, np.full(n + 1, np.inf)
         layers.append(_sweep(sums, before, lengths, stop))
-    for starts in reversed(layers):
-        bounds.append(starts[bounds[-1]])
-    return np.array(bounds[::-1], np.int64)
+        if changes in sizes:
+            bounds = [n]
+            for starts in reversed(layers):
+                bounds.append(starts[bounds[-1]])
+            yield np.array(bounds[::-1], np.int64)
 
 
 def _sweep(sums: Sums, before: Floats, after: Floats, stop: Stop) -> Ints:
     n = len(before) - 1
     starts, blocks, stack = np.zeros(n + 1, np.int64), np.full(n + 1, np.inf), np.empty((256, 2), np.int64)
     _partition(*sums, change_cost(n), before, after, starts, blocks, stack, stop)
+    if stop[0]:
+        raise Stopped
     return starts
 
 

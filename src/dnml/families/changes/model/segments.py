@@ -10,9 +10,16 @@ from dnml.numerics.kernel import kernel
 
 GAUSSIAN, POISSON, CATEGORICAL = 0, 1, 2
 # A column's row of `laws`. Its sums begin at PLACE, with the count of its values.
-KIND, PLACE, RHO, NU, PRIOR, FLOOR, LEVEL, SLOPE, HAS_BLANKS, LEVELS, CONTEXTS, FIELDS = range(12)
+KIND, PLACE, RHO, NU, PRIOR, FLOOR, LEVEL, SLOPE, HAS_BLANKS, LEVELS, CONTEXTS, NORMALISER, FIELDS = range(13)
 # The sums of a Gaussian column, whitened: y is the value and v the time. A row also holds the next value and its time.
 Y, YY, VY, V, VV, NEXT, NEXT_TIME, GAUSSIAN_WIDTH = range(1, 9)
+OWN, SHARED = 2, 256
+"""As many imagined values hold a segment's variance to the typical one."""
+_NO_CHANGE = 0.9
+"""The share of the code that goes to a series without any change."""
+# A literal True or False would have its callee compiled once for each.
+_FRESH = _LIKELIEST = np.True_
+_CONTINUED = _MIXTURE = np.False_
 _LOG_TWO_PI = math.log(2 * math.pi)
 
 
@@ -80,9 +87,9 @@ def gaussian_lengths(
     running: Floats, laws: Floats, log_gammas: Floats, j: int, s: int, t: int, m: float
 ) -> tuple[float, float]:
     """As a level, and as a line."""
-    flat, sloped, weight, _, _ = least_squares(running, laws, j, s, t, True)
+    flat, sloped, weight, _, _ = least_squares(running, laws, j, s, t, _FRESH)
     degrees, added = m - 1 + laws[j, NU], laws[j, PRIOR] + m * laws[j, FLOOR]
-    shared = laws[j, LEVEL] + math.log(weight) / 2
+    shared = laws[j, LEVEL] + laws[j, NORMALISER] + math.log(weight) / 2
     level = degrees / 2 * math.log(math.pi * (flat + added)) - log_gammas[int(degrees)]
     line = (degrees - 1) / 2 * math.log(math.pi * (sloped + added)) - log_gammas[int(degrees) - 1]
     # A difference of log gammas stands for (ln m) / 2, and saves a logarithm.
@@ -122,7 +129,7 @@ def segment_length(running: Floats, laws: Floats, log_gammas: Floats, s: int, t:
             level, line = gaussian_lengths(running, laws, log_gammas, j, s, t, m)
             total += min(level, line)
         elif m:
-            total += _discrete(running, laws, log_gammas, j, s, t, False)
+            total += _discrete(running, laws, log_gammas, j, s, t, _MIXTURE)
     return total
 
 
@@ -133,7 +140,7 @@ def least_extension(running: Floats, laws: Floats, log_gammas: Floats, s: int, t
     for j in range(len(laws)):
         m = running[t, int(laws[j, PLACE])] - running[s, int(laws[j, PLACE])]
         if m and laws[j, KIND] == GAUSSIAN:
-            variance = least_squares(running, laws, j, s, t, False)[1] / m + laws[j, FLOOR]
+            variance = least_squares(running, laws, j, s, t, _CONTINUED)[1] / m + laws[j, FLOOR]
             least = m / 2 * (math.log(variance) + _LOG_TWO_PI + 1)
             if laws[j, HAS_BLANKS]:
                 # The segment may hold no value of this column yet.
@@ -141,7 +148,7 @@ def least_extension(running: Floats, laws: Floats, log_gammas: Floats, s: int, t
                 least = min(least, level, line)
             total += least
         elif m:
-            total += _discrete(running, laws, log_gammas, j, s, t, True)
+            total += _discrete(running, laws, log_gammas, j, s, t, _LIKELIEST)
     return total
 
 
@@ -152,16 +159,28 @@ def fill_lengths(running: Floats, laws: Floats, log_gammas: Floats, starts: Ints
 
 
 @kernel
-def typical_variance(running: Floats, laws: Floats, bounds: Ints) -> float:
-    """Of the first column about its segments' lines: a geometric mean over the rows."""
-    logs = degrees = 0.0
+def set_variance(laws: Floats, j: int, nu: float, variance: float) -> None:
+    laws[j, NU], laws[j, PRIOR] = nu, nu * variance
+    laws[j, NORMALISER] = math.lgamma(nu / 2) - nu / 2 * math.log(math.pi * nu * variance)
+
+
+@kernel
+def try_variances(running: Floats, laws: Floats, log_gammas: Floats, bounds: Ints, j: int) -> tuple[float, float, float]:
+    """The column's typical variance about its segments' lines, and its length with OWN and with SHARED variances."""
+    logs = degrees = own = shared = 0.0
     for i in range(len(bounds) - 1):
-        s, t = bounds[i], bounds[i + 1]
-        m = running[t, 0] - running[s, 0] - 2
+        m = running[bounds[i + 1], 0] - running[bounds[i], 0] - 2
         if m > 0:
-            logs += m * math.log(least_squares(running, laws, 0, s, t, True)[1] / m + laws[0, FLOOR])
-            degrees += m
-    return math.exp(logs / degrees) if degrees else 1.0
+            left = least_squares(running, laws, j, bounds[i], bounds[i + 1], _FRESH)[1]
+            logs, degrees = logs + m * math.log(left / m + laws[j, FLOOR]), degrees + m
+    # A geometric mean over the rows, rounded so that it can be stated.
+    variance = math.exp(math.floor(4 * logs / degrees + 0.5) / 4) if degrees else 1.0
+    for nu in (float(OWN), float(SHARED)):
+        set_variance(laws, j, nu, variance)
+        own, shared = shared, 0.0
+        for i in range(len(bounds) - 1):
+            shared += segment_length(running, laws, log_gammas, bounds[i], bounds[i + 1])
+    return variance, own, shared
 
 
 def lengths_of(sums: Sums, starts: Ints | int, ends: Ints | int) -> Floats:
@@ -175,8 +194,13 @@ def change_cost(rows: int) -> float:
     return math.log(rows)
 
 
-def total_length(sums: Sums, bounds: Ints) -> float:
+def places_length(rows: int, changes: int) -> float:
+    if not changes:
+        return -math.log(_NO_CHANGE)
+    return changes * change_cost(rows) + math.log(math.expm1((rows - 1) * math.log1p(1 / rows)) / (1 - _NO_CHANGE))
+
+
+def segments_length(sums: Sums, bounds: Ints) -> float:
     """`bounds` are 0, the changes, and the number of rows."""
-    n, lengths = len(sums.running) - 1, np.empty(len(bounds) - 1)
-    fill_lengths(*sums, bounds[:-1], bounds[1:], lengths)
-    return float(lengths.sum()) + (len(bounds) - 2) * change_cost(n) + (n - 1) * math.log1p(1 / n)
+    fill_lengths(*sums, bounds[:-1], bounds[1:], lengths := np.empty(len(bounds) - 1))
+    return float(lengths.sum())
