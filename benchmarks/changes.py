@@ -1,14 +1,8 @@
 """Change points beside ruptures."""
 
-import json
-import math
-import time
 from itertools import pairwise
 
 import numpy as np
-
-import dnml
-from benchmarks.harness import in_fresh_process, markdown_table, targets
 
 
 def f1(marks, found, n, margin=5):

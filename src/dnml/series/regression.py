@@ -61,7 +61,9 @@ class Lagged:
         kept = self._kept(products, len(frequencies), has_trend, lags)[:-1]
         weights = np.linalg.solve(products[kept[:, None], kept], products[kept, -1])
         # The lags pass a wave on, with a gain that depends on its frequency. Dividing by it gives the wave itself.
-        gains = 1 - np.exp(-1j * np.append(0, frequencies)[:, None] * np.arange(1, lags + 1)) @ weights[len(kept) - lags :]
+        gains = (
+            1 - np.exp(-1j * np.append(0, frequencies)[:, None] * np.arange(1, lags + 1)) @ weights[len(kept) - lags :]
+        )
         own = weights[1 + has_trend : len(kept) - lags]
         waves = (own[::2] - 1j * own[1::2]) / gains[1:]
         # Lags that sum to 1 or more drift by themselves.

@@ -143,7 +143,9 @@ def _notes(found: Detected, timeline: Timeline) -> list[str]:
             by_periods.setdefault(" and ".join(f"{period:g}" for period in own.periods), []).append(name)
     for periods, seasonal in by_periods.items():
         notes.append(f"A season of {periods} rows was taken out of {listing(seasonal)}. To keep it in, use --season 0.")
-    outliers = [(name, row) for name, own in zip(names, found.adjustments, strict=True) for row in own.outliers.tolist()]
+    outliers = [
+        (name, row) for name, own in zip(names, found.adjustments, strict=True) for row in own.outliers.tolist()
+    ]
     if outliers:
         places = [f"{name} at " * (len(names) > 1) + timeline.when(row) for name, row in outliers[:5]]
         more = ", ..." * (len(outliers) > 5)

@@ -85,7 +85,9 @@ class ChangeReport:
             "Each change is dated by the first row after it. With the other changes held, it lies between the "
             "earliest and the latest with 95% probability, and the code would grow by these nats without it."
         )
-        return ReportTable("changes", "Changes", ["at", "earliest", "latest", "nats saved", "what shifts"], rows, caption)
+        return ReportTable(
+            "changes", "Changes", ["at", "earliest", "latest", "nats saved", "what shifts"], rows, caption
+        )
 
     def _segments(self) -> ReportTable:
         when, rows = self.timeline.when, list[list[Cell]]()
@@ -127,7 +129,10 @@ class ChangeReport:
             own = self.found.adjustments[j]
             values = track.values - own.waves
             rows, odd = _telling_rows(values), own.outliers[:_MOST_POINTS]
-            reach, y_label = (np.nanmin(values), np.nanmax(values)), track.name + ", less its season" * bool(own.periods)
+            reach, y_label = (
+                (np.nanmin(values), np.nanmax(values)),
+                track.name + ", less its season" * bool(own.periods),
+            )
             lines = [
                 Series(track.name, axis[rows], values[rows], "links", -1),
                 Series("segments", _broken(edges), _broken(np.column_stack(self._courses[j].ends())), "curve", 5),

@@ -11,6 +11,13 @@ class OrderOptions(OneColumn, Sizing):
     )
     criterion: str = option("auto", "The criterion that decides: auto (which is snml), snml-forward, aic or bic.")
     horizon: int = option(10, "Steps to forecast.")
+    season: float | None = option(
+        None, "The rows in a season; 0 for none. It is chosen, unless a criterion or a single order is named."
+    )
+    trend: bool | None = option(
+        None, "Whether to fit a straight trend. It is chosen as the season is.", negative="--no-trend"
+    )
+    sequence: str | int | None = option(None, "The column that tells several series apart.", typed=str)
 
 
 @options

@@ -1,36 +1,86 @@
 """An autoregression as pictures and tables."""
 
+import math
+from dataclasses import replace
+
 import numpy as np
 
 from dnml.arrays import Floats
-from dnml.families.order.model.model import Forecast, LagModel
+from dnml.families.order.fitted import FittedOrder
+from dnml.families.order.model.baseline import Stack
+from dnml.families.order.model.model import Forecast
 from dnml.interface.one_column import Measured
 from dnml.report.exhibits import Cell, Chart, Exhibit, ReportTable, Series
+from dnml.series.pattern import Pattern
 
-_MOST_POINTS, _SURPRISES = 2_000, 5
+_MOST_POINTS, _SURPRISES, _MOST_SEQUENCES = 2_000, 5, 6
+_KNOWN = "The 95% interval takes the coefficients as known, so it is narrow for a short series."
 
 
-def order_exhibits(measured: Measured, model: LagModel, forecast: Forecast, steps: Floats) -> list[Exhibit]:
-    name, n = measured.name, len(measured.values)
-    ahead = np.arange(1, len(forecast.mean) + 1)
-    rows = np.arange(max(0, n - 300), n)
-    lines = [
-        Series(name, rows.astype(float) + 1, measured.values[rows], "curve", -1),
-        Series("forecast", n + ahead * 1.0, forecast.mean, "line", 0),
-        Series("95% interval", n + ahead * 1.0, forecast.mean, "band", 0, forecast.low, forecast.high),
-    ]
-    terms: list[list[Cell]] = [["intercept", model.intercept, None]]
-    for lag, pair in enumerate(zip(model.coefficients.tolist(), model.standard_errors.tolist(), strict=True), start=1):
+def pattern_in_words(pattern: Pattern) -> str:
+    """To follow the number of lags."""
+    periods = " and ".join(f"{period:g}" for period in pattern.periods)
+    parts = [f"{'a season' if len(pattern.periods) == 1 else 'seasons'} of {periods} rows"] * bool(periods)
+    parts += [f"a trend of {pattern.slope:+.3g} per row"] * bool(pattern.slope)
+    return f", with {' and '.join(parts)}" if parts else ""
+
+
+def order_exhibits(measured: Measured, stack: Stack, model: FittedOrder, forecast: Forecast) -> list[Exhibit]:
+    lags, pattern = model.lags, model.baseline.pattern
+    terms: list[list[Cell]] = [["intercept", lags.intercept, None]]
+    for lag, pair in enumerate(zip(lags.coefficients.tolist(), lags.standard_errors.tolist(), strict=True), start=1):
         terms.append([f"lag {lag}", *pair])
-    table = list(zip(ahead.tolist(), *(column.tolist() for column in forecast), strict=True))
-    known = "The 95% interval takes the coefficients as known, so it is narrow for a short series."
+    if pattern.slope:
+        terms.append(["trend per row", pattern.slope, None])
+    caption = f"By least squares. The errors have a standard deviation of {lags.deviation:.4g}."
+    caption += " The lags describe what the season and trend leave." * bool(pattern)
+    paths = np.array(forecast).reshape(3, len(model.names), -1).swapaxes(0, 1)
+    rows: list[list[Cell]] = [
+        [*[name] * model.has_sequences, step, *parts]
+        for name, path in zip(model.names, paths, strict=True)
+        for step, parts in enumerate(path.T.tolist(), start=1)
+    ]
     return [
-        ReportTable("coefficients", "Coefficients", ["term", "estimate", "standard error"], terms,
-              f"By least squares. The errors have a standard deviation of {model.deviation:.4g}."),
-        Chart("forecast", f"Forecast of {name}", lines, "row", name, known),
-        ReportTable("forecast", "Forecast", ["steps ahead", "forecast", "low", "high"], table, known),
-        *_surprises(measured, steps),
-    ]  # fmt: skip
+        ReportTable("coefficients", "Coefficients", ["term", "estimate", "standard error"], terms, caption),
+        _forecast_chart(measured.name, stack, model, paths),
+        ReportTable(
+            "forecast", "Forecast", [*model.columns[1:], "steps ahead", "forecast", "low", "high"], rows, _KNOWN
+        ),
+        *_season_charts(measured.name, pattern),
+        *_surprises(measured, model.step_lengths),
+    ]
+
+
+def _forecast_chart(name: str, stack: Stack, model: FittedOrder, paths: Floats) -> Chart:
+    lines, shown = [], min(_MOST_POINTS, max(300, int(3 * max(model.baseline.pattern.periods, default=0))))
+    for number, (mean, low, high) in enumerate(paths[:_MOST_SEQUENCES]):
+        rows, ahead = (
+            np.flatnonzero(stack.sequences == number)[-shown:],
+            model.ends[number] + 1.0 + np.arange(len(mean)),
+        )
+        names, colour = (
+            ([model.names[number], "", ""], number) if model.has_sequences else ([name, "forecast", "95% interval"], -1)
+        )
+        lines += [
+            Series(names[0], stack.times[rows] + 1.0, stack.values[rows], "curve", colour),
+            Series(names[1], ahead, mean, "dashes" if model.has_sequences else "line", number),
+            Series(names[2], ahead, mean, "band", number, low, high),
+        ]
+    return Chart("forecast", f"Forecast of {name}", lines, "step" if model.has_sequences else "row", name, _KNOWN)
+
+
+def _season_charts(name: str, pattern: Pattern) -> list[Chart]:
+    charts, first = [], 0
+    for number, season in enumerate(pattern.seasons, start=1):
+        own = replace(
+            pattern, seasons=[season], waves=pattern.waves[first : (first := first + season.harmonics)], slope=0
+        )
+        times = np.arange(0, math.ceil(season.period), math.ceil(season.period / _MOST_POINTS))
+        curve, title = Series("", times + 1.0, own.at(times)), f"The season of {season.period:g} rows"
+        charts.append(
+            Chart("season" + f"-{number}" * (number > 1), title, [curve], "row of the first cycle", f"added to {name}")
+        )
+    return charts
 
 
 def _surprises(measured: Measured, steps: Floats) -> list[Exhibit]:

@@ -165,7 +165,9 @@ def set_variance(laws: Floats, j: int, nu: float, variance: float) -> None:
 
 
 @kernel
-def try_variances(running: Floats, laws: Floats, log_gammas: Floats, bounds: Ints, j: int) -> tuple[float, float, float]:
+def try_variances(
+    running: Floats, laws: Floats, log_gammas: Floats, bounds: Ints, j: int
+) -> tuple[float, float, float]:
     """The column's typical variance about its segments' lines, and its length with OWN and with SHARED variances."""
     logs = degrees = own = shared = 0.0
     for i in range(len(bounds) - 1):

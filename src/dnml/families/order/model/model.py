@@ -48,6 +48,12 @@ class LagModel:
         errors = (values - self.predictions(values)) / self.deviation
         return math.log(self.deviation) + (math.log(2 * math.pi) + errors**2) / 2
 
+    def latest_of(self, values: Floats) -> Floats:
+        """What `latest` would be for these values. The centre stands in before their start."""
+        order = len(self.coefficients)
+        padded = np.concatenate([np.full(order + 1, self.centre), values])
+        return padded[np.flatnonzero(run_lengths(~np.isnan(padded)) >= order - 1)[-1] + 1 - order :]
+
     def forecast(self, steps: int, deviations: float) -> Forecast:
         """The interval reaches this many standard deviations. It takes the coefficients as known."""
         order, oldest_first = len(self.coefficients), self.coefficients[::-1]
