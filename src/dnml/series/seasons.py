@@ -139,7 +139,7 @@ def _proposals(values: Floats, times: Ints, calendar_only: bool) -> list[float]:
     gains, costs = np.cumsum(gains, axis=1).max(axis=1), _period_costs(periods, n)
     # A strong season's multiples and neighbours all look alike here, so the cheap periods get places of their own.
     is_cheap = costs <= math.log(32 * len(_TRUE_YEARS))
-    order = [j for j in np.argsort(costs - gains)[: np.count_nonzero(gains > costs - 3)]]
+    order = np.argsort(costs - gains)[: np.count_nonzero(gains > costs - 3)].tolist()
     chosen = [*order[:_PROPOSALS], *[j for j in order if is_cheap[j]][:_PROPOSALS]]
     if not calendar_only:
         chosen += [j for j in order if abs(periods[j] - exact) < 1][:_PROPOSALS]

@@ -12,7 +12,7 @@ from dnml.errors import counted, listing
 from dnml.families.changes.detection import COARSE, Detected, Segmentations, Track, tracks_of
 from dnml.families.changes.model.description import course_of, evidence_of
 from dnml.families.changes.model.fitting import wandering
-from dnml.families.changes.model.noise import COARSE_SHARE
+from dnml.families.changes.model.noise import COARSE_SHARE, Segmentation
 from dnml.families.changes.model.segments import places_length
 from dnml.families.changes.options import ChangeOptions
 from dnml.families.changes.report import ChangeReport
@@ -91,22 +91,22 @@ def analyse(table: Table, options: ChangeOptions, settings: Settings) -> Result[
     tracks = tracks_of(table, chosen.columns, named)
     outcome = select(Segmentations(tracks, options.season), settings)
     found, timeline = outcome.fit, timeline_of(table, measured=chosen.names)
-    positions, (intervals, savings) = found.fit.bounds[1:-1], evidence_of(found.signals, found.fit)
+    positions, (intervals, savings) = found.fit.bounds[1:-1], evidence_of(found.searched, found.fit)
     outliers = np.unique(np.concatenate([own.outliers for own in found.adjustments]))
     season = next((own.periods[0] for own in found.adjustments if own.periods), None)
-    categories = [track.name for track in tracks if track.categories]
+    categories = [track.name for track in tracks if track.categories and track.name in chosen.names]
     model = FittedChanges(
         chosen.names, categories, positions, intervals, savings, outliers, season,
         options.season, settings.sizes, settings.criterion,
     )  # fmt: skip
-    report = ChangeReport(found, timeline, intervals, savings)
+    report = ChangeReport(found, described := found.described(), timeline, intervals, savings)
     methods = _METHODS.format(n=table.rows, names=listing(chosen.names))
     selection = selection_of(
         outcome, "changes", NOUN, settings.seed,
         source=table.name,
         reading=chosen.account(),
         qualifier=f", at {listing(report.dates)}" if 0 < len(positions) <= 5 else "",
-        notes=[*timeline.notes, *_notes(found, timeline)],
+        notes=[*timeline.notes, *_notes(found, described, timeline)],
         assignment=_assignment(found, chosen.id),
         keys={
             "columns": chosen.names, "positions": positions, "dates": report.dates if timeline.clock else None,
@@ -135,7 +135,7 @@ def _assignment(found: Detected, ids: Column | None) -> Assignment:
     return Assignment.of(len(labels), ids, {}, labels=labels, label_name="segment")
 
 
-def _notes(found: Detected, timeline: Timeline) -> list[str]:
+def _notes(found: Detected, described: Segmentation, timeline: Timeline) -> list[str]:
     notes, names = [], [track.name for track in found.tracks]
     by_periods: dict[str, list[str]] = {}
     for name, own in zip(names, found.adjustments, strict=True):
@@ -150,9 +150,9 @@ def _notes(found: Detected, timeline: Timeline) -> list[str]:
         places = [f"{name} at " * (len(names) > 1) + timeline.when(row) for name, row in outliers[:5]]
         more = ", ..." * (len(outliers) > 5)
         notes.append(f"Left out {counted(len(outliers), 'outlier')}: {listing(places)}{more}.")
-    if steady := [name for name, noise in zip(names, found.fit.noises, strict=True) if noise.is_steady]:
+    if steady := [name for name, noise in zip(names, described.noises, strict=True) if noise.is_steady]:
         notes.append(f"The changes do not show in {listing(steady)}.")
-    if not found.fit.k and (loose := [name for name, own in zip(names, wandering(found.fit), strict=True) if own]):
+    if not found.fit.k and (loose := [name for name, own in zip(names, wandering(described), strict=True) if own]):
         notes.append(
             f"The values of {listing(loose)} wander like a random walk, which accounts for their ups and downs. "
             f"For the turns in their outline, use --criterion {COARSE}."

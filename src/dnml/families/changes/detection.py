@@ -9,12 +9,13 @@ import numpy as np
 
 from dnml.arrays import Floats
 from dnml.errors import InputError, listing
-from dnml.families.changes.model.adjusting import Adjusted, adjusted
+from dnml.families.changes.model.adjusting import Adjusted, adjusted, as_it_is, decorrelated
 from dnml.families.changes.model.fitting import fit_changes, fit_coarsely, is_coarse, rivals_of, wandering
 from dnml.families.changes.model.noise import COARSE_SHARE, Segmentation, Signal, Signals
 from dnml.families.changes.model.pruning import LEAST_ROWS
 from dnml.families.changes.model.segments import GAUSSIAN_WIDTH, places_length
 from dnml.io.tables.columns import Column, varies
+from dnml.io.tables.kinds import MOST_CODES
 from dnml.io.tables.table import Table
 from dnml.limits import require_categories, require_magnitude, require_memory, require_rows
 from dnml.numerics.stop import Stop
@@ -40,19 +41,26 @@ class Detected(NamedTuple):
     tracks: Sequence[Track]
     adjustments: Sequence[Adjusted]
     signals: Signals
+    searched: Signals
+    """The same or, if columns share their noise, decorrelated."""
     fit: Segmentation
+    """Of `searched`."""
+
+    def described(self) -> Segmentation:
+        """The fit of `signals` with the same changes."""
+        return self.fit if self.searched is self.signals else self.signals.refitted([self.fit.bounds])[0]
 
 
 def tracks_of(table: Table, columns: Sequence[Column], categories: Collection[str]) -> list[Track]:
-    tracks = [_track(table, column, column.name in categories) for column in columns]
+    tracks = [part for column in columns for part in _parts(_track(table, column, column.name in categories))]
     width = sum(len(track.categories) * min(len(track.categories), 6) or GAUSSIAN_WIDTH for track in tracks)
-    require_memory(8 * table.rows * (width + 6 * len(tracks) + 20), "The search", "Use fewer columns or categories.")
+    require_memory(8 * table.rows * (width + 12 * len(tracks) + 20), "The search", "Use fewer columns or categories.")
     return tracks
 
 
 def _track(table: Table, column: Column, is_category: bool) -> Track:
     place = f"Column {column.name!r} of {table.name}"
-    if is_category or not column.is_numeric or column.is_labelled:
+    if is_category or not column.is_numeric or column.is_labelled or (column.distinct == 2 and not len(column.strays)):
         codes, _, names = column.categories
         require_categories(column.name, len(names))
         track = Track(column.name, np.where(codes < 0, np.nan, codes), names)
@@ -63,6 +71,20 @@ def _track(table: Table, column: Column, is_category: bool) -> Track:
     if not varies(track.values):
         raise InputError(f"{place} is constant, so it has no changes to find.")
     return track
+
+
+def _parts(track: Track) -> list[Track]:
+    """A lowest value that towers over the others, as 0 does in rainfall, is coded as a category of its own."""
+    is_lowest = track.values == (lowest := np.nanmin(track.values))
+    if track.categories or is_lowest.mean() < 0.05:
+        return [track]
+    others, counts = np.unique(track.values[track.values > lowest], return_counts=True)
+    if len(others) <= MOST_CODES or is_lowest.sum() < 5 * counts.max():
+        return [track]
+    return [
+        Track(f"{track.name} above {lowest:g}", np.where(is_lowest, np.nan, track.values)),
+        Track(f"{track.name} is {lowest:g}", is_lowest + 0 * track.values, ["no", "yes"]),
+    ]
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,27 +124,42 @@ class Segmentations(Family[Detected]):
         self, period: float | None, sizes: Sequence[int] | None, criterion: str, stop: Stop
     ) -> list[Candidate[Detected]]:
         adjustments = [_adjusted(track, period, stop) for track in self.tracks]
-        signals = Signals([own.signal for own in adjustments])
-        best = fit_changes(signals, stop)
-        fits, outlined = rivals_of(signals, best, sizes, stop), wandering(best)
+        own, searched, best = _search(adjustments, stop)
+        found = partial(Detected, self.tracks, adjustments, own)
+        fits = [found(searched, fit) for fit in rivals_of(searched, best, sizes, stop)]
+        described = found(searched, best).described()
+        outlined = wandering(described)
         if criterion == COARSE and not any(outlined):
-            outlined = [not column.levels for column in signals.columns]
+            outlined = [not column.levels for column in own.columns]
             if not any(outlined):
                 raise InputError(f"{COARSE} needs a column of measurements. Leave --criterion out.")
         # The fine code says whether anything changed at all, and so keeps false alarms rare.
         if criterion == COARSE or (criterion == "auto" and best.k and any(outlined)):
-            fits += rivals_of(signals, fit_coarsely(signals, best, outlined, stop), sizes, stop)
-        return [_candidate(Detected(self.tracks, adjustments, signals, fit)) for fit in fits]
+            fits += [
+                found(own, fit) for fit in rivals_of(own, fit_coarsely(own, described, outlined, stop), sizes, stop)
+            ]
+        return [_candidate(fit) for fit in fits]
 
 
 def _adjusted(track: Track, period: float | None, stop: Stop) -> Adjusted:
     if track.categories:
-        return Adjusted(Signal(track.values, len(track.categories)), np.zeros(0, np.int64), [])
+        return as_it_is(Signal(track.values, len(track.categories)), stop)
     return adjusted(track.values, period, stop)
 
 
+def _search(adjustments: Sequence[Adjusted], stop: Stop) -> tuple[Signals, Signals, Segmentation]:
+    """The columns as they are described and as they are searched, and the best fit."""
+    if len(adjustments) == 1:
+        return adjustments[0].signals, adjustments[0].signals, adjustments[0].fit
+    own = Signals([each.signal for each in adjustments])
+    if (columns := decorrelated(adjustments)) is None:
+        return own, own, fit_changes(own, stop, [each.fit for each in adjustments])
+    searched = Signals(columns)
+    return own, searched, fit_changes(searched, stop, [as_it_is(column, stop).fit for column in columns])
+
+
 def _candidate(found: Detected) -> Candidate[Detected]:
-    fit, signals = found.fit, found.signals
+    fit, signals = found.fit, found.searched
     places = places_length(signals.rows, fit.k)
     noise = sum(column.settings_length(own) for column, own in zip(signals.columns, fit.noises, strict=True))
     noise += bool(fit.k) * signals.subset_length(sum(not own.is_steady for own in fit.noises))

@@ -11,7 +11,8 @@ from dnml.arrays import Floats, Ints
 from dnml.errors import listing
 from dnml.families.changes.detection import Detected
 from dnml.families.changes.model.description import Course, course_of, shares_of
-from dnml.families.changes.model.segments import GAUSSIAN, POISSON
+from dnml.families.changes.model.noise import Noise, Segmentation
+from dnml.families.changes.model.segments import CATEGORICAL, GAUSSIAN, POISSON
 from dnml.interface.timeline import Timeline
 from dnml.report.exhibits import Cell, Chart, Exhibit, ReportTable, Series
 
@@ -21,24 +22,26 @@ _MOST_CHARTS, _MOST_POINTS, _MOST_BANDS, _MOST_CATEGORIES = 8, 2_000, 40, 8
 @dataclass(frozen=True, eq=False)
 class ChangeReport:
     found: Detected
+    fit: Segmentation
+    """As `found` describes it."""
     timeline: Timeline
     intervals: Ints
     savings: Floats
 
     @cached_property
     def dates(self) -> list[str]:
-        return [self.timeline.when(row) for row in self.found.fit.bounds[1:-1].tolist()]
+        return [self.timeline.when(row) for row in self.fit.bounds[1:-1].tolist()]
 
     @cached_property
     def shifts(self) -> list[dict[str, list[str]]]:
         """At each change, what shifts in each column that is not steady."""
         by_column = {}
-        for j, (track, noise) in enumerate(zip(self.found.tracks, self.found.fit.noises, strict=True)):
+        for j, (track, noise) in enumerate(zip(self.found.tracks, self.fit.noises, strict=True)):
             if track.categories and not noise.is_steady:
-                by_column[track.name] = [["shares"]] * self.found.fit.k
+                by_column[track.name] = [["shares"]] * self.fit.k
             elif not noise.is_steady:
                 by_column[track.name] = self._courses[j].shifts(noise.rho, noise.kind == GAUSSIAN)
-        return [{name: own[i] for name, own in by_column.items()} for i in range(self.found.fit.k)]
+        return [{name: own[i] for name, own in by_column.items()} for i in range(self.fit.k)]
 
     @cached_property
     def segments(self) -> list[dict[str, Any]]:
@@ -56,15 +59,15 @@ class ChangeReport:
         return records
 
     def exhibits(self) -> list[Exhibit]:
-        noises = self.found.fit.noises
+        noises = self.fit.noises
         shown = sorted(range(len(noises)), key=lambda j: noises[j].is_steady)[:_MOST_CHARTS]
         charts = [self._chart(j, "segments" + f"-{place + 1}" * bool(place)) for place, j in enumerate(shown)]
         return [*charts, *([self._changes()] if self.dates else []), self._segments(), self._noise()]
 
     @cached_property
     def _courses(self) -> dict[int, Course]:
-        tracks, _, signals, fit = self.found
-        return {j: course_of(signals, fit, j) for j, track in enumerate(tracks) if not track.categories}
+        signals = self.found.signals
+        return {j: course_of(signals, self.fit, j) for j, column in enumerate(signals.columns) if not column.levels}
 
     @cached_property
     def _shares(self) -> dict[int, Floats]:
@@ -72,8 +75,7 @@ class ChangeReport:
         return {j: shares_of(column, self._bounds(j)) for j, column in enumerate(columns) if column.levels}
 
     def _bounds(self, j: int) -> Ints:
-        fit = self.found.fit
-        return fit.bounds[[0, -1]] if fit.noises[j].is_steady else fit.bounds
+        return self.fit.bounds[[0, -1]] if self.fit.noises[j].is_steady else self.fit.bounds
 
     def _changes(self) -> ReportTable:
         rows: list[list[Cell]] = []
@@ -105,13 +107,10 @@ class ChangeReport:
         )
 
     def _noise(self) -> ReportTable:
-        rows: list[list[Cell]] = []
-        for track, noise in zip(self.found.tracks, self.found.fit.noises, strict=True):
-            if noise.kind == GAUSSIAN:
-                rows.append([track.name, *(["outline only", None] if noise.is_coarse else ["Gaussian", noise.rho])])
-            else:
-                law = "Poisson" if noise.kind == POISSON else "Markov chain" if noise.rho else "independent categories"
-                rows.append([track.name, law, None])
+        rows: list[list[Cell]] = [
+            [track.name, _law(noise, own.scale), noise.rho if noise.kind == GAUSSIAN and not noise.is_coarse else None]
+            for track, own, noise in zip(self.found.tracks, self.found.adjustments, self.fit.noises, strict=True)
+        ]
         caption = "The law within segments that gave the shortest code."
         return ReportTable("noise", "Noise", ["column", "law", "autocorrelation"], rows, caption, ".2f", False)
 
@@ -146,6 +145,15 @@ class ChangeReport:
     @cached_property
     def _axis(self) -> tuple[Floats, str]:
         return self.timeline.axis()
+
+
+def _law(noise: Noise, scale: str) -> str:
+    if noise.kind == CATEGORICAL:
+        return "Markov chain" if noise.rho else "independent categories"
+    if noise.kind != GAUSSIAN:
+        return "Poisson" if noise.kind == POISSON else f"negative binomial of shape {noise.shape:g}"
+    law = "outline only" if noise.is_coarse else "Gaussian, ARMA(1, 1)" if noise.haze else "Gaussian"
+    return law + f", on the {scale} scale" * bool(scale)
 
 
 def _broken(pairs: Floats) -> Floats:

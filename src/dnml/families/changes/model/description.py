@@ -57,6 +57,7 @@ def course_of(signals: Signals, fit: Segmentation, j: int) -> Course:
     column, noise = signals.columns[j], fit.noises[j]
     bounds = fit.bounds[[0, -1]] if noise.is_steady else fit.bounds
     sizes, is_present = np.diff(bounds), ~np.isnan(column.values)
+    shown = column.values if column.shown is None else column.shown
 
     def totals(values: Floats) -> Floats:
         return np.add.reduceat(np.where(is_present, values, 0), bounds[:-1])
@@ -70,8 +71,8 @@ def course_of(signals: Signals, fit: Segmentation, j: int) -> Course:
                 is_line[i] = line < level
     with np.errstate(divide="ignore", invalid="ignore"):
         times = np.arange(signals.rows) - np.repeat((bounds[:-1] + bounds[1:] - 1) / 2, sizes)
-        means, middles = totals(column.values) / counts, totals(times) / counts
-        times, left = times - np.repeat(middles, sizes), column.values - np.repeat(means, sizes)
+        means, middles = totals(shown) / counts, totals(times) / counts
+        times, left = times - np.repeat(middles, sizes), shown - np.repeat(means, sizes)
         slopes = np.where(is_line, totals(times * left) / totals(times**2), 0.0)
         squares = totals((left - np.repeat(slopes, sizes) * times) ** 2)
         deviations = np.sqrt(squares / np.where(counts > 0, np.maximum(counts - 1 - is_line, 1), 0))

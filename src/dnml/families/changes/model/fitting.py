@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from dnml.arrays import Floats, Ints
-from dnml.families.changes.model.noise import COARSE_SHARE, RHOS, Noise, Segmentation, Signals
+from dnml.families.changes.model.noise import COARSE_SHARE, WANDERING, Noise, Segmentation, Signals
 from dnml.families.changes.model.pruning import LEAST_ROWS, shortest_bounds, shortest_with
 from dnml.families.changes.model.segments import GAUSSIAN, OWN, Sums, lengths_of
 from dnml.numerics.stop import Stop
@@ -19,10 +19,13 @@ _FEWER, _MORE = 10, 3
 """How far the table reaches on each side of the best number of changes."""
 
 
-def fit_changes(signals: Signals, stop: Stop) -> Segmentation:
-    """The exact search under given noise takes turns with the choice of noise under given changes."""
+def fit_changes(signals: Signals, stop: Stop, alone: Sequence[Segmentation] = ()) -> Segmentation:
+    """The exact search under given noise takes turns with the choice of noise under given changes.
+
+    `alone` are the fits of the columns one by one.
+    """
     best, tried, seen = signals.unchanged, set(), set()
-    for noises in _starts(signals, stop):
+    for noises in _starts(signals, alone):
         for _ in range(_MOST_ROUNDS):
             if noises in tried:
                 break
@@ -39,25 +42,20 @@ def fit_changes(signals: Signals, stop: Stop) -> Segmentation:
     return best
 
 
-def _starts(signals: Signals, stop: Stop) -> Iterator[tuple[Noise, ...]]:
+def _starts(signals: Signals, alone: Sequence[Segmentation]) -> Iterator[tuple[Noise, ...]]:
     yield signals.local_noises
     if signals.rows <= _SHORT:
         yield signals.unchanged.noises
         yield tuple(noise._replace(rho=0.0, nu=OWN) for noise in signals.local_noises)
-    if len(signals.columns) > 1:
+    if any(fit.k for fit in alone):
         # A change in one column of many would not pay for new segments in all.
-        alone = [fit_changes(Signals([column]), stop) for column in signals.columns]
-        if any(fit.k for fit in alone):
-            yield tuple(fit.noises[0]._replace(is_steady=not fit.k) for fit in alone)
+        yield tuple(fit.noises[0]._replace(is_steady=not fit.k) for fit in alone)
 
 
 def rivals_of(signals: Signals, best: Segmentation, sizes: Sequence[int] | None, stop: Stop) -> list[Segmentation]:
     """A fit of each size that was asked for, or of those near the best."""
     sums = signals.sums(best.noises)
-    if sizes:
-        found = list(shortest_with(sums, sizes, stop))
-    else:
-        found = list(_neighbours(sums, best.bounds))
+    found = list(shortest_with(sums, sizes, stop) if sizes else _neighbours(sums, best.bounds))
     fits = [signals.scored(sums, best.noises, bounds) for bounds in found]
     del sums
     if is_coarse(best):
@@ -67,7 +65,7 @@ def rivals_of(signals: Signals, best: Segmentation, sizes: Sequence[int] | None,
 
 def wandering(fit: Segmentation) -> list[bool]:
     """For each column, whether it has no level or line to come back to."""
-    return [noise.kind == GAUSSIAN and noise.rho == RHOS[-1] for noise in fit.noises]
+    return [noise.kind == GAUSSIAN and noise.rho >= WANDERING for noise in fit.noises]
 
 
 def is_coarse(fit: Segmentation) -> bool:

@@ -8,21 +8,25 @@ from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
-from scipy.ndimage import median_filter
 from scipy.special import gammaln
 
 from dnml.arrays import Floats, Ints
 from dnml.families.changes.model import segments as seg
-from dnml.families.changes.model.segments import CATEGORICAL, GAUSSIAN, OWN, POISSON, SHARED, Sums
+from dnml.families.changes.model.segments import CATEGORICAL, GAUSSIAN, OVERDISPERSED, OWN, POISSON, SHARED, Sums
 from dnml.mixture.model.gaussian.data import recording_step
 
-RHOS = (0.0, 0.2, 0.4, 0.6, 0.75, 0.85, 0.92, 0.99)
-"""The autocorrelations on offer. The last stands for a series that wanders."""
+RHOS = (0.0, 0.2, 0.4, 0.6, 0.75, 0.85, 0.92, 0.99, 0.999)
+"""The autocorrelations on offer."""
+WANDERING = 0.99
+_HAZES = tuple((rho, rho * share) for rho in (0.75, 0.85, 0.92) for share in (0.4, 0.6, 0.8))
+"""For a column in one segment: the coefficients of an ARMA(1, 1), which is slow noise under a haze of fast noise."""
+_SHAPES = (0.3, 1.0, 3.0, 10.0)
+"""Of negative binomial counts."""
 COARSE_SHARE = 0.05
 """The coarse code overlooks detail below this share of a column's variance."""
 _MOST_CHAINED_LEVELS, _LEAST_SWITCHES = 6, 10
 """With fewer switches of category, a chain that seldom moves could not be told from changes."""
-_SETTINGS_LENGTH = math.log(len(RHOS) * 2 * 256)
+_SETTINGS_LENGTH = math.log((len(RHOS) + len(_HAZES)) * 2 * 256)
 
 
 class Noise(NamedTuple):
@@ -31,6 +35,8 @@ class Noise(NamedTuple):
     """For categories, 1 if each depends on the one before it."""
     nu: int = OWN
     variance: float = 1.0
+    shape: float = 0.0
+    haze: tuple[float, ...] = ()
     is_coarse: bool = False
     is_steady: bool = False
     """The column takes no part in the changes: it is one segment."""
@@ -42,6 +48,10 @@ class Signal:
     """NaN for a blank or an outlier. Categories are numbered from 0."""
     levels: int = 0
     """Of categories."""
+    shown: Floats | None = None
+    """The values in the data's own units, if they were transformed."""
+    extra: float = 0.0
+    """The nats that lead from these values back to the data."""
 
     @cached_property
     def present(self) -> Floats:
@@ -63,8 +73,8 @@ class Signal:
     def floor(self) -> float:
         """The variance of rounding, in the record or in the running sums."""
         # Where a few levels recur exactly, the gaps between them are no rounding.
-        step = recording_step(self.present) / self.unit
-        return max(min(step, 1.0 if self.is_count else 0.5) ** 2 / 12, 1e-13 * len(self.values))
+        step = min(recording_step(self.present) / self.unit, max(0.5, self.is_count / self.unit))
+        return max(step**2 / 12, 1e-13 * len(self.values))
 
     @cached_property
     def span(self) -> float:
@@ -84,16 +94,23 @@ class Signal:
     def noises(self) -> list[Noise]:
         """Those on offer, but for their variances."""
         if not self.levels:
-            return [Noise(GAUSSIAN, rho) for rho in RHOS] + [Noise(POISSON)] * self.is_count
+            shapes = [shape for shape in _SHAPES if self.unit**2 > self.centre * (1 + self.centre / shape / 3)]
+            counts = [Noise(POISSON), *(Noise(OVERDISPERSED, shape=shape) for shape in shapes)]
+            return [Noise(GAUSSIAN, rho) for rho in RHOS] + counts * self.is_count
         may_chain = self.levels <= _MOST_CHAINED_LEVELS and np.count_nonzero(np.diff(self.present)) >= _LEAST_SWITCHES
         return [Noise(CATEGORICAL, rho) for rho in (0.0, 1.0)[: 1 + int(may_chain)]]
 
     def settings_length(self, noise: Noise) -> float:
-        return _SETTINGS_LENGTH + self.is_count * math.log(2) if noise.kind == GAUSSIAN else math.log(2)
+        return (
+            _SETTINGS_LENGTH + self.is_count * math.log(2)
+            if noise.kind == GAUSSIAN
+            else math.log(2 if self.levels else 2 + 2 * len(_SHAPES))
+        )
 
     def offset(self, noise: Noise) -> float:
         """What the length gains from stating the noise, and from going back to the data's units."""
-        return self.settings_length(noise) + (noise.kind == GAUSSIAN) * len(self.present) * math.log(self.unit)
+        units = (noise.kind == GAUSSIAN) * len(self.present) * math.log(self.unit)
+        return self.settings_length(noise) + units + self.extra
 
     def fill(self, noise: Noise, running: Floats, place: int) -> None:
         if noise.kind == GAUSSIAN:
@@ -103,6 +120,9 @@ class Signal:
         own[rows, 0] = 1
         if noise.kind == POISSON:
             own[rows, 1], own[rows, 2] = self.present, gammaln(self.present + 1)
+        elif noise.kind == OVERDISPERSED:
+            own[rows, 1] = self.present
+            own[rows, 2] = gammaln(self.present + 1) - gammaln(self.present + noise.shape) + gammaln(noise.shape)
         else:
             codes = self.present.astype(np.int64)
             own[rows, 1 + codes + int(noise.rho) * self.levels * np.append(0, codes[:-1])] = 1
@@ -113,7 +133,7 @@ class Signal:
         law[: seg.PRIOR] = noise.kind, place, noise.rho, noise.nu
         if noise.kind != GAUSSIAN:
             law[seg.LEVELS], law[seg.CONTEXTS] = self.levels, self.levels ** int(noise.rho)
-            law[seg.PRIOR] = 1 / self.centre if noise.kind == POISSON else 0
+            law[seg.PRIOR], law[seg.NU] = 0 if self.levels else 1 / self.centre, noise.shape
             return law
         seg.set_variance(law[None], 0, float(noise.nu), noise.variance)
         law[seg.FLOOR] = max(self.floor * (1 + noise.rho**2), COARSE_SHARE * noise.is_coarse)
@@ -143,6 +163,7 @@ class Signals:
         whole = np.array([0, self.rows])
         blocks = np.linspace(0, self.rows, max(2, int(math.sqrt(self.rows) / 2)) + 1).astype(np.int64)
         steady, local = zip(*(self._best_noises(column, [whole, blocks]) for column in columns), strict=True)
+        steady = tuple(min(own, self._hazy(column, own[1])) for column, own in zip(columns, steady, strict=True))
         self._steady_lengths = np.array([length for length, _ in steady])
         length = float(self._steady_lengths.sum()) + seg.places_length(self.rows, 0)
         self.unchanged = Segmentation(length, whole, tuple(noise for _, noise in steady))
@@ -190,6 +211,18 @@ class Signals:
         """To say how many columns change, and which."""
         return math.log(len(self.columns) * math.comb(len(self.columns), moving))
 
+    def _hazy(self, column: Signal, plain: Noise) -> tuple[float, Noise]:
+        """The column in one segment under the best of the hazes. `plain` stays the law for any search."""
+        if plain.kind != GAUSSIAN or not 0 < plain.rho < WANDERING:
+            return math.inf, plain
+        values = np.empty(self.rows)
+        haze = min(_HAZES, key=lambda own: seg.whiten(column.standard, *own, values))
+        seg.whiten(column.standard, *haze, values)
+        seg.fill_gaussian(values, 0.0, running := np.zeros((self.rows + 1, seg.GAUSSIAN_WIDTH)), 0)
+        laws, whole = column.law(Noise(), 0)[None], np.array([0, self.rows])
+        length = min(seg.try_variances(running, laws, self._log_gammas, whole, 0)[1:])
+        return length + column.offset(plain), plain._replace(haze=haze)
+
     def _best_noises(self, column: Signal, segmentations: Sequence[Ints]) -> list[tuple[float, Noise]]:
         best = [(math.inf, Noise())] * len(segmentations)
         running = np.zeros((self.rows + 1, seg.GAUSSIAN_WIDTH))
@@ -205,19 +238,5 @@ class Signals:
                 else:
                     length, nu, variance = seg.segments_length(sums, bounds), OWN, 1.0
                 if length + offset < best[number][0]:
-                    best[number] = length + offset, Noise(base.kind, base.rho, nu, variance)
+                    best[number] = length + offset, Noise(base.kind, base.rho, nu, variance, base.shape)
         return best
-
-
-def outliers_in(values: Floats) -> Ints:
-    """One or two values in a row, so far from their neighbours that naming them is shorter than calling them noise."""
-    rows = np.flatnonzero(~np.isnan(values))
-    if len(present := values[rows]) < 10:
-        return rows[:0]
-    steps = np.abs(np.diff(present, prepend=present[1]))
-    # The median step between Gaussian values is 0.954 of their deviation.
-    usual = max(float(np.median(steps)), recording_step(present)) / 0.954
-    gaps, reach = np.abs(present - median_filter(present, 5, mode="mirror")), math.sqrt(2 * math.log(10 * len(rows)))
-    far = np.flatnonzero(gaps > reach * usual)
-    nearby = steps[np.clip(far[:, None] + np.arange(-10, 11), 0, len(rows) - 1)]
-    return rows[far[gaps[far] > reach * np.median(nearby, axis=1) / 0.954]]

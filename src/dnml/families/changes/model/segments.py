@@ -8,7 +8,7 @@ import numpy as np
 from dnml.arrays import Floats, Ints
 from dnml.numerics.kernel import kernel
 
-GAUSSIAN, POISSON, CATEGORICAL = 0, 1, 2
+GAUSSIAN, POISSON, OVERDISPERSED, CATEGORICAL = range(4)
 # A column's row of `laws`. Its sums begin at PLACE, with the count of its values.
 KIND, PLACE, RHO, NU, PRIOR, FLOOR, LEVEL, SLOPE, HAS_BLANKS, LEVELS, CONTEXTS, NORMALISER, FIELDS = range(13)
 # The sums of a Gaussian column, whitened: y is the value and v the time. A row also holds the next value and its time.
@@ -49,6 +49,17 @@ def fill_gaussian(values: Floats, rho: float, running: Floats, place: int) -> No
         if not math.isnan(values[t]):
             last, last_time = values[t], t - n / 2
         running[t, place + NEXT], running[t, place + NEXT_TIME] = last, last_time
+
+
+@kernel
+def whiten(values: Floats, rho: float, theta: float, errors: Floats) -> float:
+    """The errors of an ARMA(1, 1) about 0, and the sum of their squares."""
+    expected = squares = 0.0
+    for t in range(len(values)):
+        errors[t] = error = values[t] - expected
+        if not math.isnan(error):
+            expected, squares = rho * values[t] - theta * error, squares + error * error
+    return squares
 
 
 @kernel
@@ -106,6 +117,15 @@ def _discrete(running: Floats, laws: Floats, log_gammas: Floats, j: int, s: int,
         if is_best:
             return total + events * (1 - math.log(max(events, 1.0) / m))
         return total + (events + 1) * math.log(m + prior) - math.lgamma(events + 1) - math.log(prior)
+    if laws[j, KIND] == OVERDISPERSED:
+        # Negative binomial with NU as its shape, and a beta prior that centres on the column's mean.
+        waits, events = laws[j, NU] * (running[t, p] - running[s, p]), running[t, p + 1] - running[s, p + 1]
+        total, odds = running[t, p + 2] - running[s, p + 2], laws[j, NU] * laws[j, PRIOR]
+        if is_best:
+            return total + waits * math.log1p(events / waits) + events * math.log1p(waits / max(events, 1.0))
+        a, b = max(odds, 1.0), max(1 / odds, 1.0)
+        total += math.lgamma(a + b + waits + events) - math.lgamma(a + waits) - math.lgamma(b + events)
+        return total - math.log(a * b)
     levels = int(laws[j, LEVELS])
     for context in range(int(laws[j, CONTEXTS])):
         m = 0.0
