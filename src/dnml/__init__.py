@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from dnml.families.rank.estimator import ConvolutiveNMF as ConvolutiveNMF
     from dnml.families.rank.estimator import TensorFactorization as TensorFactorization
     from dnml.families.regress.estimator import SparseRegression as SparseRegression
+    from dnml.families.states.estimator import HiddenMarkovModel as HiddenMarkovModel
     from dnml.families.topics.estimator import TopicModel as TopicModel
     from dnml.interface.estimator import load as load
     from dnml.report.selection import Selection as Selection

@@ -27,6 +27,7 @@ FAMILIES = {
     "histogram": Listed("How many bins does a column deserve?", ("Histogram",)),
     "order": Listed("How many lags does a time series need?", ("Autoregression",)),
     "changes": Listed("How many change points does a time series have, and where?", ("ChangePoints",)),
+    "states": Listed("How many hidden states do sequences or a panel move between?", ("HiddenMarkovModel",)),
     "distribution": Listed("Which distribution describes a column?", ("Distribution",)),
 }
 

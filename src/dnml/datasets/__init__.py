@@ -19,6 +19,7 @@ from dnml.families.rank.simulate import (
     make_views,
 )
 from dnml.families.regress.simulate import make_regression
+from dnml.families.states.simulate import make_states
 from dnml.families.topics.simulate import make_texts, make_topics
 
 __all__ = [
@@ -36,6 +37,7 @@ __all__ = [
     "make_questionnaire",
     "make_regression",
     "make_ring",
+    "make_states",
     "make_texts",
     "make_tiles",
     "make_topics",

@@ -1,5 +1,6 @@
 """The search over plain states, and then over fewer states that emit mixtures."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -10,7 +11,7 @@ from dnml.families.states.model.learner import SOFT, HiddenStates
 from dnml.families.states.model.sharing import Descent
 from dnml.search.contract import Candidate, Explored, best
 from dnml.search.multistart import Multistart
-from dnml.search.settings import Settings, possible_sizes
+from dnml.search.settings import Settings
 from dnml.search.sweep import SizeSweep
 from dnml.search.workers import OutOfTime, Workers
 
@@ -26,13 +27,13 @@ class StateSearch(Multistart[StateFit]):
     def explore(self, settings: Settings, workers: Workers) -> Explored[StateFit]:
         if not self.mixtures:
             return super().explore(settings, workers)
-        plain = super().explore(replace(settings, criterion="auto"), workers)
+        plain = super().explore(settings, workers)
         start, found, is_partial = best(plain.candidates, SOFT), list[Candidate[StateFit]](), plain.is_partial
         if start and not is_partial:
             data, sizes = self.learner.data, settings.sizes
             descent = Descent(data, self.learner.tolerance(data), settings.seed, workers)
             try:
-                for fit in descent.fits(start.fit, None):
+                for fit in descent.fits(start.fit, sizes[0] if sizes and len(sizes) == 1 else None):
                     (scores,) = workers.map(partial(self.learner.assess, stop=workers.stop), [fit])
                     found.append(Candidate(fit.size, fit, scores, fit.converged))
             except OutOfTime:
@@ -41,7 +42,7 @@ class StateSearch(Multistart[StateFit]):
         asked = [each for each in everyone if each.size.k in (settings.sizes or [each.size.k])]
         return replace(plain, candidates=asked or everyone, is_partial=is_partial)
 
-    def _run(self, sweep: SizeSweep[StateFit], sizes) -> None:
+    def _run(self, sweep: SizeSweep[StateFit], sizes: Sequence[int] | None) -> None:
         if self.mixtures:
             sweep.run(None)
         if sizes or not self.mixtures:

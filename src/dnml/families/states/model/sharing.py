@@ -49,12 +49,6 @@ class Descent:
             yield (fit := self._enriched(smaller))
             shortest, failures = min(shortest, fit.length), 0 if fit.length < shortest else failures + 1
 
-    def unordered(self, fit: StateFit) -> StateFit | None:
-        """The same components as one state, so that rows are independent."""
-        pooled = (_mixing_of(fit)).sum(axis=0, keepdims=True)
-        start = StateFit(Size(1, fit.size.variant), np.ones((2, 1)), fit.components, pooled)
-        return self._best_of([start], math.inf)
-
     def _enriched(self, fit: StateFit) -> StateFit:
         """Components are shared, added and dropped for as long as that shortens the code."""
         while True:
@@ -112,6 +106,11 @@ class Descent:
             is_spare = (_missed(shares) - shares.sum(axis=0) < price) & (weights[used] < weights.max())
             kept[state, used[is_spare & (mixing[state, used] < mixing[:, used].max(axis=0))]] = 0
         return replace(fit, mixing=kept) if (kept != mixing).any() else None
+
+
+def unordered(fit: StateFit) -> StateFit:
+    """A start with the same components in one state, so that the rows are independent."""
+    return StateFit(Size(1, fit.size.variant), np.ones((2, 1)), fit.components, _mixing_of(fit).sum(axis=0)[None])
 
 
 def _missed(shares: Floats) -> Floats:

@@ -1,0 +1,177 @@
+"""Which columns the states emit, and as what."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from dnml.arrays import Floats
+from dnml.errors import InputError, unknown
+from dnml.families.states.model.data import Roles, Sequences
+from dnml.families.states.options import StateOptions
+from dnml.families.states.steps import Steps, steps_of
+from dnml.interface.request import columns_of, names_from
+from dnml.interface.timeline import judge_signal
+from dnml.io.tables.choosing import SelectedColumns, choose_columns
+from dnml.io.tables.columns import Column
+from dnml.io.tables.kinds import MOST_CODES, is_named_as_id
+from dnml.io.tables.shapes import SERIES, Shape, is_time
+from dnml.io.tables.table import Table, named_columns
+from dnml.limits import require_categories, require_magnitude, require_memory, require_rows
+from dnml.mixture.fitted import Items
+from dnml.mixture.model.gaussian.data import Scaling, prepare
+from dnml.mixture.model.gaussian.forms import FORMS, SCALED
+
+MOST_ROWS = 2_000_000
+CATEGORICAL, POISSON = "categorical", "poisson"
+_LEAST_ROWS = 10
+_LONGEST_SCALE = 7
+_MOST_CORRELATED = 30
+_ROWS_PER_COVARIANCE = 30
+"""Fresh starts have full covariances only if there are this many rows for each number in one."""
+_SUBJECTS = {"person", "respondent", "subject", "patient", "participant", "user", "sequence", "series"}
+
+
+class Prepared(NamedTuple):
+    chosen: SelectedColumns
+    sequence: str | None
+    steps: Steps
+    data: Sequences
+    keys: list[list[str]]
+    names: list[list[str]]
+    """Of each column's categories; none for a column that is never read so."""
+    notes: list[str]
+
+
+def prepared(table: Table, options: StateOptions, lengths: Any = None) -> Prepared:
+    require_rows(table.name, table.rows, _LEAST_ROWS)
+    if table.rows > MOST_ROWS:
+        raise InputError(f"{table.name} has {table.rows:,} rows, and the limit is {MOST_ROWS:,}. Fit to a part of it.")
+    told = {
+        kind: [column.name for column in named_columns(table, names_from(getattr(options, kind)))]
+        for kind in ("categories", "counts", "measurements")
+    }
+    also = [name for names in told.values() for name in names]
+    if twice := [name for name in also if also.count(name) > 1]:
+        raise InputError(f"Column {twice[0]!r} is named under two of --categories, --counts and --measurements.")
+    sequence, notes = _sequence_of(table, options, lengths)
+    reserved = {sequence: "names the sequences"} if sequence else {}
+    choice = replace(columns_of(options), reserved=reserved, also=also, shapes=SERIES | {Shape.STACKED})
+    chosen = choose_columns(table, choice, lambda c, kind: None if c.name in also else judge_signal(c, kind))
+    if sequence and not choice.columns:
+        chosen = chosen.without(_fixed(chosen, sequence, also))
+    chosen.require(1, "measurements, counts or categories", "Name some with --columns.")
+    table, columns = chosen.table, chosen.columns
+    steps = steps_of(table, sequence, chosen.names, lengths)
+    if steps.is_first.all():
+        raise InputError("No sequence has a second step. Give a row for each sequence and time.")
+    require_memory(
+        8 * len(steps.is_first) * (12 * len(columns) + 400), f"Fitting states to {table.name}", "Use fewer rows."
+    )
+    variants = _variants(columns, told, options.covariance, table.rows)
+    numeric = sorted({j for roles in variants.values() for j in (*roles.measured, *roles.counted)})
+    listed = sorted({j for roles in variants.values() for j in roles.items})
+    numbers, answers = np.full((len(columns), table.rows), np.nan), np.full((len(columns), table.rows), -1, np.int32)
+    numbers[numeric] = table.measurements([columns[j] for j in numeric])
+    require_magnitude(table.name, numbers.T, chosen.names)
+    require_counts([column for column in columns if column.name in told["counts"]])
+    keys, names = [list[str]() for _ in columns], [list[str]() for _ in columns]
+    for j in listed:
+        require_categories(columns[j].name, columns[j].distinct)
+    items = Items.of([columns[j] for j in listed], np.ones(table.rows))
+    for j, *own in zip(listed, *items, strict=True):
+        answers[j], keys[j], names[j] = own
+    levels = np.array([len(own) for own in keys], np.int64)
+    data = Sequences(
+        steps.spread(numbers, np.nan), steps.spread(answers, -1), steps.is_first, levels, _scaling(numbers, numeric),
+        variants,
+    )  # fmt: skip
+    return Prepared(chosen, sequence, steps, data, keys, names, [*notes, *steps.notes])
+
+
+def require_counts(columns: Sequence[Column]) -> None:
+    for column in columns:
+        for row in np.flatnonzero((column.numbers < 0) | (column.numbers % 1 > 0))[:1]:
+            raise InputError(
+                f"Column {column.name!r} has {column.text(row)} in row {row + 1:,}, which is not a count. "
+                "Correct it, or fit with the column under --measurements."
+            )
+
+
+def _sequence_of(table: Table, options: StateOptions, lengths: Any) -> tuple[str | None, list[str]]:
+    """The one that was named, or else a column of people that repeat."""
+    if options.sequence is not None:
+        if lengths is not None:
+            raise InputError("Give either --sequence or lengths, and not both.")
+        return table.column(names_from([options.sequence])[0]).name, []  # type: ignore[list-item]
+    used = named_columns(table, [*names_from(options.columns), *names_from(options.ignore)])
+    for column in () if table.is_array or lengths is not None else table.columns:
+        is_subject = is_named_as_id(column.name) or column.name.lower() in _SUBJECTS
+        if is_subject and column not in used and not is_time(column) and 1 < column.distinct <= 0.7 * table.rows:
+            note = f"{column.name} repeats, and so was taken to name the sequences. Name another with --sequence."
+            return column.name, [note]
+    return None, []
+
+
+def _fixed(chosen: SelectedColumns, sequence: str, spared: Sequence[str]) -> dict[str, str]:
+    """What describes the person, such as their sex, would make states that nobody ever leaves."""
+    people = chosen.table.column(sequence).categories.codes
+    order = np.argsort(people, kind="stable")
+    is_same = np.diff(people[order]) == 0
+    fixed = {}
+    for column in chosen.columns:
+        values = (column.numbers if column.is_numeric else column.categories.codes)[order]
+        if column.name not in spared and is_same.any() and not (np.abs(np.diff(values))[is_same] > 0).any():
+            fixed[column.name] = f"never changes within a {sequence}"
+    return fixed if len(fixed) < len(chosen.columns) else {}
+
+
+def _variants(columns: Sequence[Column], told: dict[str, list[str]], covariance: str, rows: int) -> dict[str, Roles]:
+    def marked(kind: str) -> np.ndarray:
+        return np.array([column.name in told[kind] for column in columns])
+
+    is_free = ~(marked("categories") | marked("counts") | marked("measurements"))
+    are_words = np.array([not column.is_numeric or column.is_labelled for column in columns])
+    distinct = np.array([column.distinct for column in columns])
+    are_whole = np.array([not (column.numbers % 1 > 0).any() for column in columns])
+    is_item = marked("categories") | (is_free & (are_words | (are_whole & (distinct <= MOST_CODES)) | (distinct <= 2)))
+    is_count = marked("counts")
+
+    def roles(form: str, counted: np.ndarray) -> Roles:
+        return Roles(
+            np.flatnonzero(~is_item & ~counted), form, np.flatnonzero(is_item & ~counted), np.flatnonzero(counted)
+        )
+
+    forms = _forms(covariance, int((~is_item & ~is_count).sum()), rows)
+    variants = {form: roles(form, is_count) for form in forms}
+    variants = variants or {CATEGORICAL if is_item.any() else POISSON: roles("", is_count)}
+    may_count = is_free & ~are_words & are_whole & (distinct > 2)
+    may_count &= [not (column.numbers < 0).any() for column in columns]
+    # Many columns with few values are rating scales.
+    if covariance == "auto" and may_count.any() and (len(columns) <= 2 or distinct[may_count].max() > _LONGEST_SCALE):
+        variants[POISSON] = roles(forms[0] if forms else "", is_count | may_count)
+    return variants
+
+
+def _forms(covariance: str, m: int, rows: int) -> list[str]:
+    known = [name for name, form in FORMS.items() if form.sharing != SCALED]
+    asked = "diagonal" if covariance == "diag" else covariance
+    if asked not in ("auto", *known):
+        raise unknown("covariance", covariance, ["auto", *known])
+    if not m or asked != "auto":
+        return [asked] * bool(m)
+    if m == 1:
+        return ["full", "tied"]
+    if m > _MOST_CORRELATED:
+        return ["diagonal", "tied-diagonal"]
+    if rows >= _ROWS_PER_COVARIANCE * m * (m + 1) / 2:
+        return ["full", "tied", "diagonal", "tied-diagonal"]
+    return ["diagonal", "tied-diagonal", "tied", "full"]
+
+
+def _scaling(numbers: Floats, numeric: list[int]) -> Scaling:
+    values = np.ones((3, len(numbers)))
+    if numeric:
+        values[:, numeric] = list(vars(prepare(numbers[numeric])[0].scaling).values())
+    return Scaling(*values)
