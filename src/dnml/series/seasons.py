@@ -54,11 +54,11 @@ def find_pattern(
     last = len(values) - int(np.isnan(values[::-1]).argmin())
     tail = slice(max(0, last - rows), last)
     own, when, trends = values[tail], times[tail], (False, True) if trend is None else (trend,)
-    proposed = [period] if period else [] if period == 0 else _proposals(own, when, calendar_only)
+    proposed = [Season(period, _MOST_HARMONICS)] if period else [] if period == 0 else _proposals(own, when, calendar_only)
     if not proposed and (calendar_only or trend is False):
         return Pattern()
     lagged = Lagged(own, when)
-    best = min(_choices(lagged, _Choice(0, 0, (), False), 0, trends))
+    best = min(_choices(lagged, _Choice(0, 0, (), False), None, trends))
     if best.length < len(lagged.rows) / 2 * math.log(_EXACT) and not (period or trend or calendar_only):
         return Pattern()
     while proposed:
@@ -82,22 +82,24 @@ def find_pattern(
     return whole.pattern([seasons[j] for j in np.argsort(powers)], best.has_trend, best.cost)
 
 
-def _choices(lagged: Lagged, before: _Choice, period: float, trends: Sequence[bool]) -> Iterator[_Choice]:
-    """With each number of harmonics of one more season, or with no more if `period` is 0."""
+def _choices(lagged: Lagged, before: _Choice, proposed: Season | None, trends: Sequence[bool]) -> Iterator[_Choice]:
+    """With each number of harmonics of one more season, up to those proposed; or with no more."""
+    period, most = proposed or (0, 0)
     n, taken = len(lagged.rows), frequencies_of(before.seasons)
-    most = max(1, min(_MOST_HARMONICS, int(period / 2), n // 6)) if period else 0
+    most = max(1, min(most, int(period / 2), n // 6)) if period else 0
     if most and len(taken):
         # Two waves that the series is too short to tell apart would cancel each other.
         gaps = np.abs(Season(period, most).frequencies[:, None] - taken).min(axis=1)
         most = int(np.append(gaps * np.ptp(lagged.times) < np.pi, True).argmax())
     products = lagged.products([*before.seasons, Season(period or 1, most)])
+    price = float(_period_costs(np.array([period]), n)[0]) if period else 0.0
     for harmonics in range(bool(period), most + 1):
         seasons, cost = before.seasons, before.cost
         if harmonics:
             # At two rows to a wave, the sine is always 0.
             weights = 2 * harmonics - (2 * harmonics == period)
             seasons = (*seasons, Season(period, harmonics))
-            cost += float(_period_costs(np.array([period]), n)[0]) + weights * math.log(n) / 2
+            cost += price + weights * math.log(n) / 2
         for has_trend in trends:
             length = lagged.shortest(products, len(taken) + harmonics, has_trend)[0]
             length += has_trend * max(_TREND_COST, math.log(n) / 2)
@@ -112,7 +114,7 @@ def _period_costs(periods: Floats, n: int) -> Floats:
     return costs
 
 
-def _proposals(values: Floats, times: Ints, calendar_only: bool) -> list[float]:
+def _proposals(values: Floats, times: Ints, calendar_only: bool) -> list[Season]:
     """The periods whose harmonics stand highest above the periodogram, once one lag has flattened it."""
     before, after, when = values[:-1], values[1:], times[1:]
     if not (is_pair := ~np.isnan(before + after)).all():
@@ -122,10 +124,12 @@ def _proposals(values: Floats, times: Ints, calendar_only: bool) -> list[float]:
     before, after, when = before - before.mean(), after - after.mean(), when - when.min()
     errors = after - max(before @ after, 0) / (before @ before + 1e-300) * before
     span = int(times.max() - times.min()) + 1
-    size = next_fast_len((4 if calendar_only else 16) * span, real=True)
+    size = next_fast_len((4 if calendar_only else 8) * span, real=True)
     power = np.abs(rfft(np.bincount(when, errors), size)) ** 2
     # Over noise, the ratio is a standard exponential. It is also what a wave would save, in nats.
     savings = power * math.log(2) / (np.median(power[::4]) + 1e-12 * n)
+    if savings.max() < math.log(n):
+        return []
     periods = np.array([*CALENDAR, *_TRUE_YEARS])
     if not calendar_only:
         peak = int(savings[(first := 4 * size // span) : -1].argmax()) + first
@@ -136,14 +140,15 @@ def _proposals(values: Floats, times: Ints, calendar_only: bool) -> list[float]:
         return []
     places = np.rint(size * np.arange(1, _MOST_HARMONICS + 1) / periods[:, None]).astype(np.int64)
     gains = np.where(places <= (size + 1) // 2, savings[np.minimum(places, size // 2)], 0) - math.log(n)
-    gains, costs = np.cumsum(gains, axis=1).max(axis=1), _period_costs(periods, n)
+    gains, costs = np.cumsum(gains, axis=1), _period_costs(periods, n)
+    gains, harmonics = gains.max(axis=1), np.minimum(gains.argmax(axis=1) + 3, _MOST_HARMONICS)
     # A strong season's multiples and neighbours all look alike here, so the cheap periods get places of their own.
     is_cheap = costs <= math.log(32 * len(_TRUE_YEARS))
     order = np.argsort(costs - gains)[: np.count_nonzero(gains > costs - 3)].tolist()
     chosen = [*order[:_PROPOSALS], *[j for j in order if is_cheap[j]][:_PROPOSALS]]
     if not calendar_only:
         chosen += [j for j in order if abs(periods[j] - exact) < 1][:_PROPOSALS]
-    return [_plain(period) for period in periods[sorted(set(chosen))].tolist()]
+    return [Season(_plain(float(periods[j])), int(harmonics[j])) for j in sorted(set(chosen))]
 
 
 def _plain(period: float) -> float:

@@ -63,7 +63,8 @@ def adjusted(values: Floats, period: float | None, stop: Stop) -> Adjusted:
         rest = values - best.waves
         for scale, scaled, stretch in _likely_scales(rest):
             found = _without_outliers(scaled, rest, stretch, cost + math.log(2 * _SCALES), stop)
-            if found.fit.length < best.fit.length:
+            # The outline of a series that wanders is drawn on its own scale.
+            if found.fit.length < best.fit.length and not any(wandering(found.fit)):
                 best = found._replace(periods=best.periods, waves=best.waves, scale=scale)
     return best
 

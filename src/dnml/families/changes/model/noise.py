@@ -26,7 +26,7 @@ COARSE_SHARE = 0.05
 """The coarse code overlooks detail below this share of a column's variance."""
 _MOST_CHAINED_LEVELS, _LEAST_SWITCHES = 6, 10
 """With fewer switches of category, a chain that seldom moves could not be told from changes."""
-_SETTINGS_LENGTH = math.log((len(RHOS) + len(_HAZES)) * 2 * 256)
+_SETTINGS_LENGTH = math.log(len(RHOS) * 2 * 256)
 
 
 class Noise(NamedTuple):
@@ -221,7 +221,8 @@ class Signals:
         seg.fill_gaussian(values, 0.0, running := np.zeros((self.rows + 1, seg.GAUSSIAN_WIDTH)), 0)
         laws, whole = column.law(Noise(), 0)[None], np.array([0, self.rows])
         length = min(seg.try_variances(running, laws, self._log_gammas, whole, 0)[1:])
-        return length + column.offset(plain), plain._replace(haze=haze)
+        # Beyond its own name, it pays as much as the place of a change, since it can mimic any small shift.
+        return length + column.offset(plain) + math.log(len(_HAZES) * self.rows), plain._replace(haze=haze)
 
     def _best_noises(self, column: Signal, segmentations: Sequence[Ints]) -> list[tuple[float, Noise]]:
         best = [(math.inf, Noise())] * len(segmentations)

@@ -206,8 +206,8 @@ def try_variances(
 
 
 def lengths_of(sums: Sums, starts: Ints | int, ends: Ints | int) -> Floats:
-    firsts, lasts = (np.array(side, np.int64, ndmin=1) for side in np.broadcast_arrays(starts, ends))
-    fill_lengths(*sums, firsts, lasts, out := np.empty(len(firsts)))
+    out = np.empty(np.broadcast(starts, ends).size)
+    fill_lengths(*sums, np.full(len(out), starts, np.int64), np.full(len(out), ends, np.int64), out)
     return out
 
 
