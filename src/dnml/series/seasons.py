@@ -146,6 +146,7 @@ def _proposals(values: Floats, times: Ints, calendar_only: bool) -> list[Season]
     is_cheap = costs <= math.log(32 * len(_TRUE_YEARS))
     order = np.argsort(costs - gains)[: np.count_nonzero(gains > costs - 3)].tolist()
     chosen = [*order[:_PROPOSALS], *[j for j in order if is_cheap[j]][:_PROPOSALS]]
+    chosen += [j for j in order if is_cheap[j] and any(periods[i] % periods[j] == 0 for i in chosen)]
     if not calendar_only:
         chosen += [j for j in order if abs(periods[j] - exact) < 1][:_PROPOSALS]
     return [Season(_plain(float(periods[j])), int(harmonics[j])) for j in sorted(set(chosen))]

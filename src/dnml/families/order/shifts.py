@@ -9,9 +9,6 @@ from dnml.arrays import Floats, Ints
 from dnml.families.order.model.baseline import Baseline, Stack
 from dnml.registry import part_of
 
-_WORTH_A_SEARCH = 1.5
-"""Running sums of independent noise stray so far, in units of root n, in 2 cases of 100."""
-
 
 def briefer_shifts(stack: Stack, baseline: Baseline) -> tuple[Ints, float] | None:
     """Their positions, and the nats that they save. Both sides are coded with lags, on the same rows."""
@@ -36,5 +33,7 @@ def briefer_shifts(stack: Stack, baseline: Baseline) -> tuple[Ints, float] | Non
 
 
 def _strays(values: Floats) -> bool:
-    sums, steps = np.cumsum(values - values.mean()), np.diff(values)
-    return bool(np.abs(sums).max() > _WORTH_A_SEARCH * math.sqrt(steps @ steps / 2))
+    """Whether one shift of level would pay for its place even among independent values. If not, no search is made."""
+    n, before = len(values), np.arange(1, len(values))
+    savings = np.cumsum(values - values.mean())[:-1] ** 2 * n / (2 * before * (n - before))
+    return bool(savings.max() > math.log(2 * n) * values.var())

@@ -16,7 +16,7 @@ from dnml.mixture.model.gaussian.data import recording_step
 from dnml.numerics.stop import Stop
 from dnml.series.seasons import find_pattern
 
-_ROUNDS = 4
+_ROUNDS, _LEAST_FOR_SCALE = 4, 30
 _SHIFTS = (0.0, 0.1, 1.0)
 """A logarithm is taken from so far beyond the extreme value, in units of that value's distance from the median."""
 _SCALES = 2 * len(_SHIFTS) + 1
@@ -59,7 +59,7 @@ def adjusted(values: Floats, period: float | None, stop: Stop) -> Adjusted:
         if not best.fit.k:
             break
         left = best.signal.values + waves - course_of(best.signals, best.fit, 0).means()
-    if (best.fit.k or len(best.outliers)) and best.fit.noises[0].kind == GAUSSIAN and not any(wandering(best.fit)):
+    if _is_misshapen(best):
         rest = values - best.waves
         for scale, scaled, stretch in _likely_scales(rest):
             found = _without_outliers(scaled, rest, stretch, cost + math.log(2 * _SCALES), stop)
@@ -82,11 +82,29 @@ def _without_outliers(values: Floats, shown: Floats, stretch: Floats | float, co
     return as_it_is(Signal(values, shown=shown, extra=cost), stop)._replace(outliers=rows)
 
 
+def _is_misshapen(found: Adjusted) -> bool:
+    """Whether Gaussian segments leave errors so skewed or heavy in the tails that another scale is worth a search."""
+    noise, values = found.fit.noises[0], found.signal.values
+    if noise.kind != GAUSSIAN or any(wandering(found.fit)) or not (found.fit.k or len(found.outliers)):
+        return False
+    if len(found.outliers) > 2:
+        return True
+    course = course_of(found.signals, found.fit, 0)
+    left = (values - course.means()) / np.repeat(course.deviations + 1e-300, np.diff(course.bounds))
+    errors = (errors := left[1:] - noise.rho * left[:-1])[~np.isnan(errors)]
+    if len(errors) < _LEAST_FOR_SCALE or not errors.std():
+        return False
+    errors = (errors - errors.mean()) / errors.std()
+    # Half of the Jarque-Bera statistic: about what two parameters of shape would save.
+    saving = len(errors) * ((errors * errors * errors).mean() ** 2 / 12 + (np.square(errors**2).mean() - 3) ** 2 / 48)
+    return bool(saving > math.log(len(errors)))
+
+
 def _likely_scales(values: Floats) -> Iterator[tuple[str, Floats, Floats]]:
     """The one on which steps from row to row look most Gaussian, if they do more than on the data's own scale."""
     present = values[~np.isnan(values)]
     low, middle, high = present.min(), np.median(present), present.max()
-    if len(present) < 30 or not low < middle < high or max(np.mean(present == low), np.mean(present == high)) > 0.05:
+    if len(present) < _LEAST_FOR_SCALE or not low < middle < high or max(np.mean(present == low), np.mean(present == high)) > 0.05:
         return
     sample = present[:20_000]
     least, best = _roughness(sample, np.zeros(1)) - math.log(2 * _SCALES), None
