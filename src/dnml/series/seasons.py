@@ -54,7 +54,9 @@ def find_pattern(
     last = len(values) - int(np.isnan(values[::-1]).argmin())
     tail = slice(max(0, last - rows), last)
     own, when, trends = values[tail], times[tail], (False, True) if trend is None else (trend,)
-    proposed = [Season(period, _MOST_HARMONICS)] if period else [] if period == 0 else _proposals(own, when, calendar_only)
+    proposed = (
+        [Season(period, _MOST_HARMONICS)] if period else [] if period == 0 else _proposals(own, when, calendar_only)
+    )
     if not proposed and (calendar_only or trend is False):
         return Pattern()
     lagged = Lagged(own, when)

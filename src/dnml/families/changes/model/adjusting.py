@@ -104,7 +104,11 @@ def _likely_scales(values: Floats) -> Iterator[tuple[str, Floats, Floats]]:
     """The one on which steps from row to row look most Gaussian, if they do more than on the data's own scale."""
     present = values[~np.isnan(values)]
     low, middle, high = present.min(), np.median(present), present.max()
-    if len(present) < _LEAST_FOR_SCALE or not low < middle < high or max(np.mean(present == low), np.mean(present == high)) > 0.05:
+    if (
+        len(present) < _LEAST_FOR_SCALE
+        or not low < middle < high
+        or max(np.mean(present == low), np.mean(present == high)) > 0.05
+    ):
         return
     sample = present[:20_000]
     least, best = _roughness(sample, np.zeros(1)) - math.log(2 * _SCALES), None
