@@ -88,7 +88,7 @@ def test_rows_in_equal_rows_out(fitted):
 
 
 def test_groups_are_numbered_largest_first(fitted):
-    if fitted.name not in ("classes", "clusters", "blocks"):
+    if fitted.name not in ("classes", "clusters", "blocks", "states"):
         pytest.skip("the family has no partition")
     sizes = Counter(fitted.result["labels"])
     assert [sizes[group] for group in range(fitted.result["k"])] == sorted(sizes.values(), reverse=True)

@@ -56,11 +56,11 @@ def test_smoothing_equals_the_sum_over_all_paths(k, has_mixtures):
     assert found.states == pytest.approx(np.tensordot(posterior, np.eye(k)[every], 1), abs=1e-7)
 
 
-@pytest.mark.parametrize(("k", "lengths"), [(2, [10]), (3, [7]), (3, [2, 3, 2]), (2, [3, 3, 3])])
+@pytest.mark.parametrize(("k", "lengths"), [(2, [10]), (3, [7]), (3, [2, 3, 2]), (2, [3, 3, 3, 3]), (3, [3, 3])])
 def test_the_code_of_the_moves_obeys_kraft(k, lengths):
     is_first = openings(*lengths)
     total = sum(math.exp(-moves_length(count_moves(path, is_first, k))) for path in paths(k, len(is_first)))
-    assert 0.5 < total <= 1 + 1e-9
+    assert 0.95 < total <= 1 + 1e-9
 
 
 @pytest.mark.parametrize(("k", "levels", "lengths"), [(2, 2, [5]), (2, 3, [2, 2]), (3, 2, [4])])

@@ -64,6 +64,8 @@ def prepared(table: Table, options: StateOptions, lengths: Any = None) -> Prepar
     chosen.require(1, "measurements, counts or categories", "Name some with --columns.")
     table, columns = chosen.table, chosen.columns
     steps = steps_of(table, sequence, chosen.names, lengths)
+    if clock := steps.timeline.clock:
+        chosen = replace(chosen, by_name=[name for name in chosen.by_name if name != clock.name])
     if steps.is_first.all():
         raise InputError("No sequence has a second step. Give a row for each sequence and time.")
     require_memory(

@@ -14,6 +14,9 @@ from dnml.numerics.simd import WIDTH, exp_of_gap, larger, largest, load, spread,
 
 # A probability of exactly 0 could never grow again, and would make a new sequence impossible.
 _LEAST_CHANCE = 1e-12
+_KRAFT_MARGIN = 0.01
+"""Nats for each state after the first. How often a state is left depends on the path itself, and so the product of
+the rows' NML probabilities can sum to a little over 1: by enumeration, up to 1.0015 for panels of three waves."""
 
 
 def chances_of(counts: Floats) -> Floats:
@@ -29,7 +32,7 @@ def count_moves(labels: Ints, is_first: Flags, k: int) -> Floats:
 
 def moves_length(moves: Floats) -> float:
     """A multinomial NML code for the moves out of each state, and one for the openings."""
-    return sum(map(code_length, np.ascontiguousarray(moves)))
+    return sum(map(code_length, np.ascontiguousarray(moves))) + _KRAFT_MARGIN * (moves.shape[1] - 1)
 
 
 def relative_densities(logs: Floats) -> tuple[Floats, float]:
