@@ -20,5 +20,6 @@ WORKLOADS = {
     "dependencies": ("500 x 100", dnml.GraphicalModel, lambda x: made.make_ring(500 * x, 100)[:1]),
     "histogram": ("10,000 values", dnml.Histogram, lambda x: [made.make_histogram(10_000 * x)]),
     "order": ("10,000 values", dnml.Autoregression, lambda x: [made.make_autoregression(10_000 * x)]),
+    "changes": ("10,000 values", dnml.ChangePoints, lambda x: [made.make_changes(10_000 * x, [3000 * x, 7000 * x])]),
     "distribution": ("10,000 values", dnml.Distribution, lambda x: [made.make_distribution(10_000 * x)]),
 }
