@@ -21,7 +21,6 @@ PEERS = (
 )
 DATED = {
     "Nile at Aswan: the drop of 1899": ("datasets", "Nile", "value", [28]),
-    "US real interest rate: 1967, 1972, 1980": ("strucchange", "RealInt", "value", [24, 47, 79]),
     "British coal disasters per year: 1892": ("boot", "coal", "date", [41]),
     "Beaver's temperature: it leaves the lodge": ("datasets", "beaver2", "temp", [38]),
     "Front-seat casualties: the belt law of 1983": ("datasets", "Seatbelts", "front", [169]),

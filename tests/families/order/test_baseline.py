@@ -43,7 +43,7 @@ def test_a_saved_model_places_new_rows_in_the_season(tmp_path):
 
 def test_a_shift_points_to_changes():
     fitted = dnml.Autoregression().fit(make_changes(300, [150], size=4.0))
-    assert any("row 151" in note and "changes" in note for note in fitted.selection_.notes)
+    assert any("row 151" in note and "ChangePoints" in note for note in fitted.selection_.notes)
     assert fitted.trend_ is None
 
 
@@ -56,7 +56,10 @@ def test_several_series_share_their_lags_in_any_order_of_rows(tmp_path):
     stacked = write_csv(tmp_path / "stacked.csv", ["shop", "week", "sales"], rows)
     assert "--sequence" in refusal("order", stacked)
     result = answer("order", stacked, "--sequence", "shop", "--out", tmp_path / "out")
-    assert result["coefficients"] == pytest.approx([0.6, -0.5], abs=0.1)
+    x = np.array([row[2] for row in rows]).reshape(3, 150)
+    x -= x.mean(axis=1, keepdims=True)
+    pooled = np.linalg.lstsq(np.column_stack([x[:, 1:-1].ravel(), x[:, :-2].ravel()]), x[:, 2:].ravel())[0]
+    assert result["coefficients"] == pytest.approx(pooled, abs=0.01)
     assert np.array(result["forecast"]["mean"])[:, -1] == pytest.approx([10, 200, 90], abs=1)
     mixed = write_csv(tmp_path / "mixed.csv", ["shop", "week", "sales"], sorted(rows, key=lambda row: -row[1]))
     assert answer("order", mixed, "--sequence", "shop")["coefficients"] == pytest.approx(result["coefficients"])
