@@ -154,3 +154,8 @@ def test_odd_dates_are_named(days, cause):
 def test_bad_requests_name_their_cause(options, lengths, words):
     with pytest.raises(dnml.InputError, match=words):
         dnml.HiddenMarkovModel(**options).fit(X, lengths=lengths)
+
+
+def test_an_age_that_counts_the_waves_is_not_emitted():
+    frame = panel()[0][["person", "wave", "q0"]].rename(columns={"wave": "age"})
+    assert fit(frame, n_components=2).columns_ == ["q0"]

@@ -1,6 +1,6 @@
 """Which columns the states emit, and as what."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -13,6 +13,7 @@ from dnml.families.states.options import StateOptions
 from dnml.families.states.steps import Steps, steps_of
 from dnml.interface.request import columns_of, names_from
 from dnml.interface.timeline import judge_signal
+from dnml.io.spelling import words_of
 from dnml.io.tables.choosing import SelectedColumns, choose_columns
 from dnml.io.tables.columns import Column
 from dnml.io.tables.kinds import MOST_CODES, is_named_as_id
@@ -57,7 +58,14 @@ def prepared(table: Table, options: StateOptions, lengths: Any = None) -> Prepar
         raise InputError(f"Column {twice[0]!r} is named under two of --categories, --counts and --measurements.")
     sequence, notes = _sequence_of(table, options, lengths)
     reserved = {sequence: "names the sequences"} if sequence else {}
-    choice = replace(columns_of(options), reserved=reserved, also=also, shapes=SERIES | {Shape.STACKED})
+    choice, shapes = columns_of(options), SERIES | {Shape.STACKED}
+    if sequence and not choice.columns:
+        counters = [name for name in _counters(table, sequence) if name not in also]
+        reserved |= dict.fromkeys(counters, "counts the steps")
+        # Numbered items count up too, so it takes the user's word or an age to make such a table a panel.
+        if any(options.sequence is not None or "age" in words_of(name).split() for name in counters):
+            shapes |= {Shape.LONG}
+    choice = replace(choice, reserved=reserved, also=also, shapes=shapes)
     chosen = choose_columns(table, choice, lambda c, kind: None if c.name in also else judge_signal(c, kind))
     if sequence and not choice.columns:
         chosen = chosen.without(_fixed(chosen, sequence, also))
@@ -108,9 +116,10 @@ def _sequence_of(table: Table, options: StateOptions, lengths: Any) -> tuple[str
             raise InputError("Give either --sequence or lengths, and not both.")
         return table.column(names_from([options.sequence])[0]).name, []  # type: ignore[list-item]
     used = named_columns(table, [*names_from(options.columns), *names_from(options.ignore)])
-    for column in () if table.is_array or lengths is not None else table.columns:
-        is_subject = is_named_as_id(column.name) or column.name.lower() in _SUBJECTS
-        if is_subject and column not in used and not is_time(column) and 1 < column.distinct <= 0.7 * table.rows:
+    named = [column for column in table.columns if is_named_as_id(column.name) or column.name.lower() in _SUBJECTS]
+    # The finest one: people, and not their households.
+    for column in () if table.is_array or lengths is not None else sorted(named, key=lambda own: -own.distinct):
+        if column not in used and not is_time(column) and 1 < column.distinct <= 0.7 * table.rows:
             note = f"{column.name} repeats, and so was taken to name the sequences. Name another with --sequence."
             return column.name, [note]
     return None, []
@@ -118,15 +127,32 @@ def _sequence_of(table: Table, options: StateOptions, lengths: Any) -> tuple[str
 
 def _fixed(chosen: SelectedColumns, sequence: str, spared: Sequence[str]) -> dict[str, str]:
     """What describes the person, such as their sex, would make states that nobody ever leaves."""
-    people = chosen.table.column(sequence).categories.codes
-    order = np.argsort(people, kind="stable")
-    is_same = np.diff(people[order]) == 0
-    fixed = {}
-    for column in chosen.columns:
-        values = (column.numbers if column.is_numeric else column.categories.codes)[order]
-        if column.name not in spared and is_same.any() and not (np.abs(np.diff(values))[is_same] > 0).any():
-            fixed[column.name] = f"never changes within a {sequence}"
+    fixed = {
+        name: f"the same throughout each {sequence}"
+        for name, changes in _changes(chosen.columns, chosen.table.column(sequence))
+        if name not in spared and len(changes) and not (np.abs(changes) > 0).any()
+    }
     return fixed if len(fixed) < len(chosen.columns) else {}
+
+
+def _counters(table: Table, sequence: str) -> list[str]:
+    """A column that always rises, and mostly by the same amount, would make a state of each wave."""
+    numeric = [column for column in table.columns if column.is_numeric and not is_time(column)]
+    return [
+        name
+        for name, changes in _changes(numeric, table.column(sequence))
+        if len(changes) >= _LEAST_ROWS and (changes > 0).all() and np.isclose(changes, np.median(changes)).mean() > 0.5
+    ]
+
+
+def _changes(columns: Sequence[Column], people: Column) -> Iterator[tuple[str, Floats]]:
+    """Of each column, from a row to the same person's next."""
+    order = np.argsort(people.categories.codes, kind="stable")
+    is_same = np.diff(people.categories.codes[order]) == 0
+    for column in columns:
+        codes = None if column.is_numeric else column.categories.codes
+        values = column.numbers if codes is None else np.where(codes < 0, np.nan, codes)
+        yield column.name, np.diff(values[order])[is_same]
 
 
 def _variants(columns: Sequence[Column], told: dict[str, list[str]], covariance: str, rows: int) -> dict[str, Roles]:
