@@ -180,10 +180,11 @@ def stationary(bench):
         "random walk (not stationary)": filtered([1], [1, -1]),
     }
     rng, sizes = np.random.default_rng(2), (50, 200, 1000)
-    shares = {
-        name: np.array([np.mean([[not own for own in answers(draw(rng, n))[:3]] for _ in range(200)], 0) for n in sizes])
-        for name, draw in (promised | others).items()
-    }  # fmt: skip
+
+    def quiet(draw, n):
+        return np.mean([[not found for found in answers(draw(rng, n))[:3]] for _ in range(200)], axis=0)
+
+    shares = {name: np.array([quiet(draw, n) for n in sizes]) for name, draw in (promised | others).items()}
     least = min(shares[name][:, 0].min() for name in promised)
     return "\n\n".join([
         "## Changes: false alarms",

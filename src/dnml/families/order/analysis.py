@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import cast
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from dnml.families.order.model.window import EstimationWindow, highest_order, wi
 from dnml.families.order.options import OrderOptions
 from dnml.families.order.report import order_exhibits, pattern_in_words
 from dnml.families.order.shifts import briefer_shifts
+from dnml.interface.declaring import Names
 from dnml.interface.one_column import Measured, assignment_of, measure
 from dnml.interface.request import names_from
 from dnml.interface.result import Result, selection_of
@@ -122,7 +124,7 @@ def _read(table: Table, column: str | int | None, options: OrderOptions) -> tupl
     if options.sequence is None:
         (measured := measure(table, column, id_name, SERIES)).require(LEAST_VALUES)
         return measured, timeline_of(table, measured=[measured.name]), []
-    key = table.column(*names_from([options.sequence]))
+    key = table.column(*names_from(cast(Names, [options.sequence])))
     named = [] if column is None else [table.column(str(column)).name]
     timeline = timeline_of(table, key.name, named)
     others = [own for own in table.columns if own is not key and (own is not timeline.clock or own.name == id_name)]

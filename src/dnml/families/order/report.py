@@ -54,15 +54,13 @@ def order_exhibits(measured: Measured, stack: Stack, model: FittedOrder, forecas
 def _forecast_chart(name: str, stack: Stack, model: FittedOrder, paths: Floats) -> Chart:
     lines, shown = [], min(_MOST_POINTS, max(300, int(3 * max(model.baseline.pattern.periods, default=0))))
     for number, (mean, low, high) in enumerate(paths[:_MOST_SEQUENCES]):
-        rows, ahead = (
-            np.flatnonzero(stack.sequences == number)[-shown:],
-            model.ends[number] + 1.0 + np.arange(len(mean)),
-        )
+        rows = np.flatnonzero(stack.sequences == number)[-shown:]
+        ahead = model.ends[number] + 1 + np.arange(len(mean), dtype=float)
         names, colour = (
             ([model.names[number], "", ""], number) if model.has_sequences else ([name, "forecast", "95% interval"], -1)
         )
         lines += [
-            Series(names[0], stack.times[rows] + 1.0, stack.values[rows], "curve", colour),
+            Series(names[0], (stack.times[rows] + 1).astype(float), stack.values[rows], "curve", colour),
             Series(names[1], ahead, mean, "dashes" if model.has_sequences else "line", number),
             Series(names[2], ahead, mean, "band", number, low, high),
         ]
@@ -76,7 +74,7 @@ def _season_charts(name: str, pattern: Pattern) -> list[Chart]:
             pattern, seasons=[season], waves=pattern.waves[first : (first := first + season.harmonics)], slope=0
         )
         times = np.arange(0, math.ceil(season.period), math.ceil(season.period / _MOST_POINTS))
-        curve, title = Series("", times + 1.0, own.at(times)), f"The season of {season.period:g} rows"
+        curve, title = Series("", (times + 1).astype(float), own.at(times)), f"The season of {season.period:g} rows"
         charts.append(
             Chart("season" + f"-{number}" * (number > 1), title, [curve], "row of the first cycle", f"added to {name}")
         )

@@ -70,7 +70,7 @@ def course_of(signals: Signals, fit: Segmentation, j: int) -> Course:
                 level, line = seg.gaussian_lengths(*sums, 0, start, end, counts[i])
                 is_line[i] = line < level
     with np.errstate(divide="ignore", invalid="ignore"):
-        times = np.arange(signals.rows) - np.repeat((bounds[:-1] + bounds[1:] - 1) / 2, sizes)
+        times = np.arange(signals.rows, dtype=float) - np.repeat((bounds[:-1] + bounds[1:] - 1) / 2, sizes)
         means, middles = totals(shown) / counts, totals(times) / counts
         times, left = times - np.repeat(middles, sizes), shown - np.repeat(means, sizes)
         slopes = np.where(is_line, totals(times * left) / totals(times**2), 0.0)

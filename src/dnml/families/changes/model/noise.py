@@ -216,8 +216,8 @@ class Signals:
         if plain.kind != GAUSSIAN or not 0 < plain.rho < WANDERING:
             return math.inf, plain
         values = np.empty(self.rows)
-        haze = min(_HAZES, key=lambda own: seg.whiten(column.standard, *own, values))
-        seg.whiten(column.standard, *haze, values)
+        haze = min(_HAZES, key=lambda own: seg.whiten(column.standard, own[0], own[1], values))
+        seg.whiten(column.standard, haze[0], haze[1], values)
         seg.fill_gaussian(values, 0.0, running := np.zeros((self.rows + 1, seg.GAUSSIAN_WIDTH)), 0)
         laws, whole = column.law(Noise(), 0)[None], np.array([0, self.rows])
         length = min(seg.try_variances(running, laws, self._log_gammas, whole, 0)[1:])

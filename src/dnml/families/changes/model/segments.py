@@ -1,7 +1,7 @@
 """The code length of any segment in constant time, from running sums. docs/changes.md gives the formulas."""
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -18,8 +18,8 @@ OWN, SHARED = 2, 256
 _NO_CHANGE = 0.9
 """The share of the code that goes to a series without any change."""
 # A literal True or False would have its callee compiled once for each.
-_FRESH = _LIKELIEST = np.True_
-_CONTINUED = _MIXTURE = np.False_
+_FRESH = _LIKELIEST = cast(bool, np.True_)
+_CONTINUED = _MIXTURE = cast(bool, np.False_)
 _LOG_TWO_PI = math.log(2 * math.pi)
 
 
