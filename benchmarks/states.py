@@ -172,7 +172,8 @@ def misfit(bench):
             rows.append((name, f"{n:,}", *(", ".join(str(fit(X).k) for X in tables) for fit in fits)))
     return "\n\n".join([
         "## States: noise that is not Gaussian or not independent",
-        f"The states found where 1, 2 and 3 were planted, 4 deviations apart. hmmlearn has one start, and stops at {TOP}.",
+        f"The states found where 1, 2 and 3 were planted, 4 deviations apart. "
+        f"hmmlearn has one start, and stops at {TOP}.",
         markdown_table(["noise", "steps", "dnml", "with `--no-mixtures`", "BIC over hmmlearn"], rows),
     ])  # fmt: skip
 

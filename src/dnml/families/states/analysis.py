@@ -142,7 +142,7 @@ def _profiles(data: Sequences, roles: Roles, decoded: Decoded) -> StateProfiles:
     answers: list[Floats] = [np.empty((chances.shape[1], 0)) for _ in data.numbers]
     for j in roles.items:
         counts = np.array([np.bincount(data.answers[j] + 1, own, data.levels[j] + 1)[1:] for own in chances.T])
-        answers[j] = em.weights_of(counts)
+        answers[j] = em.weights_of(counts.astype(float))
     return StateProfiles(chances[data.is_seen].mean(axis=0), means, deviations, answers)
 
 

@@ -88,7 +88,7 @@ class HiddenMarkovModel(StateOptions, Estimator):
             return self._table(X, reset=reset, dtype=None)
         if reset:
             self.n_features_in_ = 1
-            vars(self).pop("feature_names_in_", None)
+            self.__dict__.pop("feature_names_in_", None)
             return flat
         return replace(flat, columns=[replace(flat.columns[0], name=self._model.emitted[0])])
 

@@ -98,7 +98,7 @@ def _profile(
 ) -> Chart | Heatmap:
     caption = f"The {_MOST_DRAWN} of {len(labels):,} that differ most between the states." * (len(labels) > _MOST_DRAWN)
     kept = np.sort(np.argsort(-np.ptp(values, axis=1), kind="stable")[:_MOST_DRAWN])
-    labels, values = [labels[index] for index in kept], values[kept]
+    labels, values = [labels[index] for index in kept.tolist()], values[kept]
     if len(states) > _MOST_STATES_SHOWN or len(labels) > 20:
         return Heatmap(name, title, values, scale, labels, states, caption=caption, is_signed=bool(values.min() < 0))
     series = [Series(state, np.arange(len(labels), dtype=float), y) for state, y in zip(states, values.T, strict=True)]
@@ -169,9 +169,9 @@ def _flow(decoded: Decoded, waves: Ints, states: list[str]) -> list[Exhibit]:
             low += [*(edge - flows[wave, state, to]), np.nan]
         series.append(Series("", np.array(x), np.array(high), "band", state, np.array(low), np.array(high)))
     for state, name in enumerate(states):
-        x = (np.arange(len(names))[:, None] + [-0.05, -0.05, 0.05, 0.05, -0.05, np.nan]).ravel()
+        sides = (np.arange(len(names))[:, None] + [-0.05, -0.05, 0.05, 0.05, -0.05, np.nan]).ravel()
         y = (tops[:, [state]] - sizes[:, [state]] * [0, 1, 1, 0, 0, np.nan]).ravel()
-        series.append(Series(name, x, y, "curve", state))
+        series.append(Series(name, sides, y, "curve", state))
     clock = decoded.steps.timeline.clock
     caption = "Boxes and ribbons are as tall as their numbers of sequences, by most probable state."
     chart = Chart(

@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from dnml.families.states.model.em import StateFit
 from dnml.families.states.model.learner import SOFT, HiddenStates
-from dnml.families.states.model.sharing import Descent
+from dnml.families.states.model.sharing import StateDescent
 from dnml.search.contract import Candidate, Explored, best
 from dnml.search.multistart import Multistart
 from dnml.search.settings import Settings
@@ -31,7 +31,7 @@ class StateSearch(Multistart[StateFit]):
         start, found, is_partial = best(plain.candidates, SOFT), list[Candidate[StateFit]](), plain.is_partial
         if start and not is_partial:
             data, sizes = self.learner.data, settings.sizes
-            descent = Descent(data, self.learner.tolerance(data), settings.seed, workers)
+            descent = StateDescent(data, self.learner.tolerance(data), settings.seed, workers)
             try:
                 for fit in descent.fits(start.fit, sizes[0] if sizes and len(sizes) == 1 else None):
                     (scores,) = workers.map(partial(self.learner.assess, stop=workers.stop), [fit])

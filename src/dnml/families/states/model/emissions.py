@@ -45,7 +45,9 @@ class GaussianRows:
 
     @staticmethod
     def points_of(columns: Floats, scaling: Scaling) -> Points:
-        return Points(to_blocks(scaling.apply(columns), 1.0 - np.isnan(columns).all(axis=0)), scaling, 1.0)
+        return Points(
+            to_blocks(scaling.apply(columns), np.where(np.isnan(columns).all(axis=0), 0.0, 1.0)), scaling, 1.0
+        )
 
     @cached_property
     def neutral(self) -> Floats:

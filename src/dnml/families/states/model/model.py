@@ -46,7 +46,7 @@ class StateModel:
         return np.where(leaving > 1e-7, 1 / np.maximum(leaving, 1e-7), np.inf)
 
     def keep(self, states: Ints) -> Self:
-        chances = self.chances[np.ix_([*states, -1], states)]
+        chances = self.chances[np.ix_(np.append(states, -1), states)]
         return replace(self, chances=chances / chances.sum(axis=1, keepdims=True), weights=self.weights[states])
 
     def smoothed(self, numbers: Floats, answers: Codes, is_first: Flags) -> Smoothed:

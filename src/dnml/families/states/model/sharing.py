@@ -28,7 +28,7 @@ _HOPELESS = 25.0
 
 
 @dataclass(frozen=True)
-class Descent:
+class StateDescent:
     """From the best plain fit to ever fewer states. Each inherits the components of the one before."""
 
     data: Sequences
@@ -123,7 +123,7 @@ def _mixing_of(fit: StateFit) -> Floats:
 
 
 def _with_fewer_states(fit: StateFit, rows: int) -> list[StateFit]:
-    """The two joins that lose least in the code of the moves, and the best dissolving of a state into its neighbours."""
+    """The two joins that lose least in the code of the moves, and two dissolvings of a state into its neighbours."""
     k, mixing, eye = fit.size.k, _mixing_of(fit), np.eye(fit.size.k)
     joins, dissolvings = [], []
     for gone in range(k):
