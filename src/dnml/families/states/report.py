@@ -98,7 +98,7 @@ def _profile(
 ) -> Chart | Heatmap:
     caption = f"The {_MOST_DRAWN} of {len(labels):,} that differ most between the states." * (len(labels) > _MOST_DRAWN)
     kept = np.sort(np.argsort(-np.ptp(values, axis=1), kind="stable")[:_MOST_DRAWN])
-    labels, values = [labels[index] for index in kept.tolist()], values[kept]
+    labels, values = [labels[index] for index in kept], values[kept]
     if len(states) > _MOST_STATES_SHOWN or len(labels) > 20:
         return Heatmap(name, title, values, scale, labels, states, caption=caption, is_signed=bool(values.min() < 0))
     series = [Series(state, np.arange(len(labels), dtype=float), y) for state, y in zip(states, values.T, strict=True)]
@@ -111,7 +111,7 @@ def _timeline(model: FittedStates, decoded: Decoded, numbers: Floats, states: li
     sequences = np.cumsum(steps.is_first) - 1
     own = np.flatnonzero(sequences == (longest := np.bincount(sequences).argmax()))
     x, x_label = steps.timeline.axis() if steps.sequences == 1 else (np.arange(1.0, len(own) + 1), "step")
-    caption = f"The longest sequence, {steps.timeline.names[longest]}. " * (steps.sequences > 1)
+    caption = f"The longest sequence, {steps.timeline.names[int(longest)]}. " * (steps.sequences > 1)
     if len(own) > _MOST_POINTS:
         caption += f"The first {_MOST_POINTS:,} of {len(own):,} steps. "
     own, x = own[:_MOST_POINTS], x[:_MOST_POINTS]

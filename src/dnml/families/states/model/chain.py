@@ -37,7 +37,7 @@ def moves_length(moves: Floats) -> float:
 
 def relative_densities(logs: Floats) -> tuple[Floats, float]:
     """Each row over its largest entry, in lanes, and the sum of the logarithms of those largest entries."""
-    densities = zeros(*logs.shape, float)
+    densities = zeros(len(logs), logs.shape[1], float)
     return densities, _exponentiate(logs, densities)
 
 
