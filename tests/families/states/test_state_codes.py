@@ -12,7 +12,9 @@ from dnml.families.states.model import em
 from dnml.families.states.model.chain import count_moves, moves_length
 from dnml.families.states.model.data import Roles, Sequences
 from dnml.families.states.model.emissions import CountRows
+from dnml.families.states.model.model import StateModel
 from dnml.mixture.model.gaussian.data import Scaling
+from dnml.mixture.model.gaussian.model import GaussianModel
 from dnml.numerics.stop import never_stop
 from dnml.search.contract import Size
 
@@ -91,3 +93,13 @@ def test_the_soft_length_is_at_least_its_mean_over_the_paths():
     joint -= logsumexp(joint)
     bits_back = np.exp(joint) @ ([hard_length(data, path, k) for path in every] + joint)
     assert bits_back <= fit.length < bits_back + 4
+
+
+@pytest.mark.parametrize("is_sudden", [False, True])
+def test_the_density_of_an_autoregression_integrates_to_one(is_sudden):
+    gaussian = GaussianModel(np.ones(2), np.array([[-0.5], [0.5]]), np.full((2, 1, 1), 2.0), np.ones(1), np.ones(1))
+    chances, roles = np.array([[0.9, 0.1], [0.3, 0.7], [0.5, 0.5]]), Roles(np.array([0]), "full", NONE, NONE)
+    model = StateModel(roles, chances, np.eye(2), gaussian, slopes=np.array([0.5]), is_sudden=is_sudden)
+    grid, answers = np.arange(-5, 7.1, 0.4), np.zeros((1, 2), np.int32)
+    logs = [model.smoothed(np.array([pair]), answers, openings(2)).log_likelihood for pair in product(grid, grid)]
+    assert np.exp(logs).sum() * 0.4**2 == pytest.approx(1, abs=1e-3)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.random import default_rng
-from scipy import stats
+from scipy import signal, stats
 from sklearn.metrics import adjusted_rand_score
 from support import answer, refusal
 
@@ -72,11 +72,24 @@ def test_shuffled_rows_have_one_state_and_a_note():
 
 
 def test_a_skew_adds_components_and_no_states():
-    path = make_states(2000, 1, 2)[1]
+    path = make_states(800, 1, 2)[1]
     skewed = default_rng(0).gamma(2, size=len(path)) + 5 * path
     model = fit(skewed)
     assert model.components_ > model.n_components_ == 2
-    assert fit(skewed, mixtures=False).n_components_ > 2
+    assert fit(skewed, mixtures=False, autoregression=False).n_components_ > 2
+
+
+@pytest.mark.parametrize(("k", "is_sudden"), [(1, False), (2, False), (2, True)])
+def test_a_drift_is_carried_over_and_adds_no_states(k, is_sudden, tmp_path):
+    path = make_states(700, 1, k, stay=0.97)[1]
+    noise, glide = signal.lfilter([1], [1, -0.6], [default_rng(0).normal(size=700), 2 * path])
+    x = np.where(np.arange(700) % 50 == 9, np.nan, noise + (5 * path if is_sudden else glide))
+    fit(x).save(tmp_path / "model.dnml")
+    model = dnml.load(tmp_path / "model.dnml")
+    assert model.n_components_ == k
+    assert list(model.autoregression_.values()) == pytest.approx([0.6], abs=0.08)
+    assert "does not matter" not in notes(model)
+    assert model.score(x) * len(x) == pytest.approx(model.selection_.table[k - 1].log_likelihood, abs=1)
 
 
 def test_counts_are_coded_as_counts():

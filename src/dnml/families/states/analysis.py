@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from dnml.arrays import Floats
-from dnml.errors import InputError, counted, no_effect
+from dnml.errors import InputError, counted, listing, no_effect
 from dnml.families.states.fitted import Decoded, FittedStates, StateProfiles
 from dnml.families.states.inputs import Prepared, prepared
 from dnml.families.states.model import em
@@ -18,7 +18,7 @@ from dnml.families.states.model.model import StateModel
 from dnml.families.states.model.sharing import unordered
 from dnml.families.states.options import StateOptions
 from dnml.families.states.report import state_exhibits
-from dnml.families.states.search import StateSearch
+from dnml.families.states.search import Extensions, StateSearch
 from dnml.interface.result import Result, selection_of
 from dnml.io.tables.table import Table
 from dnml.numerics.stop import never_stop
@@ -47,19 +47,22 @@ _RABINER = (
 def analyse(table: Table, options: StateOptions, settings: Settings, lengths: Any = None) -> Result[FittedStates]:
     given = prepared(table, options, lengths)
     data, chosen = given.data, given.chosen
-    mixtures = len(settings.sizes or ()) != 1 if options.mixtures is None else options.mixtures
+    is_open = len(settings.sizes or ()) != 1
+    extensions = Extensions(*(is_open if own is None else own for own in (options.mixtures, options.autoregression)))
     with one_blas_thread():
         learner = HiddenStates(data)
-        outcome = select(StateSearch(learner, mixtures), settings)
-        fit = outcome.fit
+        outcome = select(StateSearch(learner, extensions), settings)
+        fit, data = outcome.fit, data.carrying(outcome.fit.carry)
         chain, decoded = _in_order_of_size(StateModel.of(data, fit), given)
-        saving = _order_saving(learner, fit)
+        saving = _order_saving(data, fit, learner.tolerance(data))
     profiles = _profiles(data, chain.roles, decoded)
     keys, names = ([own * (j in chain.roles.items) for j, own in enumerate(each)] for each in (given.keys, given.names))
     model = FittedStates(chosen.names, given.sequence, chain, keys, names, profiles)
     assignment, components = decoded.assignment(chosen.id), int(chain.weights.any(axis=0).sum())
     sequences, numeric = counted(given.steps.sequences, "sequence"), ~np.isnan(profiles.means[0])
     methods = _METHODS.format(columns=counted(len(chosen.names), "column"), rows=learner.n, sequences=sequences)
+    methods += " States could emit mixtures of shared components, which is also an extension." * extensions.mixtures
+    methods += " Each measurement had a first-order autoregression, the same in all states." * bool(model.carry)
     idle = {"--covariance": options.covariance != "auto" and not len(chain.roles.measured)}
     selection = selection_of(
         outcome, "states", Noun("state", "states"), settings.seed,
@@ -68,13 +71,13 @@ def analyse(table: Table, options: StateOptions, settings: Settings, lengths: An
         reading=[*chosen.account(), _roles_account(chain.roles, sequences)],
         notes=[
             *given.notes, *assignment.notes, *no_effect(idle, "without measurements"),
-            *_model_notes(len(chain.weights), components, saving, chain.roles),
+            *_carry_notes(model), *_model_notes(chain, components, saving),
         ],
         assignment=assignment,
         keys={
             "transitions": chain.transitions, "initial": chain.chances[-1], "dwell_times": chain.dwell_times,
             "shares": profiles.shares, "components": components, "emissions": fit.size.variant,
-            "sequences": given.steps.sequences, "order_saving": saving,
+            "sequences": given.steps.sequences, "order_saving": saving, "autoregression": model.carry,
             "means": {name: profiles.means[:, j] for j, name in enumerate(chosen.names) if numeric[j]},
             "deviations": {name: profiles.deviations[:, j] for j, name in enumerate(chosen.names) if numeric[j]},
             "probabilities": {
@@ -83,7 +86,7 @@ def analyse(table: Table, options: StateOptions, settings: Settings, lengths: An
             },
         },
         exhibits=state_exhibits(model, decoded, data.numbers),
-        methods=methods + " States could emit mixtures of shared components, which is also an extension." * mixtures,
+        methods=methods,
         references=[references.DNML, references.MULTINOMIAL, _RABINER],
     )  # fmt: skip
     return Result(selection, model, "HiddenMarkovModel")
@@ -122,13 +125,11 @@ def _in_order_of_size(chain: StateModel, given: Prepared) -> tuple[StateModel, D
     return chain.keep(order), Decoded(given.steps, found.states[:, order], data.is_seen, found.log_likelihood)
 
 
-def _order_saving(learner: HiddenStates, fit: StateFit) -> float:
+def _order_saving(data: Sequences, fit: StateFit, tolerance: float) -> float:
     """The nats that the chain saves over the same components drawn independently."""
     if fit.size.k == 1:
         return 0.0
-    return (
-        em.improve(learner.data, unordered(fit), 12, learner.tolerance(learner.data), never_stop()).length - fit.length
-    )
+    return em.improve(data, unordered(fit), 12, tolerance, never_stop()).length - fit.length
 
 
 def _profiles(data: Sequences, roles: Roles, decoded: Decoded) -> StateProfiles:
@@ -152,7 +153,23 @@ def _roles_account(roles: Roles, sequences: str) -> str:
     return f"Modelled {' and '.join(parts)}, in {sequences}."
 
 
-def _model_notes(k: int, components: int, saving: float, roles: Roles) -> list[str]:
+def _carry_notes(model: FittedStates) -> list[str]:
+    if not model.carry:
+        return []
+    shares = listing([f"{name} {share:.2f}" for name, share in model.carry.items()], 6)
+    notes = [
+        f"Each row carries over a share of the one before ({shares}), and the states explain only the rest. "
+        "With --no-autoregression, such a drift is cut into further states."
+    ]
+    if len(model.chain.weights) == 1:
+        notes.append("The autoregression alone describes the order of the rows; `dnml order` tries more lags.")
+    return notes
+
+
+def _model_notes(chain: StateModel, components: int, saving: float) -> list[str]:
+    k, roles, is_carried = len(chain.weights), chain.roles, chain.slopes is not None
+    if k == 1 and is_carried:
+        return []
     other = "clusters" if len(roles.measured) + len(roles.counted) else "classes"
     if k == 1 and components > 1:
         return [
@@ -162,7 +179,7 @@ def _model_notes(k: int, components: int, saving: float, roles: Roles) -> list[s
     if k == 1:
         return ["The order of the rows does not matter: no chain of states describes them more briefly."]
     notes = []
-    if saving < 0:
+    if saving < 0 and not is_carried:
         notes.append(
             f"The order of the rows does not matter: independent draws from the same components are {-saving:,.1f} "
             f"nats shorter. For groups without an order, use `dnml {other}`."

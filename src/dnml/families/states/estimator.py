@@ -42,6 +42,8 @@ class HiddenMarkovModel(StateOptions, Estimator):
     probabilities_ : list of ndarray of shape (states, categories)
     components_ : int
         The number of components behind the states.
+    autoregression_ : dict
+        By column, the share of the last value that carries over. Empty if the code is shorter without.
     """
 
     def fit(self, X: Any, y: Any = None, *, lengths: Any = None) -> Self:
@@ -71,7 +73,7 @@ class HiddenMarkovModel(StateOptions, Estimator):
         return float(self._model.decode(table, _lengths(table, y, lengths)).log_likelihood / table.rows)
 
     def code_length(self, X: Any, labels: Any, lengths: Any = None) -> float:
-        """The `dnml` of X with these states, in nats, each having one component. It needs no fit."""
+        """The `dnml` of X with these states, in nats, without mixtures or an autoregression. It needs no fit."""
         return path_code_length(clone(self)._source(X, reset=True), self._options(), labels, lengths)
 
     def __sklearn_tags__(self) -> Tags:
@@ -98,6 +100,7 @@ class HiddenMarkovModel(StateOptions, Estimator):
         self.transitions_, self.initial_, self.dwell_times_ = chain.transitions, chain.chances[-1], chain.dwell_times
         self.shares_, self.means_, self.deviations_ = profiles.shares, profiles.means, profiles.deviations
         self.categories_, self.probabilities_ = [list(own) for own in model.names], list(profiles.answers)
+        self.autoregression_ = model.carry
         self.components_ = int(chain.weights.any(axis=0).sum())
 
 

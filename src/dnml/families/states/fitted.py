@@ -75,6 +75,13 @@ class FittedStates(TableModel):
     def columns(self) -> list[str]:
         return [*self.emitted, *filter(None, [self.sequence])]
 
+    @property
+    def carry(self) -> dict[str, float]:
+        """The autoregression's coefficients by column, if there is one."""
+        if self.chain.slopes is None:
+            return {}
+        return dict(zip((self.emitted[j] for j in self.chain.roles.measured), self.chain.slopes.tolist(), strict=True))
+
     def assign_table(self, table: Table, ids: Column | None) -> Assignment:
         return self.decode(table).assignment(ids)
 

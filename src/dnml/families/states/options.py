@@ -19,6 +19,12 @@ class StateOptions(Columns, Starting, Sizing):
         "By default it does, unless a single size is named.",
         negative="--no-mixtures",
     )
+    autoregression: bool | None = option(
+        None,
+        "Let the code length carry a share of each measurement over to the next row. "
+        "By default it does, unless a single size is named.",
+        negative="--no-autoregression",
+    )
     categories: Names = option(None, "Columns of numbers to model as categories.")
     counts: Names = option(None, "Columns to model as Poisson counts. By default the code length chooses.")
     measurements: Names = option(None, "Columns to model as Gaussian, however few their values.")

@@ -41,14 +41,18 @@ def relative_densities(logs: Floats) -> tuple[Floats, float]:
     return densities, _exponentiate(logs, densities)
 
 
-def smooth(densities: Floats, is_first: Flags, chances: Floats) -> tuple[Floats, Floats, float]:
-    """From (rows, states) densities in lanes: each row's state probabilities in lanes, the expected moves, and ln p."""
+def smooth(densities: Floats, is_first: Flags, chances: Floats, forward: bool = False) -> tuple[Floats, Floats, float]:
+    """From (rows, states) densities in lanes: each row's state probabilities in lanes, the expected moves, and ln p.
+
+    With `forward`, they are given the rows so far, up to a factor for each row, and there are no moves.
+    """
     k = chances.shape[1]
     work = zeros(3 * k + 5, k, float)
     forth, back, sums, carried = work[: k + 1], work[k + 1 : 2 * k + 1], work[2 * k + 1 : -4], work[-4:]
     forth[:, :k], back[:, :k] = chances, chances[:k].T
     shares = np.empty_like(densities)
-    log_likelihood = _forward_backward(densities, is_first, forth, back, shares, np.empty(len(shares)), sums, carried)
+    scales = np.empty(len(shares))
+    log_likelihood = _forward_backward(densities, is_first, forth, back, shares, scales, sums, carried, forward)
     return shares, np.concatenate([sums[:, :k] * chances[:k], carried[3:, :k]]), log_likelihood
 
 
@@ -74,7 +78,7 @@ def _exponentiate(logs: Floats, densities: Floats) -> float:
 @kernel
 def _forward_backward(
     densities: Floats, is_first: Flags, forth: Floats, back: Floats, shares: Floats, scales: Floats, sums: Floats,
-    carried: Floats,
+    carried: Floats, forward: bool,
 ) -> float:  # fmt: skip
     """Rabiner's (1989) scaled recursions. `sums` get the expected moves over their chances.
 
@@ -99,7 +103,7 @@ def _forward_backward(
         if product > 1e200:
             log_likelihood -= math.log(product)
             product = 1.0
-    for t in range(len(shares) - 1, -1, -1):
+    for t in range(-1 if forward else len(shares) - 1, -1, -1):
         is_last, later = t == len(shares) - 1 or is_first[t + 1], (t + 1) & 1
         for j in range(0, width, WIDTH):
             behind = spread(shares, 1)

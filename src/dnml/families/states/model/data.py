@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dnml.arrays import Codes, Flags, Floats, Ints
+from dnml.families.states.model.carrying import Carry, slope_price
 from dnml.families.states.model.emissions import CategoryRows, CountRows, Emissions, GaussianRows
 from dnml.mixture.model.gaussian.data import SKETCH_COLUMNS, Scaling
 from dnml.records import stored
@@ -37,6 +38,33 @@ class Sequences:
     scaling: Scaling
     variants: Mapping[str, Roles]
     """The first is the one that fresh starts use."""
+    carry: Carry | None = None
+    """Of the first variant's measurements."""
+
+    @property
+    def continuous(self) -> list[str]:
+        """The variants that read the same columns as measurements as the first does, if it has any."""
+        count = len(self.first.measured)
+        return [name for name, roles in self.variants.items() if len(roles.measured) == count > 0]
+
+    @property
+    def first(self) -> Roles:
+        return next(iter(self.variants.values()))
+
+    def carrying(self, carry: Carry | None) -> "Sequences":
+        if carry is None:
+            return self
+        variants = {name + carry.suffix: self.variants[name] for name in self.continuous}
+        return replace(self, variants=variants, carry=carry)
+
+    @cached_property
+    def emitted(self) -> tuple[Floats, float]:
+        """The numbers without what carries over, and the logarithm of that change's Jacobian."""
+        if self.carry is None:
+            return self.numbers, 0.0
+        numbers, own = self.numbers.copy(), self.first.measured
+        numbers[own], log_jacobian = self.carry.innovations(numbers[own], self.is_first, self.scaling.center[own])
+        return numbers, log_jacobian
 
     @property
     def rows(self) -> int:
@@ -48,27 +76,28 @@ class Sequences:
 
     @cached_property
     def emissions(self) -> dict[str, Emissions]:
-        found, points = {}, {}
+        found, points, (numbers, log_jacobian) = {}, {}, self.emitted
+        lags = 0 if self.carry is None else len(self.carry.slopes)
         for name, (measured, covariance, items, counted) in self.variants.items():
             kinds: list[GaussianRows | CategoryRows | CountRows] = []
             if len(measured):
                 if (key := measured.tobytes()) not in points:
                     scaling = Scaling(*(values[measured] for values in vars(self.scaling).values()))
-                    points[key] = GaussianRows.points_of(self.numbers[measured], scaling)
+                    points[key] = GaussianRows.points_of(numbers[measured], scaling)
                 kinds.append(GaussianRows(points[key], covariance))
             if len(items):
                 kinds.append(CategoryRows.of(self.answers[items], self.levels[items]))
             if len(counted):
                 kinds.append(CountRows.of(self.numbers[counted], self.scaling.center[counted]))
-            found[name] = Emissions(kinds)
+            found[name] = Emissions(kinds, lags, lags * slope_price(self.rows), log_jacobian)
         return found
 
     @cached_property
     def sketch(self) -> Floats:
         """(rows, few columns) without blanks: enough to propose starts and splits from."""
-        roles = next(iter(self.variants.values()))
+        roles = self.first
         numeric = np.concatenate([roles.measured, roles.counted])
-        columns = [*np.nan_to_num(self.scaling.apply(self.numbers)[numeric])]
+        columns = [*np.nan_to_num(self.scaling.apply(self.emitted[0])[numeric])]
         for j in roles.items:
             marks = self.answers[j] == np.arange(min(self.levels[j], SKETCH_COLUMNS))[:, None]
             columns += [*(marks - marks.mean(axis=1, keepdims=True)) * (self.answers[j] >= 0) * 1.5]
@@ -91,4 +120,7 @@ class Sequences:
         pieces = np.cumsum((at - np.maximum.accumulate(at * self.is_first)) % stretch == 0) - 1
         rows = np.flatnonzero((rng.permutation(pieces[-1] + 1) < share * (pieces[-1] + 1))[pieces])
         is_first = self.is_first[rows] | (np.diff(rows, prepend=-2) > 1)
-        return replace(self, numbers=self.numbers[:, rows], answers=self.answers[:, rows], is_first=is_first), rows
+        part = replace(self, numbers=self.numbers[:, rows], answers=self.answers[:, rows], is_first=is_first)
+        if self.carry and self.carry.levels is not None:
+            part = replace(part, carry=self.carry._replace(levels=self.carry.levels[:, rows]))
+        return part, rows

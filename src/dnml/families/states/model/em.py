@@ -8,6 +8,7 @@ import numpy as np
 
 from dnml.arrays import Flags, Floats
 from dnml.codes.multinomial import code_length
+from dnml.families.states.model.carrying import Carry
 from dnml.families.states.model.chain import chances_of, moves_length, relative_densities, smooth
 from dnml.families.states.model.data import Sequences
 from dnml.families.states.model.emissions import Gathered, joined
@@ -31,6 +32,8 @@ class StateFit:
     losses: tuple[float, ...] = ()
     """-ln L, and the code length averaged over the paths."""
     converged: bool = False
+    carry: Carry | None = None
+    """Of the data that it was fitted to. It is noted once the search is over."""
 
     @property
     def length(self) -> float:

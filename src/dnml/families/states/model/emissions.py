@@ -196,6 +196,10 @@ class Emissions:
     """All the columns, read in one way. Statistics are those of each kind, side by side."""
 
     kinds: Sequence[GaussianRows | CategoryRows | CountRows]
+    lags: int
+    lags_price: float
+    log_jacobian: float
+    """These three are of an autoregression, and 0 without one."""
 
     @cached_property
     def neutral(self) -> Floats:
@@ -207,7 +211,7 @@ class Emissions:
 
     @cached_property
     def offset(self) -> float:
-        return sum(kind.offset for kind in self.kinds)
+        return self.log_jacobian + sum(kind.offset for kind in self.kinds)
 
     def split(self, statistics: Floats) -> list[Floats]:
         if len(self.kinds) == 1:
@@ -227,10 +231,11 @@ class Emissions:
         return joined(self.gather(np.tile(self.neutral, (shares.shape[1], 1)), np.ascontiguousarray(shares)))
 
     def length(self, gathered: Sequence[Gathered]) -> float:
-        return sum(kind.length(own) for kind, own in zip(self.kinds, gathered, strict=True))
+        rows = sum(kind.length(own) for kind, own in zip(self.kinds, gathered, strict=True))
+        return rows + self.lags_price - self.log_jacobian
 
     def parameters(self, components: int) -> int:
-        return sum(kind.parameters(components) for kind in self.kinds)
+        return self.lags + sum(kind.parameters(components) for kind in self.kinds)
 
 
 def joined(gathered: Sequence[Gathered]) -> Floats:

@@ -114,7 +114,8 @@ class HiddenStates(IterativeLearner[StateFit]):
 
     def overlap(self, fit: StateFit, other: IterativeLearner[StateFit], other_fit: StateFit) -> Floats:
         assert isinstance(other, HiddenStates)
-        ours, theirs = em.expect(self.data, fit)[0].states, em.expect(other.data, other_fit)[0].states
+        ours = em.expect(self.data.carrying(fit.carry), fit)[0].states
+        theirs = em.expect(other.data.carrying(other_fit.carry), other_fit)[0].states
         table = np.zeros((fit.size.k, other_fit.size.k))
         np.add.at(table, (ours.argmax(axis=1)[other.rows], theirs.argmax(axis=1)), 1)
         return table
