@@ -2,7 +2,6 @@
 
 import json
 import math
-import time
 from functools import partial
 from itertools import pairwise
 
@@ -10,7 +9,7 @@ import numpy as np
 from scipy.signal import lfilter
 
 import dnml
-from benchmarks.harness import in_fresh_process, markdown_table, targets
+from benchmarks.harness import cpu_seconds, in_fresh_process, markdown_table, targets
 from dnml.datasets import make_changes
 
 METHODS = ("dnml", "ruptures, standardised", "ruptures, by steps", "no change")
@@ -197,15 +196,6 @@ def stationary(bench):
     ])  # fmt: skip
 
 
-def cpu_seconds(task, repeats):
-    def once():
-        start = time.process_time()
-        task()
-        return time.process_time() - start
-
-    return min(once() for _ in range(repeats))
-
-
 def speed(bench):
     import ruptures
 
@@ -218,7 +208,7 @@ def speed(bench):
         # Beyond this, its time grows to minutes.
         if n / (changes + 1) <= 2000:
             pelt = cpu_seconds(partial(ruptures.Pelt("l2").fit_predict, x, 3 * math.log(n)), 1)
-            rows.append((name, "10x `Pelt`", f"{pelt / own:.0f}x", pelt >= 10 * own))
+            rows.append((name, "10x `Pelt`", f"{pelt / own:.1f}x", pelt >= 10 * own))
     return "\n\n".join([
         "## Changes: speed",
         "CPU time of a whole fit, with the choice of noise, the intervals and the tables, against one search of "

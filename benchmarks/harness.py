@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 import time
+import timeit
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -55,6 +56,11 @@ def timed(task: Callable[[], object], repeats: int = 1) -> tuple[object, float]:
         result = task()
         times.append(time.perf_counter() - start)
     return result, min(times)
+
+
+def cpu_seconds(task: Callable[[], object], repeats: int = 1) -> float:
+    """The least of its times, over all threads."""
+    return min(timeit.repeat(task, timer=time.process_time, repeat=repeats, number=1))
 
 
 def benefit(chosen: Sequence[int], true: Sequence[int] | int) -> float:

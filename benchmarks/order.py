@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 import dnml
-from benchmarks.harness import markdown_table, targets, timed
+from benchmarks.harness import cpu_seconds, markdown_table, targets
 from dnml.datasets import make_autoregression
 
 SIZES = (50, 100, 300, 1000)
@@ -58,10 +58,17 @@ def speed(bench):
     rows = []
     for n in (*SIZES, 10_000):
         x = make_autoregression(n)
-        ours = timed(partial(dnml.Autoregression().fit, x), 20)[1]
-        peer = timed(lambda x=x: ar_select_order(x, highest(len(x))).model.fit(), 10)[1]
-        rows.append((f"n = {n:,}", "5x statsmodels", f"{peer / ours:.1f}x ({ours * 1e3:.2f} ms)", peer >= 5 * ours))
-    return "## Order: speed\n\nChoosing the order and fitting it, over the same range.\n\n" + targets(*rows)
+        peer = cpu_seconds(lambda x=x: ar_select_order(x, highest(len(x))).model.fit(), 10)
+        for name, criterion in (("lags alone", "snml"), ("default", "auto")):
+            ours = cpu_seconds(partial(dnml.Autoregression(criterion=criterion).fit, x), 20)
+            measured = f"{peer / ours:.1f}x ({ours * 1e3:.2f} ms)"
+            rows.append((f"n = {n:,}, {name}", "5x statsmodels", measured, peer >= 5 * ours))
+    return "\n\n".join([
+        "## Order: speed",
+        "CPU time to choose the order and fit it, over the same range. The default also searches for seasons, a trend "
+        "and changes, which statsmodels does not.",
+        targets(*rows),
+    ])  # fmt: skip
 
 
 SECTIONS = [accuracy, speed]

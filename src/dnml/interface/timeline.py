@@ -125,7 +125,7 @@ def _spacing_notes(clock: Column, times: Floats, rows: Ints, is_first: Flags) ->
     if len(back := before[steps < 0]):
         return [
             f"The rows are not in rising order of {clock.name}, which runs backwards after {clock.text(back[0])}. "
-            "They were taken as they stand. Sort them first."
+            "They were taken as they stand. Sort them first, unless it goes round, as the time of day does."
         ]
     if len(same := before[steps == 0]):
         return [

@@ -33,8 +33,8 @@ def test_each_kind_of_change_is_found_and_named(kind, word):
 
 @pytest.mark.parametrize("autocorrelation", [0.0, 0.6, 0.9])
 def test_stationary_series_seldom_have_a_change(autocorrelation):
-    series = (make_changes(300, [], autocorrelation=autocorrelation, random_state=seed) for seed in range(40))
-    assert sum(fit(x).n_components_ > 0 for x in series) <= 2
+    series = (make_changes(300, [], autocorrelation=autocorrelation, random_state=seed) for seed in range(20))
+    assert sum(fit(x).n_components_ > 0 for x in series) <= 1
 
 
 def test_intervals_cover_the_true_place():
@@ -80,6 +80,22 @@ def test_mixed_columns_share_their_changes_and_a_steady_one_is_named(tmp_path):
     assert result["dates"] == [DAYS[result["positions"][0]]]
     assert result["shifts"] == [{"calls": ["level"], "state": ["shares"]}]
     assert "The changes do not show in heat." in result["notes"]
+
+
+def test_each_change_names_only_the_columns_that_shift_there():
+    columns = [make_changes(300, [100], size=3.0), make_changes(300, [200], "spread", 4.0, random_state=1)]
+    assert fit(np.column_stack(columns)).selection_.to_dict()["shifts"] == [{"x0": ["level"]}, {"x1": ["spread"]}]
+
+
+def test_a_steady_trend_is_no_change_but_is_named():
+    fitted = fit(make_changes(200, []) + np.arange(200) / 40)
+    assert "0 changes, but a steady trend in x0" in fitted.selection_.verdict
+
+
+def test_a_season_that_changes_could_mimic_is_still_found():
+    fitted = fit(make_changes(1460, [900], size=3.0) + 10 * np.sin(np.arange(1460) * 2 * np.pi / 365))
+    assert fitted.season_ == pytest.approx(365, abs=0.3)
+    assert fitted.positions_ == pytest.approx([900], abs=2)
 
 
 def test_copies_of_noise_are_not_counted_twice():

@@ -9,7 +9,8 @@ import numpy as np
 
 from dnml.arrays import Floats, Ints
 from dnml.errors import counted, listing
-from dnml.families.changes.detection import COARSE, Detected, Segmentations, Track, tracks_of
+from dnml.families.changes.detection import COARSE, Detected, Segmentations, tracks_of
+from dnml.families.changes.model.adjusting import adjusted
 from dnml.families.changes.model.description import course_of, evidence_of
 from dnml.families.changes.model.fitting import wandering
 from dnml.families.changes.model.noise import COARSE_SHARE, Segmentation
@@ -27,6 +28,7 @@ from dnml.io.tables.table import Table, named_columns
 from dnml.records import stored
 from dnml.report.assignment import Assignment
 from dnml.report.summary import Noun
+from dnml.search.pool import open_workers
 from dnml.search.select import select
 from dnml.search.settings import Settings
 
@@ -105,7 +107,7 @@ def analyse(table: Table, options: ChangeOptions, settings: Settings) -> Result[
         outcome, "changes", NOUN, settings.seed,
         source=table.name,
         reading=chosen.account(),
-        qualifier=f", at {listing(report.dates)}" if 0 < len(positions) <= 5 else "",
+        qualifier=report.qualifier,
         notes=[*timeline.notes, *_notes(found, described, timeline)],
         assignment=_assignment(found, chosen.id),
         keys={
@@ -122,7 +124,9 @@ def analyse(table: Table, options: ChangeOptions, settings: Settings) -> Result[
 
 def shifts_in(values: Floats) -> Shifts:
     """Of one column of numbers, whose season is already gone."""
-    found = select(Segmentations([Track("", values)], 0), Settings(criterion="mdl")).fit
+    with open_workers(Settings(), is_local=True) as workers:
+        # On a worker, so that this thread hears Ctrl-C.
+        (found,) = workers.map(lambda own: adjusted(own, 0, workers.stop), [values])
     course, rows = course_of(found.signals, found.fit, 0), len(values)
     # A slope is one parameter, and so is each level after the first.
     cost = places_length(rows, found.fit.k) + np.log(np.maximum(course.counts, 1)) @ (1 + (course.slopes != 0)) / 2
@@ -148,7 +152,7 @@ def _notes(found: Detected, described: Segmentation, timeline: Timeline) -> list
     ]
     if outliers:
         places = [f"{name} at " * (len(names) > 1) + timeline.when(row) for name, row in outliers[:5]]
-        more = ", ..." * (len(outliers) > 5)
+        more = f" and {len(outliers) - 5:,} more" * (len(outliers) > 5)
         notes.append(f"Left out {counted(len(outliers), 'outlier')}: {listing(places)}{more}.")
     if steady := [name for name, noise in zip(names, described.noises, strict=True) if noise.is_steady]:
         notes.append(f"The changes do not show in {listing(steady)}.")

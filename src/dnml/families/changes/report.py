@@ -1,5 +1,6 @@
 """Changes and segments as pictures and tables."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -10,7 +11,7 @@ import numpy as np
 from dnml.arrays import Floats, Ints
 from dnml.errors import listing
 from dnml.families.changes.detection import Detected
-from dnml.families.changes.model.description import Course, course_of, shares_of
+from dnml.families.changes.model.description import Course, counts_of, course_of, shifts_of_shares
 from dnml.families.changes.model.noise import Noise, Segmentation
 from dnml.families.changes.model.segments import CATEGORICAL, GAUSSIAN, POISSON
 from dnml.interface.timeline import Timeline
@@ -34,14 +35,28 @@ class ChangeReport:
 
     @cached_property
     def shifts(self) -> list[dict[str, list[str]]]:
-        """At each change, what shifts in each column that is not steady."""
-        by_column = {}
+        """At each change, what differs clearly in each column; or, if nothing does in any, what differs most."""
+        squares = {}
         for j, (track, noise) in enumerate(zip(self.found.tracks, self.fit.noises, strict=True)):
             if track.categories and not noise.is_steady:
-                by_column[track.name] = [["shares"]] * self.fit.k
+                squares[track.name, "shares"] = shifts_of_shares(self._counts[j])
             elif not noise.is_steady:
-                by_column[track.name] = self._courses[j].shifts(noise.rho, noise.kind == GAUSSIAN)
-        return [{name: own[i] for name, own in by_column.items()} for i in range(self.fit.k)]
+                own = self._courses[j].shifts(noise.rho, noise.kind == GAUSSIAN)
+                squares |= {(track.name, kind): values for kind, values in own.items()}
+        table, keys = np.column_stack(list(squares.values())), list(squares)
+        is_clear = table >= np.minimum(table.max(axis=1, keepdims=True), 2 * math.log(self.fit.bounds[-1]))
+        shifts: list[dict[str, list[str]]] = [{} for _ in table]
+        for change, place in np.argwhere(is_clear).tolist():
+            shifts[change].setdefault(keys[place][0], []).append(keys[place][1])
+        return shifts
+
+    @property
+    def qualifier(self) -> str:
+        """To follow the number of changes."""
+        if self.dates:
+            return f", at {listing(self.dates)}" if len(self.dates) <= 5 else ""
+        sloped = [self.found.tracks[j].name for j, course in self._courses.items() if course.slopes.any()]
+        return f", but a steady trend in {listing(sloped)}" if sloped else ""
 
     @cached_property
     def segments(self) -> list[dict[str, Any]]:
@@ -70,9 +85,13 @@ class ChangeReport:
         return {j: course_of(signals, self.fit, j) for j, column in enumerate(signals.columns) if not column.levels}
 
     @cached_property
-    def _shares(self) -> dict[int, Floats]:
+    def _counts(self) -> dict[int, Ints]:
         columns = self.found.signals.columns
-        return {j: shares_of(column, self._bounds(j)) for j, column in enumerate(columns) if column.levels}
+        return {j: counts_of(column, self._bounds(j)) for j, column in enumerate(columns) if column.levels}
+
+    @cached_property
+    def _shares(self) -> dict[int, Floats]:
+        return {j: own / np.maximum(own.sum(axis=1, keepdims=True), 1) for j, own in self._counts.items()}
 
     def _bounds(self, j: int) -> Ints:
         return self.fit.bounds[[0, -1]] if self.fit.noises[j].is_steady else self.fit.bounds

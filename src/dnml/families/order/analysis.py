@@ -111,7 +111,7 @@ def analyse(table: Table, column: str | int | None, options: OrderOptions, setti
             "season": model.season, "seasons": pattern.periods, "trend": pattern.slope or None,
             **({"sequences": timeline.names} if key else {}),
         },
-        exhibits=order_exhibits(measured, stack, model, forecast),
+        exhibits=order_exhibits(measured, timeline, stack, model, forecast),
         methods=methods + _PATTERN_METHOD * bool(pattern) + _SEQUENCE_METHOD * bool(key),
         references=[_SNML],
     )  # fmt: skip

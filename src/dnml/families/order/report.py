@@ -10,6 +10,7 @@ from dnml.families.order.fitted import FittedOrder
 from dnml.families.order.model.baseline import Stack
 from dnml.families.order.model.model import Forecast
 from dnml.interface.one_column import Measured
+from dnml.interface.timeline import Timeline
 from dnml.report.exhibits import Cell, Chart, Exhibit, ReportTable, Series
 from dnml.series.pattern import Pattern
 
@@ -25,9 +26,13 @@ def pattern_in_words(pattern: Pattern) -> str:
     return f", with {' and '.join(parts)}" if parts else ""
 
 
-def order_exhibits(measured: Measured, stack: Stack, model: FittedOrder, forecast: Forecast) -> list[Exhibit]:
+def order_exhibits(
+    measured: Measured, timeline: Timeline, stack: Stack, model: FittedOrder, forecast: Forecast
+) -> list[Exhibit]:
     lags, pattern = model.lags, model.baseline.pattern
-    terms: list[list[Cell]] = [["intercept", lags.intercept, None]]
+    # Once each series has its own level, only rounding may be left of the intercept.
+    intercept = lags.intercept if abs(lags.intercept) > 1e-9 * lags.deviation else 0.0
+    terms: list[list[Cell]] = [["intercept", intercept, None]]
     for lag, pair in enumerate(zip(lags.coefficients.tolist(), lags.standard_errors.tolist(), strict=True), start=1):
         terms.append([f"lag {lag}", *pair])
     if pattern.slope:
@@ -47,7 +52,7 @@ def order_exhibits(measured: Measured, stack: Stack, model: FittedOrder, forecas
             "forecast", "Forecast", [*model.columns[1:], "steps ahead", "forecast", "low", "high"], rows, _KNOWN
         ),
         *_season_charts(measured.name, pattern),
-        *_surprises(measured, model.step_lengths),
+        *_surprises(measured, timeline, model.step_lengths),
     ]
 
 
@@ -81,13 +86,14 @@ def _season_charts(name: str, pattern: Pattern) -> list[Chart]:
     return charts
 
 
-def _surprises(measured: Measured, steps: Floats) -> list[Exhibit]:
+def _surprises(measured: Measured, timeline: Timeline, steps: Floats) -> list[Exhibit]:
     scored = np.flatnonzero(~np.isnan(steps))
     excess = steps - np.median(steps[scored])
     worst = scored[np.argsort(-excess[scored], kind="stable")[:_MOST_POINTS]]
     # A long series keeps its peaks.
     shown = np.union1d(scored[:: -(-len(scored) // _MOST_POINTS)], worst[: _MOST_POINTS // 4])
-    ids, caption = measured.chosen.id, "Each value's code length as the model learns, above that of the median value."
+    ids = measured.chosen.id or timeline.clock
+    caption = "Each value's code length as the model learns, above that of the median value."
     rows: list[list[Cell]] = [
         [ids.text(row) if ids else row + 1, float(measured.values[row]), float(excess[row])]
         for row in worst[:_SURPRISES].tolist()

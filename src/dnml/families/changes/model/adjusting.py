@@ -11,7 +11,7 @@ from dnml.arrays import Floats, Ints
 from dnml.families.changes.model.description import course_of
 from dnml.families.changes.model.fitting import fit_changes, wandering
 from dnml.families.changes.model.noise import Segmentation, Signal, Signals
-from dnml.families.changes.model.segments import GAUSSIAN
+from dnml.families.changes.model.segments import GAUSSIAN, change_cost
 from dnml.mixture.model.gaussian.data import recording_step
 from dnml.numerics.stop import Stop
 from dnml.series.seasons import find_pattern
@@ -52,6 +52,8 @@ def adjusted(values: Floats, period: float | None, stop: Stop) -> Adjusted:
         if not (pattern := find_pattern(left / unit, times, period, False, calendar_only=True)):
             break
         waves = unit * pattern.at(times)
+        if not period and _spoils(best, waves, pattern.cost):
+            break
         found = _without_outliers(values - waves, values - waves, 0.0, pattern.cost, stop)
         if found.fit.length > best.fit.length - 1 and (best.periods or not period):
             break
@@ -67,6 +69,19 @@ def adjusted(values: Floats, period: float | None, stop: Stop) -> Adjusted:
             if found.fit.length < best.fit.length and not any(wandering(found.fit)):
                 best = found._replace(periods=best.periods, waves=best.waves, scale=scale)
     return best
+
+
+def _spoils(best: Adjusted, waves: Floats, cost: float) -> bool:
+    """Whether the waves lengthen the code, at the changes found so far, by more than dropping those could save.
+
+    Evenly spaced shifts look like a season to the lags, and a search through false waves is slow.
+    """
+    if not best.fit.k:
+        return False
+    signals = Signals([replace(best.signal, values=best.signal.values + best.waves - waves)])
+    length = min(signals.unchanged.length, signals.refitted([best.fit.bounds])[0].length)
+    # A change states its place, a level and a slope.
+    return length > best.fit.length + cost + 3 * best.fit.k * change_cost(signals.rows)
 
 
 def _without_outliers(values: Floats, shown: Floats, stretch: Floats | float, cost: float, stop: Stop) -> Adjusted:
@@ -90,7 +105,7 @@ def _is_misshapen(found: Adjusted) -> bool:
     if len(found.outliers) > 2:
         return True
     course = course_of(found.signals, found.fit, 0)
-    left = (values - course.means()) / np.repeat(course.deviations + 1e-300, np.diff(course.bounds))
+    left = (values - course.means()) / np.repeat(course.deviations + 1e-6 * found.signal.unit, np.diff(course.bounds))
     errors = (errors := left[1:] - noise.rho * left[:-1])[~np.isnan(errors)]
     if len(errors) < _LEAST_FOR_SCALE or not errors.std():
         return False

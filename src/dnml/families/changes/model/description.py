@@ -1,6 +1,5 @@
 """What a segmentation says, in the data's units."""
 
-import math
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -35,8 +34,8 @@ class Course(NamedTuple):
         reach = self.slopes * (np.diff(self.bounds) - 1) / 2
         return self.levels - reach, self.levels + reach
 
-    def shifts(self, rho: float, has_variance: bool) -> list[list[str]]:
-        """At each change, what differs by enough to pay for a parameter; or, if nothing does, what differs most."""
+    def shifts(self, rho: float, has_variance: bool) -> dict[str, Floats]:
+        """At each change, the squares of the differences, in standard errors."""
         (first, last), is_line = self.ends(), self.slopes != 0
         with np.errstate(divide="ignore", invalid="ignore"):
             errors = (self.deviations**2 + 1e-300) * min((1 + rho) / (1 - rho), 20) / self.counts
@@ -47,9 +46,7 @@ class Course(NamedTuple):
                 "spread": 2 * has_variance * np.diff(np.log(self.deviations)) ** 2
                 / (1 / self.counts[1:] + 1 / self.counts[:-1]),
             }  # fmt: skip
-        table = np.nan_to_num(np.column_stack(list(squares.values())))
-        is_clear = table >= np.minimum(table.max(axis=1, keepdims=True), 2 * math.log(self.bounds[-1]))
-        return [[name for name, clear in zip(squares, row, strict=True) if clear] for row in is_clear.tolist()]
+        return {name: np.nan_to_num(own) for name, own in squares.items()}
 
 
 def course_of(signals: Signals, fit: Segmentation, j: int) -> Course:
@@ -79,12 +76,19 @@ def course_of(signals: Signals, fit: Segmentation, j: int) -> Course:
     return Course(bounds, counts, means - slopes * middles, slopes, deviations)
 
 
-def shares_of(column: Signal, bounds: Ints) -> Floats:
+def counts_of(column: Signal, bounds: Ints) -> Ints:
     """(segments, categories)."""
     rows = np.flatnonzero(~np.isnan(column.values))
     cells = (np.searchsorted(bounds, rows, side="right") - 1) * column.levels + column.present.astype(np.int64)
-    counts = np.bincount(cells, minlength=(len(bounds) - 1) * column.levels).reshape(-1, column.levels)
-    return counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    return np.bincount(cells, minlength=(len(bounds) - 1) * column.levels).reshape(-1, column.levels)
+
+
+def shifts_of_shares(counts: Ints) -> Floats:
+    """At each change, Pearson's chi-square per degree of freedom."""
+    sizes, both = counts.sum(axis=1), counts[1:] + counts[:-1]
+    with np.errstate(divide="ignore", invalid="ignore"):
+        squares = np.nansum(np.diff(counts / sizes[:, None], axis=0) ** 2 / both, axis=1)
+    return squares * sizes[1:] * sizes[:-1] / np.maximum(np.count_nonzero(both, axis=1) - 1, 1)
 
 
 def evidence_of(signals: Signals, fit: Segmentation) -> tuple[Ints, Floats]:
