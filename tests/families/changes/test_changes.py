@@ -68,7 +68,9 @@ def test_a_season_is_taken_out():
 
 
 def test_steps_without_noise():
-    assert fit(np.repeat([1.5, 7.25, 3.0, 7.25], 25)).positions_.tolist() == [25, 50, 75]
+    fitted = fit(np.repeat([1.1, 7.3, 3.0, 7.3], 25))
+    assert fitted.positions_.tolist() == [25, 50, 75]
+    assert fitted.selection_.to_dict()["shifts"] == [{"x0": ["level"]}] * 3
 
 
 def test_mixed_columns_share_their_changes_and_a_steady_one_is_named(tmp_path):

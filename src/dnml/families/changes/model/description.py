@@ -37,13 +37,15 @@ class Course(NamedTuple):
     def shifts(self, rho: float, has_variance: bool) -> dict[str, Floats]:
         """At each change, the squares of the differences, in standard errors."""
         (first, last), is_line = self.ends(), self.slopes != 0
+        # Segments without noise would otherwise differ in the spread of their rounding errors.
+        deviations = self.deviations + 1e-12 * np.nanmax(np.abs(self.levels) + self.deviations)
         with np.errstate(divide="ignore", invalid="ignore"):
-            errors = (self.deviations**2 + 1e-300) * min((1 + rho) / (1 - rho), 20) / self.counts
+            errors = deviations**2 * min((1 + rho) / (1 - rho), 20) / self.counts
             at_ends, of_slopes = errors * (1 + 3 * is_line), errors * 12 / self.counts**2
             squares = {
                 "level": (first[1:] - last[:-1] - self.slopes[:-1]) ** 2 / (at_ends[1:] + at_ends[:-1]),
                 "trend": np.diff(self.slopes) ** 2 / (of_slopes[1:] + of_slopes[:-1]),
-                "spread": 2 * has_variance * np.diff(np.log(self.deviations)) ** 2
+                "spread": 2 * has_variance * np.diff(np.log(deviations)) ** 2
                 / (1 / self.counts[1:] + 1 / self.counts[:-1]),
             }  # fmt: skip
         return {name: np.nan_to_num(own) for name, own in squares.items()}
