@@ -172,3 +172,19 @@ def test_bad_requests_name_their_cause(options, lengths, words):
 def test_an_age_that_counts_the_waves_is_not_emitted():
     frame = panel()[0][["person", "wave", "q0"]].rename(columns={"wave": "age"})
     assert fit(frame, n_components=2).columns_ == ["q0"]
+
+
+def test_a_state_of_one_far_row_is_pointed_out():
+    spoilt = make_states(300, 2, 2)[0]
+    spoilt[100] = 1e4
+    assert "1 lone row (101)" in notes(fit(spoilt, n_components=3))
+
+
+def test_classes_points_a_panel_to_states():
+    frame = panel()[0]
+    whole, first = (
+        notes(dnml.LatentClassModel(n_components=2, columns=["q0", "q1", "q2"]).fit(own))
+        for own in (frame, frame[frame["wave"] == 1])
+    )
+    assert "dnml.HiddenMarkovModel" in whole
+    assert "dnml.HiddenMarkovModel" not in first

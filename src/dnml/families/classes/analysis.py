@@ -23,6 +23,7 @@ from dnml.interface.request import names_from
 from dnml.io.tables.choosing import ColumnSpec, SelectedColumns, choose_columns, judge_category
 from dnml.io.tables.columns import Column
 from dnml.io.tables.kinds import MOST_CODES
+from dnml.io.tables.panels import panel_notes
 from dnml.io.tables.partitions import Sampled
 from dnml.io.tables.table import Table, named_columns
 from dnml.limits import require_categories, require_memory
@@ -97,6 +98,7 @@ class Classes(MixtureSpec):
         family = LatentClasses(prepare(answers, items.levels, weights)[0])
         ordering = ordering_of(chosen.columns, items.keys, self.options.ordinal)
         structures, notes = self._structures(family, ordering, chosen.table, settings)
+        notes = [*panel_notes(chosen.table), *notes]
         if structures and structures.traits and settings.criterion == "dnml-soft":
             settings = replace(settings, criterion=WITH_TRAITS)
         outcome: Outcome[Any] = select(structures or Multistart(family), settings)

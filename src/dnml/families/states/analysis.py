@@ -31,6 +31,7 @@ from dnml.search.settings import MOST_GROUPS, Settings
 from dnml.search.workers import one_blas_thread
 
 _SETTLING_PASSES = 8
+_STRAY_SHARE = 0.01
 _METHODS = (
     "We fitted hidden Markov models to {columns} at {rows:,} times in {sequences}, by EM (Rabiner 1989) from several "
     "starts and from splits of neighbouring fits. Transitions were the same at all times, and blanks were taken as "
@@ -71,7 +72,8 @@ def analyse(table: Table, options: StateOptions, settings: Settings, lengths: An
         reading=[*chosen.account(), _roles_account(chain.roles, sequences)],
         notes=[
             *given.notes, *assignment.notes, *no_effect(idle, "without measurements"),
-            *_carry_notes(model), *_model_notes(chain, components, saving),
+            *_carry_notes(model), *_stray_notes(decoded),
+            *_model_notes(chain, components, saving),
         ],
         assignment=assignment,
         keys={
@@ -151,6 +153,21 @@ def _roles_account(roles: Roles, sequences: str) -> str:
     kinds = {"measurement": roles.measured, "categorical item": roles.items, "Poisson count": roles.counted}
     parts = [counted(len(own), kind) for kind, own in kinds.items() if len(own)]
     return f"Modelled {' and '.join(parts)}, in {sequences}."
+
+
+def _stray_notes(decoded: Decoded) -> list[str]:
+    """A few far rows can be coded more briefly as a state than as a rare component of the others."""
+    labels, k = decoded.labels, decoded.probabilities.shape[1]
+    sizes = np.bincount(labels[labels >= 0], minlength=k)
+    staying = set(labels[(labels == np.roll(labels, 1)) & ~decoded.steps.is_first].tolist())
+    strays = [state for state in range(k) if state not in staying and sizes[state] <= _STRAY_SHARE * len(labels)]
+    if not strays:
+        return []
+    rows = [f"{row + 1:,}" for row in np.flatnonzero(np.isin(labels[decoded.steps.of_rows], strays))]
+    return [
+        f"{counted(len(rows), 'lone row')} ({listing(rows, 6)}) made up {counted(len(strays), 'state')}. If such "
+        f"rows are errors, blank them; the others have {counted(k - len(strays), 'state')}."
+    ]
 
 
 def _carry_notes(model: FittedStates) -> list[str]:

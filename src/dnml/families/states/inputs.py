@@ -16,7 +16,8 @@ from dnml.interface.timeline import judge_signal
 from dnml.io.spelling import words_of
 from dnml.io.tables.choosing import SelectedColumns, choose_columns
 from dnml.io.tables.columns import Column
-from dnml.io.tables.kinds import MOST_CODES, is_named_as_id
+from dnml.io.tables.kinds import MOST_CODES
+from dnml.io.tables.panels import repeated_subject
 from dnml.io.tables.shapes import SERIES, Shape, is_time
 from dnml.io.tables.table import Table, named_columns
 from dnml.limits import require_categories, require_magnitude, require_memory, require_rows
@@ -31,7 +32,6 @@ _LONGEST_SCALE = 7
 _MOST_CORRELATED = 30
 _ROWS_PER_COVARIANCE = 30
 """Fresh starts have full covariances only if there are this many rows for each number in one."""
-_SUBJECTS = {"person", "respondent", "subject", "patient", "participant", "user", "sequence", "series"}
 
 
 class Prepared(NamedTuple):
@@ -116,13 +116,11 @@ def _sequence_of(table: Table, options: StateOptions, lengths: Any) -> tuple[str
             raise InputError("Give either --sequence or lengths, and not both.")
         return table.column(names_from([options.sequence])[0]).name, []  # type: ignore[list-item]
     used = named_columns(table, [*names_from(options.columns), *names_from(options.ignore)])
-    named = [column for column in table.columns if is_named_as_id(column.name) or column.name.lower() in _SUBJECTS]
-    # The finest one: people, and not their households.
-    for column in () if table.is_array or lengths is not None else sorted(named, key=lambda own: -own.distinct):
-        if column not in used and not is_time(column) and 1 < column.distinct <= 0.7 * table.rows:
-            note = f"{column.name} repeats, and so was taken to name the sequences. Name another with --sequence."
-            return column.name, [note]
-    return None, []
+    if lengths is not None or not (column := repeated_subject(table, used)):
+        return None, []
+    return column.name, [
+        f"{column.name} repeats, and so was taken to name the sequences. Name another with --sequence."
+    ]
 
 
 def _fixed(chosen: SelectedColumns, sequence: str, spared: Sequence[str]) -> dict[str, str]:

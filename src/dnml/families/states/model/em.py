@@ -52,6 +52,8 @@ class Smoothed(NamedTuple):
     densities: Floats
     """(rows, components), up to a factor for each row."""
     mixing: Floats | None
+    padded: Floats
+    """`components` in C order, perhaps with further columns of 0. It saves a copy in each pass."""
 
 
 def posterior_of(logs: Floats, is_first: Flags, chances: Floats, weights: Floats | None) -> Smoothed:
@@ -60,15 +62,15 @@ def posterior_of(logs: Floats, is_first: Flags, chances: Floats, weights: Floats
     own = densities[:, : logs.shape[1]]
     if weights is None:
         shares, moves, log_likelihood = smooth(densities, is_first, chances)
-        states = shares[:, :k].copy()
-        return Smoothed(log_likelihood + peaks, moves, states, states, own, None)
-    lanes = zeros(densities.shape[1], k, float)
-    lanes[: logs.shape[1], :k] = weights.T
+        return Smoothed(log_likelihood + peaks, moves, shares[:, :k], shares[:, :k], own, None, shares)
+    count, lanes = logs.shape[1], zeros(densities.shape[1], k, float)
+    lanes[:count, :k] = weights.T
     emitted = densities @ lanes
     emitted += 1e-30
     shares, moves, log_likelihood = smooth(emitted, is_first, chances)
-    ratios = np.divide(shares, emitted, out=emitted)[:, :k]
-    return Smoothed(log_likelihood + peaks, moves, shares[:, :k], ratios @ weights * own, own, ratios.T @ own * weights)
+    ratios = np.divide(shares, emitted, out=emitted)
+    padded, mixing = ratios @ lanes.T * densities, (ratios.T @ densities)[:k, :count] * weights
+    return Smoothed(log_likelihood + peaks, moves, shares[:, :k], padded[:, :count], own, mixing, padded)
 
 
 def weights_of(mixing: Floats) -> Floats:
@@ -98,7 +100,7 @@ def improve(data: Sequences, start: StateFit, passes: int, tolerance: float, sto
         if stop[0]:
             raise FitFailed("interrupted")
         found, logs = expect(data, fit)
-        gathered = emissions.gather(fit.components, found.components)
+        gathered = emissions.gather(fit.components, found.padded)
         image = _flat([joined(gathered), found.moves, *([] if found.mixing is None else [found.mixing])])
         image[0, first:] /= data.rows
         ending = steer(passes, tolerance, found.log_likelihood, state, image, positive, history, notes)

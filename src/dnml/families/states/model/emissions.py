@@ -119,7 +119,7 @@ class CategoryRows:
         return logs
 
     def gather(self, statistics: Floats, shares: Floats) -> Gathered:
-        return Gathered(count_answers(self.cells, shares, int(self.bounds[-1])) / len(self.cells))
+        return Gathered(count_answers(self.cells, shares, int(self.bounds[-1]))[: len(statistics)] / len(self.cells))
 
     def length(self, gathered: Gathered) -> float:
         terms = dnml_terms(gathered.statistics * len(self.cells), self.bounds)
@@ -160,7 +160,7 @@ class CountRows:
         return poisson_logs(self.features, self.model(statistics))
 
     def gather(self, statistics: Floats, shares: Floats) -> Gathered:
-        return Gathered(shares.T @ self.features / self._units)
+        return Gathered((shares.T @ self.features)[: len(statistics)] / self._units)
 
     def length(self, gathered: Gathered) -> float:
         """Each rate has a gamma luckiness, worth one event at the column's mean."""
@@ -224,6 +224,7 @@ class Emissions:
         return sum(others, first)
 
     def gather(self, statistics: Floats, shares: Floats) -> list[Gathered]:
+        """`shares` may be padded with columns of 0."""
         return [kind.gather(own, shares) for kind, own in zip(self.kinds, self.split(statistics), strict=True)]
 
     def from_shares(self, shares: Floats) -> Floats:
