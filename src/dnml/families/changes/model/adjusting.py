@@ -9,7 +9,7 @@ import numpy as np
 
 from dnml.arrays import Floats, Ints
 from dnml.families.changes.model.description import course_of
-from dnml.families.changes.model.fitting import fit_changes, wandering
+from dnml.families.changes.model.fitting import fit_changes, savings_of, wandering
 from dnml.families.changes.model.noise import Segmentation, Signal, Signals
 from dnml.families.changes.model.segments import GAUSSIAN, change_cost
 from dnml.mixture.model.gaussian.data import recording_step
@@ -72,16 +72,16 @@ def adjusted(values: Floats, period: float | None, stop: Stop) -> Adjusted:
 
 
 def _spoils(best: Adjusted, waves: Floats, cost: float) -> bool:
-    """Whether the waves lengthen the code, at the changes found so far, by more than dropping those could save.
+    """Whether the waves lengthen the code at the changes found so far, even without those that no longer pay.
 
     Evenly spaced shifts look like a season to the lags, and a search through false waves is slow.
     """
     if not best.fit.k:
         return False
     signals = Signals([replace(best.signal, values=best.signal.values + best.waves - waves)])
-    length = min(signals.unchanged.length, signals.refitted([best.fit.bounds])[0].length)
-    # A change states its place, a level and a slope.
-    return length > best.fit.length + cost + 3 * best.fit.k * change_cost(signals.rows)
+    (fit,) = signals.refitted([best.fit.bounds])
+    wasted = np.maximum(change_cost(signals.rows) - savings_of(signals.sums(fit.noises), fit.bounds), 0).sum()
+    return bool(min(signals.unchanged.length, fit.length - wasted) > best.fit.length + cost)
 
 
 def _without_outliers(values: Floats, shown: Floats, stretch: Floats | float, cost: float, stop: Stop) -> Adjusted:
