@@ -27,11 +27,12 @@ DATED = {
 """The package, the data set, the column, and the rows of the changes that are on record."""
 LONG_RUN = """
 import sys, time
+import numpy as np
 import dnml
 from dnml.datasets import make_changes
-n, changes = map(int, sys.argv[1:])
+n, changes, bend = map(int, sys.argv[1:])
 dnml.ChangePoints().fit(make_changes())
-x = make_changes(n, [n * (j + 1) // (changes + 1) for j in range(changes)])
+x = make_changes(n, [n * (j + 1) // (changes + 1) for j in range(changes)]) + np.sin(np.arange(n) * bend / n)
 start = time.process_time()
 result = dnml.ChangePoints().fit(x).n_components_, time.process_time() - start
 """
@@ -117,7 +118,7 @@ def on_record(bench):
     return "\n\n".join([
         "## Changes: other real series",
         "Data sets of R whose changes are on record, or are the textbook estimates. A further change that is real "
-        "counts as an error here.",
+        "counts as an error here. The standardised peer does better: dnml takes the beaver's rise for a random walk.",
         score_table(by_name),
     ])  # fmt: skip
 
@@ -219,13 +220,13 @@ def speed(bench):
 
 def long_series(bench):
     rows, sizes = [], (100_000, 1_000_000)
-    for changes in (0, 100):
-        runs = [in_fresh_process(LONG_RUN, n, changes, seconds=600) for n in sizes]
+    for name, *shape in [("no change", 0, 0), ("100 changes", 100, 0), ("a slow wave, searched on a grid", 0, 20)]:
+        runs = [in_fresh_process(LONG_RUN, n, *shape, seconds=300) for n in sizes]
         ((_, short), less), ((found, long), more) = runs
         measured = f"{long / short:.1f}x ({long:.1f} s), {found} found"
-        rows.append((f"time, {changes} changes", "at most 15x", measured, long <= 15 * short))
+        rows.append((f"time, {name}", "at most 15x", measured, long <= 15 * short))
         growth = (more - less) * 1e9 / (sizes[1] - sizes[0])
-        rows.append((f"memory, {changes} changes", "linear", f"{growth:.0f} bytes a row ({more:.2f} GB)", growth < 1e3))
+        rows.append((f"memory, {name}", "linear", f"{growth:.0f} bytes a row ({more:.2f} GB)", growth < 1e3))
     return "## Changes: a million rows\n\nCPU time and peak memory, against 100,000 rows.\n\n" + targets(*rows)
 
 

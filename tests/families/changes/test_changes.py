@@ -7,6 +7,7 @@ from support import answer, real_data, refusal, write_csv
 
 import dnml
 from dnml.datasets import make_changes
+from dnml.families.changes.model import pruning
 
 X = make_changes(size=3.0)
 DAYS = [str(date(2020, 1, 1) + timedelta(day)) for day in range(400)]
@@ -119,6 +120,17 @@ def test_a_long_series_gives_the_same_answer():
     assert fit(make_changes(40_000, [13_000, 29_000], autocorrelation=0.5)).positions_ == pytest.approx(
         [13_000, 29_000], abs=15
     )
+
+
+def test_a_search_that_takes_too_long_moves_to_a_grid_and_still_finds_the_row(monkeypatch):
+    x = make_changes(8001, [3003], size=8.0) + np.sin(np.arange(8001) / 400)
+    exact = fit(x)
+    monkeypatch.setattr(pruning, "_PATIENCE", 0.0)
+    quick = fit(x)
+    assert "every 16 rows" in notes(quick)
+    assert "every" not in notes(exact)
+    assert 3003 in quick.positions_
+    assert quick.n_components_ == pytest.approx(exact.n_components_, abs=1)
 
 
 def test_a_new_series_is_searched_afresh():

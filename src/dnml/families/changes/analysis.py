@@ -42,6 +42,7 @@ _METHODS = (
     "law. The code and the pruning of the search are extensions in the dnml software."
 )
 _COARSE_METHOD = f" Detail below {COARSE_SHARE:.0%} of a column's variance was overlooked."
+_GRID_METHOD = " Here the search ran on a grid of rows, and each change was then refined, so it was not exact."
 _PARTITIONING = (
     "Jackson, B. et al. (2005). An algorithm for optimal partitioning of data on an interval. "
     "IEEE Signal Processing Letters 12, 105-108."
@@ -116,7 +117,7 @@ def analyse(table: Table, options: ChangeOptions, settings: Settings) -> Result[
             "outliers": outliers, "season": season,
         },
         exhibits=report.exhibits(),
-        methods=methods + _COARSE_METHOD * (outcome.criterion == COARSE),
+        methods=methods + _COARSE_METHOD * (outcome.criterion == COARSE) + _GRID_METHOD * (found.searched.grid > 1),
         references=[_PARTITIONING],
     )  # fmt: skip
     return Result(selection, model, "ChangePoints")
@@ -154,6 +155,11 @@ def _notes(found: Detected, described: Segmentation, timeline: Timeline) -> list
         places = [f"{name} at " * (len(names) > 1) + timeline.when(row) for name, row in outliers[:5]]
         more = f" and {len(outliers) - 5:,} more" * (len(outliers) > 5)
         notes.append(f"Left out {counted(len(outliers), 'outlier')}: {listing(places)}{more}.")
+    if (grid := found.searched.grid) > 1:
+        notes.append(
+            "The exact search took too long, as it does where a series bends smoothly. Changes were placed every "
+            f"{grid:,} rows, and then each was moved to its best row."
+        )
     if steady := [name for name, noise in zip(names, described.noises, strict=True) if noise.is_steady]:
         notes.append(f"The changes do not show in {listing(steady)}.")
     if not found.fit.k and (loose := [name for name, own in zip(names, wandering(described), strict=True) if own]):

@@ -9,10 +9,10 @@ import numpy as np
 from dnml.arrays import Floats, Ints
 from dnml.families.changes.model.noise import COARSE_SHARE, WANDERING, Noise, Segmentation, Signals
 from dnml.families.changes.model.pruning import LEAST_ROWS, shortest_bounds, shortest_with
-from dnml.families.changes.model.segments import GAUSSIAN, OWN, Sums, lengths_of
+from dnml.families.changes.model.segments import GAUSSIAN, OWN, Sums, change_cost, lengths_of
 from dnml.numerics.stop import Stop
 
-_MOST_ROUNDS = 6
+_MOST_ROUNDS, _COARSER = 6, 16
 _SHORT = 2_000
 """Up to so many rows, changes and autocorrelation are easily taken for each other, and more starts are cheap."""
 _FEWER, _MORE = 10, 3
@@ -31,7 +31,7 @@ def fit_changes(signals: Signals, stop: Stop, alone: Sequence[Segmentation] = ()
                 break
             tried.add(noises)
             sums = signals.sums(noises)
-            bounds = shortest_bounds(sums, stop)
+            bounds = _searched(signals, sums, stop)
             if len(bounds) == 2 or bounds.tobytes() in seen:
                 break
             seen.add(bounds.tobytes())
@@ -40,6 +40,22 @@ def fit_changes(signals: Signals, stop: Stop, alone: Sequence[Segmentation] = ()
             (refit,) = signals.refitted([bounds])
             best, noises = min(best, refit, fit, key=_length), refit.noises
     return best
+
+
+def _searched(signals: Signals, sums: Sums, stop: Stop) -> Ints:
+    """Exactly or, if that takes too long, on a grid, from which each change then moves to its best row."""
+    while (bounds := shortest_bounds(sums, stop, signals.grid)) is None:
+        signals.grid *= _COARSER
+    if signals.grid == 1:
+        return bounds
+    for i in range(1, len(bounds) - 1):
+        places, lengths = split_lengths(sums, bounds[i - 1], bounds[i + 1])
+        if len(places):
+            bounds[i] = places[lengths.argmin()]
+    # A sharp change between two points of the grid may have been found at both.
+    while len(bounds) > 2 and (savings := savings_of(sums, bounds)).min() < change_cost(signals.rows):
+        bounds = np.delete(bounds, savings.argmin() + 1)
+    return bounds
 
 
 def _starts(signals: Signals, alone: Sequence[Segmentation]) -> Iterator[tuple[Noise, ...]]:
@@ -77,7 +93,7 @@ def fit_coarsely(signals: Signals, fit: Segmentation, chosen: Iterable[bool], st
     coarse = Noise(variance=COARSE_SHARE, is_coarse=True)
     noises = tuple(coarse if is_chosen else noise for noise, is_chosen in zip(fit.noises, chosen, strict=True))
     sums = signals.sums(noises)
-    found = (signals.unchanged.bounds, shortest_bounds(sums, stop))
+    found = (signals.unchanged.bounds, _searched(signals, sums, stop))
     return min((signals.scored(sums, noises, bounds) for bounds in found), key=_length)
 
 

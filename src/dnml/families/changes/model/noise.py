@@ -169,6 +169,8 @@ class Signals:
         self.unchanged = Segmentation(length, whole, tuple(noise for _, noise in steady))
         self.local_noises = tuple(noise for _, noise in local)
         """Within short blocks, where changes do not pass for autocorrelation."""
+        self.grid = 1
+        """The rows between the places that a search tries. It grows when a search takes too long."""
 
     def sums(self, noises: Sequence[Noise]) -> Sums:
         """Of the columns that are not steady."""
