@@ -4,7 +4,6 @@ import json
 import subprocess
 import sys
 import time
-import timeit
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -58,9 +57,14 @@ def timed(task: Callable[[], object], repeats: int = 1) -> tuple[object, float]:
     return result, min(times)
 
 
+def cpu_timed(task: Callable[[], object]) -> tuple[object, float]:
+    start = time.process_time()
+    return task(), time.process_time() - start
+
+
 def cpu_seconds(task: Callable[[], object], repeats: int = 1) -> float:
     """The least of its times, over all threads."""
-    return min(timeit.repeat(task, timer=time.process_time, repeat=repeats, number=1))
+    return min(cpu_timed(task)[1] for _ in range(repeats))
 
 
 def benefit(chosen: Sequence[int], true: Sequence[int] | int) -> float:
