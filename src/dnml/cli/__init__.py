@@ -12,6 +12,7 @@ from cyclopts import App, CycloptsError, Parameter
 
 from dnml.cli.assign import AssignOptions, assign
 from dnml.cli.commands import command_of
+from dnml.cli.report import ReportOptions, rewrite
 from dnml.cli.running import interrupt, run_family
 from dnml.errors import InputError
 from dnml.registry import FAMILIES, part_of
@@ -20,17 +21,21 @@ from dnml.version import __version__
 BAD_INPUT = 2
 BY_SIGNAL = 128
 _QUESTIONS = {name: listed.question for name, listed in FAMILIES.items()} | {
-    "assign": "Apply a saved model to new data. Prints CSV, or with --out writes assignments.csv."
+    "assign": "Apply a saved model to new data. Prints CSV, or with --out writes assignments.csv.",
+    "report": "Write a result's files again, with names for its groups or at another level. Nothing is fitted.",
 }
 
 
-def _command(name: str) -> Callable[..., None]:
+def _command(name: str, arguments: Sequence[str]) -> Callable[..., None]:
+    if name == "report":
+        return command_of(ReportOptions, rewrite, folder="A folder that --out wrote.")
     if name == "assign":
         model = "A model.dnml file, or the folder that holds one."
         file = "New data of the kind that the model was fitted to. Columns are matched by name."
         return command_of(AssignOptions, assign, model=model, file=file)
     kind = part_of(name, "options").CommandOptions
-    return command_of(kind, partial(run_family, name), file=f"{' '.join(kind.__doc__.split())} - is standard input.")
+    file = f"{' '.join(kind.__doc__.split())} - is standard input."
+    return command_of(kind, partial(run_family, name, arguments), file=file)
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -45,7 +50,8 @@ def run(arguments: Sequence[str]) -> int:
     )
     for place, (name, question) in enumerate(_QUESTIONS.items()):
         # Only the command that is named needs its options.
-        app.command(_command(name) if name in arguments else lambda: None, name=name, help=question, sort_key=place)
+        command = _command(name, arguments) if name in arguments else lambda: None
+        app.command(command, name=name, help=question, sort_key=place)
     try:
         app(arguments, exit_on_error=False, print_error=False)
     except (InputError, CycloptsError) as error:

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from dnml.cli.running import announcing_compilation, bounded, check_folder
 from dnml.interface.declaring import option, options
-from dnml.interface.options import Command
+from dnml.interface.options import FileCommand
 from dnml.search.settings import Settings
 
 
 @options
-class AssignOptions(Command):
+class AssignOptions(FileCommand):
     out: Path | None = option(None, "Write assignments.csv into this folder.")
     time_limit: float | None = option(None, "Seconds after which to give up.")
 
@@ -21,16 +21,17 @@ def assign(model: Path, file: Path, given: AssignOptions) -> None:
     from dnml.interface.request import reading_of
     from dnml.interface.result import load_result
     from dnml.io.atomic import staged
+    from dnml.report.relabelling import as_shown
     from dnml.report.spreadsheets import write_assignment
     from dnml.report.summary import strict_json
 
     check_folder(given.out, file)
     if given.out and (given.out / "result.json").exists():
         raise InputError(f"{given.out} holds a fit, whose assignments.csv would be replaced. Choose another folder.")
-    fitted = load_result(model).model
+    saved = load_result(model)
     late = "The time limit passed before the rows were assigned. Allow more time with --time-limit."
     with announcing_compilation(), bounded(Settings(time_limit=given.time_limit), late):
-        assignment = fitted.assign(file, reading_of(given), given.id)
+        assignment = as_shown(saved.selection, saved.model.assign(file, reading_of(given), given.id), is_new=True)
     if given.out:
         with staged(given.out) as scratch:
             write_assignment(assignment, scratch / "assignments.csv")

@@ -41,7 +41,7 @@ def _flag(own: Option) -> inspect.Parameter:
         group=_GROUPS[own.heading],
         negative=own.negative or (),
         consume_multiple=own.may_be_bare or None,
-        allow_leading_hyphen=own.name in ("n_components", "missing"),
+        allow_leading_hyphen=own.name in ("n_components", "missing", "names"),
     )
     annotation = Annotated[kind, parameter]  # type: ignore[valid-type]
     return inspect.Parameter(own.name, inspect.Parameter.KEYWORD_ONLY, default=own.default, annotation=annotation)

@@ -2,30 +2,33 @@
 
 import _thread
 import json
+import os
+import shlex
 import signal
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from dnml.errors import InputError
 from dnml.registry import part_of
 from dnml.search.settings import Progress, Settings
 
+if TYPE_CHECKING:
+    from dnml.report.selection import Selection
 
-def run_family(family: str, file: Path, given: Any) -> None:
+
+def run_family(family: str, arguments: Sequence[str], file: Path, given: Any) -> None:
     # Imports take a second or two, and the user's clock is running.
     began = time.monotonic()
-    from rich.console import Console
-
     from dnml.interface.checkpoints import ProgressFolder
     from dnml.interface.folder import write_folder
     from dnml.interface.request import requested, settings_of
-    from dnml.report.terminal import say, show
+    from dnml.report.run import Run
 
     analyse, settings = part_of(family, "command").run, replace(settings_of(given), began=began)
     for path in (file, *(value for name, value in vars(given).items() if isinstance(value, Path) and name != "out")):
@@ -33,20 +36,38 @@ def run_family(family: str, file: Path, given: Any) -> None:
     store = ProgressFolder(given.out, family, _tell) if given.out else None
     with announcing_compilation(), _progress_bar() as progress, bounded(settings) as on_search:
         result = analyse(file, given, replace(settings, progress=progress, store=store, on_search=on_search))
-    # Where the result goes is no part of the model.
-    asked = {name: value for name, value in requested(given).items() if name not in ("out", "json")}
-    result = replace(result, parameters={**asked, **result.parameters})
-    console = Console(width=None if sys.stdout.isatty() else 160)
+    # Where the result goes, and how it is shown, is no part of the model.
+    asked = {name: value for name, value in requested(given).items() if name not in ("out", "json", "verbose")}
+    run = Run(shlex.join(["dnml", *arguments]), False, list(asked), _checksums(file, given) if given.out else ())
+    result = replace(result, selection=replace(result.selection, run=run), parameters={**asked, **result.parameters})
     folder = given.out and write_folder(result, given.out)
     if store and not result.selection.is_partial:
         store.clear()
+    present(result.selection, given, folder)
+
+
+def present(selection: "Selection", given: Any, folder: Path | None) -> None:
+    from rich.console import Console
+
+    from dnml.report.terminal import say, show
+
     if given.json:
-        print(json.dumps(result.selection.to_dict(), allow_nan=False))
+        print(json.dumps(selection.to_dict(), allow_nan=False))
         return
-    show(result.selection, console)
-    if folder:
-        console.print()
-        say(console, [f"Wrote {folder / 'report.html'}, with the tables, figures and model beside it."])
+    console = Console(width=None if sys.stdout.isatty() else 160)
+    show(selection, console, given.verbose, folder=shlex.quote(str(folder)) if folder else "")
+    say(console, [f"Wrote {folder / 'report.html'}, with the tables, figures and model."] if folder else [])
+
+
+def _checksums(file: Path, given: Any) -> list[tuple[str, str]]:
+    """Of the input, and of each file that an option names."""
+    from dnml.io.checksums import checksum_of
+    from dnml.io.sources import STANDARD_INPUT
+
+    values = [each for own in vars(given).values() for each in (own if isinstance(own, list) else [own])]
+    paths = [Path(own) for own in values if isinstance(own, Path | str) and Path(own).suffix and os.path.isfile(own)]
+    inputs = [path for path in dict.fromkeys([file, *paths]) if path != STANDARD_INPUT]
+    return [(checksum, str(path)) for path in inputs if (checksum := checksum_of(path, without=given.out))]
 
 
 def check_folder(folder: Path | None, file: Path) -> None:

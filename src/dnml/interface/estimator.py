@@ -1,9 +1,10 @@
 """What every estimator shares."""
 
 import inspect
+import reprlib
 import textwrap
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import fields, replace
 from functools import wraps
 from os import PathLike
@@ -25,6 +26,8 @@ from dnml.io.tables.choosing import BY_NAME
 from dnml.io.tables.frames import is_frame, require_samples, table_from
 from dnml.io.tables.table import Recalled, Table, unique_names
 from dnml.registry import FAMILIES, part_of
+from dnml.report.relabelling import relabelled
+from dnml.report.run import Run
 from dnml.search.settings import Settings
 
 _INPUT_ATTRIBUTES = ("n_features_in_", "feature_names_in_")
@@ -67,9 +70,31 @@ class Estimator(BaseEstimator):
         """Write the fitted model to a file that `dnml.load` and `dnml assign` open."""
         save_result(self._described(), Path(path))
 
-    def write_report(self, folder: str | PathLike[str]) -> None:
-        """Write what the command line's `--out` does: the report, tables, figures and model."""
-        write_folder(self._described(), Path(folder))
+    def write_report(
+        self, folder: str | PathLike[str], names: Sequence[str] | None = None, level: int | None = None
+    ) -> None:
+        """Write what the command line's `--out` does: the report, tables, figures and model.
+
+        `names` and `level` are as in `relabel`, for these files only.
+        """
+        write_folder(self._relabelled(self._described(), names, level), Path(folder))
+
+    def relabel(self, names: Sequence[str] | None = None, level: int | None = None) -> Self:
+        """Name the groups, from group 0 on, or show another of `levels_`. Nothing is fitted again.
+
+        It changes `names_`, `level_`, `selection_` and all that is written or saved. `labels_` and the predictions
+        stay those of the fitted groups. Each level keeps its own names, and an empty list takes them away.
+        """
+        check_is_fitted(self)
+        self._result = self._relabelled(self._result, names, level)
+        self._expose_selection()
+        return self
+
+    @staticmethod
+    def _relabelled(result: Result[Any], names: Sequence[str] | None, level: int | None) -> Result[Any]:
+        if isinstance(names, str | dict | set):
+            raise InputError("names must be a list with a name for each group, from group 0 on.")
+        return replace(result, selection=relabelled(result.selection, None if names is None else list(names), level))
 
     @classmethod
     def _in_python(cls, text: str) -> str:
@@ -105,11 +130,20 @@ class Estimator(BaseEstimator):
         for line in said["reading"]:
             if line.startswith(BY_NAME):
                 warnings.warn(line, stacklevel=4)
-        return self._adopt(replace(result, selection=replace(result.selection, **said)))  # type: ignore[arg-type]
+        run = Run(self._call(result.selection.seed), True, [each.name for each in declared(type(self))])
+        return self._adopt(replace(result, selection=replace(result.selection, run=run, **said)))  # type: ignore[arg-type]
+
+    def _call(self, seed: int) -> str:
+        """With the parameters that were set. An array among them is cut short."""
+        given, spelling = vars(self._options()) | {"random_state": seed}, reprlib.Repr()
+        spelling.maxlist = spelling.maxtuple = spelling.maxstring = spelling.maxother = 1000
+        texts = {each.name: (spelling.repr(given[each.name]), repr(each.default)) for each in declared(type(self))}
+        changed = ", ".join(f"{name}={text}" for name, (text, default) in texts.items() if text != default)
+        return f"dnml.{type(self).__name__}({changed})"
 
     def _adopt(self, result: Result[Any]) -> Self:
         self._result = result
-        self.selection_ = result.selection
+        self._expose_selection()
         self.n_components_ = result.selection.k
         if (assignment := result.selection.assignment) and assignment.labels is not None:
             self.labels_ = assignment.labels
@@ -117,6 +151,10 @@ class Estimator(BaseEstimator):
             self.levels_ = result.selection.hierarchy.as_list()
         self._expose(result.model)
         return self
+
+    def _expose_selection(self) -> None:
+        self.selection_ = selection = self._result.selection
+        self.names_, self.level_ = selection.names, selection.shown_level
 
     def _expose(self, model: Any) -> None:
         """Set the fitted attributes from the model alone, since `dnml.load` has nothing else."""

@@ -88,8 +88,14 @@ class _Writing:
 
 
 @options
-class Command(_Writing, _Naming):
-    """What every command takes. A subclass's docstring describes its input file."""
+class Telling:
+    _heading = "Output"
+    verbose: bool = option(False, "Also print every note and table, and what each criterion means.")
+
+
+@options
+class FileCommand(_Writing, _Naming):
+    """What every command that reads data takes."""
 
     _heading = HEADINGS[-1]
     sep: str | None = option(None, "The character between cells, or tab or space.")
@@ -100,6 +106,11 @@ class Command(_Writing, _Naming):
     header: bool | None = option(None, "Whether the first row names the columns.", negative="--no-header")
     missing: Names = option(None, "Further codes for a missing value, such as 9,99; or for some columns, q1:q8=8,9.")
     transpose: bool = option(False, "The file has its samples in columns.")
+
+
+@options
+class Command(Telling, FileCommand):
+    """What every family's command takes. A subclass's docstring describes its input file."""
 
 
 @options

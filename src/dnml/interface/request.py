@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from dnml.interface.declaring import Names
-from dnml.interface.options import Choosing, Columns, Command
+from dnml.interface.options import Choosing, Columns, FileCommand
 from dnml.io.reading import Reading
 from dnml.io.tables.choosing import ColumnSpec
 from dnml.io.tables.missing_codes import codes_from
@@ -32,7 +32,7 @@ def columns_of(options: Columns) -> ColumnSpec:
     return ColumnSpec(names_from(options.columns), names_from(options.ignore), getattr(options, "id", None))
 
 
-def reading_of(options: Command) -> Reading:
+def reading_of(options: FileCommand) -> Reading:
     given = {field.name: getattr(options, field.name) for field in fields(Reading)}
     return replace(Reading(**given), missing=codes_from(names_from(options.missing)))
 

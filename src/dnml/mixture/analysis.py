@@ -14,6 +14,7 @@ from dnml.io.tables.choosing import SelectedColumns
 from dnml.io.tables.partitions import Sampled
 from dnml.io.tables.table import Table, named_columns
 from dnml.mixture.comparing import compare
+from dnml.mixture.exploring import described, with_hints
 from dnml.mixture.fitted import Memberships, TableMixture
 from dnml.mixture.large import assignments_by_part, on_all_rows, require_plain
 from dnml.mixture.model.criteria import relative_entropy
@@ -70,9 +71,15 @@ def analyse_mixture(spec: MixtureSpec, table: Table, weighting: Any, settings: S
             ),
         ]
     description, advice = sum(parts, Description()), f"{weights.account} {weights.advice}".strip()
+    # Points and levels count all rows, and `chosen` has only those with weight.
+    everyone = replace(
+        chosen, columns=[*map(table.column, chosen.names)], id=chosen.id and table.column(chosen.id.name)
+    )
+    description = replace(description, exhibits=with_hints(description.exhibits, everyone, bool(whole)))
+    hierarchy = None if whole else spec.hierarchy(fitted, encoded, weights.values)
     selection = selection_of(
         fitted.outcome, spec.family, spec.noun(fitted), settings.seed,
-        hierarchy=None if whole else spec.hierarchy(fitted, encoded, weights.values),
+        hierarchy=hierarchy and described(hierarchy, fitted.outcome.k, model.noun, everyone, weights.values),
         variant_name=spec.variant_name,
         qualifier=spec.qualifier(fitted),
         reach=spec.reach,

@@ -122,7 +122,7 @@ def _covariates(
     caption = f"Log-odds against {noun.one} {reference}, corrected for misclassification. Intervals are of odds ratios."
     keys = ["group", "term", "coefficient", "standard_error", "odds_ratio", "p", "low", "high"]
     return Description(
-        [ReportTable("covariates", f"Covariates of the {noun.many}", header, rows, caption)],
+        [ReportTable("covariates", f"Covariates of the {noun.many}", header, rows, caption, leads=True)],
         [] if memberships.traits and not is_separated.any() else notes,
         {"covariates": _records(keys, rows), "reference": reference},
         "Covariates entered a multinomial logit by the maximum-likelihood three-step method (Vermunt 2010), "
@@ -138,7 +138,7 @@ def _traits(
         header = ["trait", role, "coefficient", "standard error", "p", "95% from", "95% to"]
         records = _records(["trait", "term", "coefficient", "standard_error", "p", "low", "high"], rows)
         return Description(
-            [ReportTable(f"trait-{role}s", title, header, rows, caption)], keys={f"trait_{role}s": records}
+            [ReportTable(f"trait-{role}s", title, header, rows, caption, leads=True)], keys={f"trait_{role}s": records}
         )
 
     def row(trait: int, term: str, value: float, error: float) -> list[Cell]:
@@ -188,7 +188,7 @@ def _outcomes(
     header = ["outcome", noun.one, "mean", "standard error", "p, all equal"]
     caption = "Means or proportions corrected for misclassification, on the rows that have the outcome."
     return Description(
-        [ReportTable("outcomes", f"Outcomes by {noun.one}", header, rows, caption)],
+        [ReportTable("outcomes", f"Outcomes by {noun.one}", header, rows, caption, leads=True)],
         keys={"outcomes": _records(["term", "group", "mean", "standard_error", "p"], rows)},
         methods="Outcomes were compared by the BCH three-step method as Vermunt (2010) gives it, with Wald tests.",
     )

@@ -13,7 +13,7 @@ def cross_table(number: int, known: str, names: Sequence[str], noun: Noun, table
     """`table` is (known groups, found groups). `number` tells this sheet from others of its kind."""
     header = [known, *(f"{noun.one} {group}" for group in range(table.shape[1]))]
     rows: list[list[Cell]] = [[name, *map(round, row)] for name, row in zip(names, table.tolist(), strict=True)]
-    return ReportTable(f"comparison-{number}", f"The {noun.many} against {known}", header, rows)
+    return ReportTable(f"comparison-{number}", f"The {noun.many} against {known}", header, rows, leads=True)
 
 
 def adjusted_rand_index(table: Floats) -> float:

@@ -30,6 +30,8 @@ class Assignment:
     """The number of the first row, in a later part of a table."""
     atypical: Flags | None = None
     """New rows that are unlike those that the model was fitted to."""
+    group_names: Sequence[str] = ()
+    """The user's name for each label."""
 
     @classmethod
     def of(cls, rows: int, ids: Column | None, values: Mapping[str, Floats], **others: Any) -> "Assignment":
@@ -45,7 +47,8 @@ class Assignment:
 
     def to_dict(self) -> dict[str, Any]:
         per_row = {"labels": self.labels, "atypical": self.atypical}
-        return {"ids": self.ids} | {key: own.tolist() for key, own in per_row.items() if own is not None}
+        names = {"names": list(self.group_names)} if self.group_names else {}
+        return {"ids": self.ids} | {key: own.tolist() for key, own in per_row.items() if own is not None} | names
 
 
 def largest_first(labels: Ints, groups: int, weights: Floats | None = None) -> Ints:

@@ -3,8 +3,9 @@
 import io
 import re
 import warnings
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import IO, Any
 
 import matplotlib as mpl
 import numpy as np
@@ -13,6 +14,7 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from dnml.arrays import Floats
 from dnml.report.exhibits import Chart, Heatmap, Picture, Series, shortened
 
 # Okabe and Ito's colours without their pale yellow, then three of Paul Tol's. Markers tell repeats apart.
@@ -40,14 +42,52 @@ def draw(picture: Picture, ax: Axes | None = None) -> Axes:
     return ax
 
 
+def colour_of(place: int) -> str:
+    return _GREY if place < 0 else PALETTE[place % len(PALETTE)]
+
+
 def svg_of(picture: Picture) -> str:
+    with _figure_of(picture) as ax:
+        return _svg(ax)
+
+
+def png_of(picture: Picture, dpi: int = 150) -> bytes:
+    with _figure_of(picture) as ax:
+        _save(ax, png := io.BytesIO(), format="png", dpi=dpi, metadata={"Software": None})
+    return png.getvalue()
+
+
+def backdrop_of(chart: Chart, left_out: Sequence[Series]) -> tuple[str, tuple[float, float], list[Floats]]:
+    """The SVG without the legend and some series of markers; its size; and where in it their points belong."""
+    with _figure_of(chart) as ax:
+        if legend := ax.get_legend():
+            legend.remove()
+        hidden = {f"series{number}" for number, series in enumerate(chart.series) if series in left_out}
+        for line in ax.lines:
+            line.set_visible(line.get_gid() not in hidden)
+        svg, (width, height) = _svg(ax), np.multiply(_size(chart), 72).tolist()
+        to_shares = ax.transData + ax.figure.transFigure.inverted()
+        shares = [to_shares.transform(np.column_stack([series.x, series.y])) for series in left_out]
+    return svg, (width, height), [(own * [width, -height] + [0, height]).round(1) for own in shares]
+
+
+@contextmanager
+def _figure_of(picture: Picture) -> Iterator[Axes]:
     """Text stays text, so the browser's fonts show any script."""
     style: Any = {"svg.fonttype": "none", "svg.hashsalt": picture.name, "font.size": 9, "text.usetex": False}
+    style |= {"savefig.bbox": "standard"}
     with mpl.rc_context(style), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
-        figure = Figure(figsize=_size(picture), layout="constrained")
-        draw(picture, figure.add_subplot())
-        figure.savefig(svg := io.StringIO(), format="svg", dpi=150, metadata={"Date": None, "Creator": None})
+        yield draw(picture, Figure(figsize=_size(picture), layout="constrained").add_subplot())
+
+
+def _save(ax: Axes, stream: IO[Any], **how: Any) -> None:
+    assert isinstance(ax.figure, Figure)
+    ax.figure.savefig(stream, **how)
+
+
+def _svg(ax: Axes) -> str:
+    _save(ax, svg := io.StringIO(), format="svg", dpi=150, metadata={"Date": None, "Creator": None})
     return re.sub(r"^.*?(?=<svg)", "", svg.getvalue(), count=1, flags=re.DOTALL)
 
 
@@ -89,7 +129,7 @@ def _draw_chart(chart: Chart, ax: Axes) -> None:
 
 def _draw_series(series: Series, number: int, ax: Axes) -> Any:
     place = number if series.colour is None else series.colour
-    colour = _GREY if place < 0 else PALETTE[place % len(PALETTE)]
+    colour = colour_of(place)
     marker, x, y = _MARKERS[max(place, 0) % len(_MARKERS)], series.x, series.y
     for text, at in zip(series.labels, zip(x, y, strict=False), strict=False):
         ax.annotate(_plain(text, 20), at, xytext=(4, 4), textcoords="offset points", fontsize=8)
@@ -109,7 +149,7 @@ def _draw_series(series: Series, number: int, ax: Axes) -> Any:
         "rings": {"linestyle": "", "marker": "o", "markersize": 8, "fillstyle": "none", "markeredgewidth": 0.7},
         "links": {"linewidth": series.width, "alpha": 0.6, "zorder": 1},
     }
-    return ax.plot(x, y, color=colour, **looks[series.style])[0]
+    return ax.plot(x, y, color=colour, gid=f"series{number}", **looks[series.style])[0]
 
 
 def _draw_heatmap(heatmap: Heatmap, ax: Axes) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from dnml.arrays import Floats
+from dnml.arrays import Floats, Ints
 from dnml.records import stored
 
 Cell = str | int | float | None
@@ -13,7 +13,7 @@ Cell = str | int | float | None
 @stored("sheet")
 @dataclass(frozen=True, eq=False)
 class ReportTable:
-    """A table. `--out` also writes it as tables/NAME.csv."""
+    """A table. `--out` also writes it as tables/NAME.csv and tables/NAME.tex."""
 
     name: str
     title: str
@@ -23,7 +23,10 @@ class ReportTable:
     number_format: str = ""
     """For floats; by default about four significant digits."""
     in_terminal: bool = True
+    """With --verbose. A family's first such table is part of the answer."""
     marked_row: int | None = None
+    leads: bool = False
+    """It is part of the answer too, as when an option asked for it."""
 
 
 @stored("series")
@@ -44,6 +47,12 @@ class Series:
     """Written beside the points."""
     width: float = 0.7
     """Of links."""
+    rows: Ints | None = None
+    """The input row of each point, from 0. The page names it under the pointer, and colours it by level."""
+    hints: Sequence[str] = ()
+    """What else the page says of each point."""
+    are_groups: bool = False
+    """The labels are numbers of groups, and give way to names."""
 
 
 @stored("chart")
@@ -64,6 +73,10 @@ class Chart:
     log_y: bool = False
     has_axes: bool = True
     has_y_ticks: bool = True
+
+    @property
+    def has_rows(self) -> bool:
+        return any(series.rows is not None for series in self.series)
 
 
 @stored("heatmap")

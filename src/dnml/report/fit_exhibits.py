@@ -1,6 +1,7 @@
 """The exhibits that every family has: the curves and the fit table."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,6 +9,10 @@ from dnml.report.certainty import in_nats
 from dnml.report.exhibits import Cell, Chart, ReportTable, Series
 from dnml.search.outcome import Row
 from dnml.search.resampling import Resampling
+
+CURVES = ("criteria", "all-criteria", "terms", "variants", "levels")
+"""The pictures of the evidence, the main one first."""
+YARDSTICK = "bic"
 
 
 def fit_sheet(table: Sequence[Row], criterion: str, k: int, variant_name: str) -> ReportTable:
@@ -35,28 +40,38 @@ def resampling_sheets(resampling: Resampling | None, thing: str, things: str) ->
         return []
     caption = f"The search was repeated on {resampling.resamples} random samples of four fifths of the data."
     shares: list[list[Cell]] = [[k, share] for k, share in resampling.shares.items()]
-    sheets = [
-        ReportTable("resamples", "Choices on resampled data", [things, "share of resamples"], shares, caption, ".2f")
-    ]
+    header = [things, "share of resamples"]
+    sheets = [ReportTable("resamples", "Choices on resampled data", header, shares, caption, ".2f", leads=True)]
     if stability := [[group, value] for group, value in enumerate(resampling.stability)]:
         caption = f"The mean Jaccard index with the closest {thing} of each resample: 1 is the same {thing} every time."
-        sheets.append(
-            ReportTable("stability", f"Stability of the {things}", [thing, "stability"], stability, caption, ".2f")
-        )
+        title, header = f"Stability of the {things}", [thing, "stability"]
+        sheets.append(ReportTable("stability", title, header, stability, caption, ".2f", leads=True))
     return sheets
 
 
-def criteria_chart(table: Sequence[Row], criterion: str, k: int, things: str, deviances: Sequence[str]) -> Chart | None:
+def criteria_charts(
+    table: Sequence[Row], criterion: str, k: int, things: str, deviances: Sequence[str], unit: str
+) -> list[Chart]:
+    """The deciding criterion with BIC; and all of them, if there are more."""
     names = _names([{criterion: 0}, *(row.scores for row in table)])
     curves = {name: in_nats(table, name, deviances) for name in names}
     series = [
         _series(name, curve, min(curve.values()), dashed=name != criterion) for name, curve in curves.items() if curve
     ]
     if len(table) < 2 or not series:
-        return None
-    caption = f"Each criterion above its own minimum. The solid line, {criterion}, decided."
-    y_label, title = "nats above the minimum", f"Code length against the number of {things}"
-    return Chart("criteria", title, series, things, y_label, caption, marked_x=k, y_range=_near_minimum(series[0], k))
+        return []
+    main = [own for own in series if own.name in (criterion, YARDSTICK)] or series
+    caption = (
+        f"Lower is better, and each curve is drawn above its own lowest point. The solid line, {criterion}, decided."
+    )
+    chart = Chart(
+        CURVES[0], f"How well each number of {things} does", main, things, f"{unit} behind the best", caption,
+        marked_x=k, y_range=_near_minimum(series[0], k),
+    )  # fmt: skip
+    return [
+        chart,
+        *[replace(chart, name=CURVES[1], title="Every criterion", series=series)] * (len(series) > len(main)),
+    ]
 
 
 def terms_chart(table: Sequence[Row], k: int, things: str) -> Chart | None:

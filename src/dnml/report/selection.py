@@ -25,10 +25,14 @@ class Selection(Summary):
                 return draw(exhibit, ax)
         raise unknown("figure", figure, self.figures)
 
-    def __str__(self) -> str:
+    def to_text(self, verbose: bool = False) -> str:
+        """What a command prints: the answer or, if `verbose`, also every note and table."""
         from dnml.report.terminal import as_text
 
-        return as_text(self)
+        return as_text(self, verbose)
+
+    def __str__(self) -> str:
+        return self.to_text()
 
     def _repr_html_(self) -> str:
         from dnml.report.page import notebook_view

@@ -2,15 +2,19 @@
 
 import csv
 import re
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import IO
 
+import numpy as np
 import polars as pl
 
 from dnml.io.tables.table import unique_names
 from dnml.report.assignment import Assignment
 from dnml.report.exhibits import ReportTable
 
+_PART_CELLS = 1_000_000
 _FORMULA = r"^\s*[=+\-@\t\r]"
 _NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 
@@ -28,13 +32,39 @@ def write_assignment(assignment: Assignment, target: Path | IO[bytes]) -> None:
     columns = [(assignment.id_name, ("'" + ids).zip_with(is_formula, ids))]
     if assignment.labels is not None:
         columns.append((assignment.label_name, pl.Series(assignment.labels)))
-    columns += [(name, pl.Series(values, nan_to_null=True)) for name, values in assignment.values.items()]
+        if assignment.group_names:
+            # The label -1 takes the last entry.
+            known = pl.Series([*map(_inert, assignment.group_names), None])
+            columns.append((f"{assignment.label_name}_name", known.gather(assignment.labels)))
+    columns += [(name, _column(values)) for name, values in assignment.values.items()]
     if assignment.atypical is not None:
         columns.append(("atypical", pl.Series(assignment.atypical)))
     names = unique_names([_inert(name) for name, _ in columns])
     pl.DataFrame(dict(zip(names, (cells for _, cells in columns), strict=True))).write_csv(
         target, include_header=assignment.first == 1
     )
+
+
+def _column(values: np.ndarray) -> pl.Series:
+    is_read_back = getattr(values, "dtype", None) == np.dtype(object)
+    return pl.Series(values.tolist() if is_read_back else values, nan_to_null=True)
+
+
+def read_assignment(path: Path, has_labels: bool, has_names: bool) -> Iterator[Assignment]:
+    """What `write_assignment` wrote, in parts. The values stay text, so that they are written back as they were.
+
+    It raises ValueError or csv.Error if the file has another form.
+    """
+    with path.open(encoding="utf-8", newline="") as stream:
+        header, first = next(lines := csv.reader(stream), []), 1
+        while rows := list(islice(lines, 1 + _PART_CELLS // max(1, len(header)))):
+            columns = [np.array(cells, object) for _, *cells in zip(header, *rows, strict=True)]
+            values = dict(list(zip(header, columns, strict=True))[1 + has_labels + has_names :])
+            for cells in values.values():
+                cells[cells == ""] = None
+            label_name, labels = (header[1], columns[1].astype(np.int64)) if has_labels else ("", None)
+            yield Assignment(len(rows), columns[0].tolist(), header[0], labels, label_name, values, first=first)
+            first += len(rows)
 
 
 def _inert(text: str) -> str:

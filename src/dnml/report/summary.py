@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
-from typing import Any, NamedTuple
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -11,9 +11,11 @@ from dnml.errors import counted
 from dnml.records import stored
 from dnml.report.assignment import Assignment
 from dnml.report.certainty import PLAUSIBLE_NATS, Certainty, certainty_of
-from dnml.report.exhibits import Exhibit, ReportTable
-from dnml.report.fit_exhibits import criteria_chart, fit_sheet, resampling_sheets, terms_chart, variants_chart
-from dnml.report.levels import Hierarchy
+from dnml.report.exhibits import Chart, Exhibit, ReportTable
+from dnml.report.fit_exhibits import criteria_charts, fit_sheet, resampling_sheets, terms_chart, variants_chart
+from dnml.report.levels import GROUP, Hierarchy
+from dnml.report.naming import named, speaks_of
+from dnml.report.run import Run
 from dnml.search.outcome import Row
 from dnml.search.resampling import Resampling
 from dnml.version import __version__
@@ -65,6 +67,13 @@ class Summary:
     """The criteria that are -2 ln L + penalty. The default is for files that were saved without it."""
     hierarchy: Hierarchy | None = None
     """For a family whose groups nest. The answer is one of its levels."""
+    level: int | None = None
+    """The size of the level that the user chose to show, if it is not the answer."""
+    namings: Sequence[Sequence[str]] = ()
+    """The user's names for the groups: a list for each level that has some."""
+    run: Run | None = None
+    unit: ClassVar[str] = "nats"
+    """Of the deciding criterion."""
 
     @property
     def certainty(self) -> Certainty | None:
@@ -106,8 +115,63 @@ class Summary:
             f"We compared {len(sizes)} sizes from {min(sizes)} to {max(sizes)} by the criterion {self.criterion}, "
             f"which chose {counted(self.k, *self.noun)}."
         )
-        software = f"The analysis used dnml {__version__} with seed {self.seed}."
-        return " ".join([self.methods, *([compared] if len(sizes) > 1 else []), software]).strip()
+        cut = [note for note in self.notes if note.startswith("The time limit")]
+        shown = f"The {self.level} groups reported are another level of the same fit, which we chose ourselves."
+        sentences = [
+            self.methods,
+            compared * (len(sizes) > 1),
+            *(note for note in self.notes if "edge of the range" in note),
+            *(cut or ["A time limit cut the run short, so the answer is partial."] if self.is_partial else ()),
+            self.resampling
+            and f"The choice was repeated on {self.resampling.resamples} random four fifths of the data.",
+            self.level and shown,
+            f"The analysis used dnml {__version__} with seed {self.seed}.",
+        ]
+        return " ".join(str(sentence) for sentence in sentences if sentence)
+
+    @property
+    def group_noun(self) -> str:
+        """What a label stands for. It is not what `k` counts if, say, changes lie between segments."""
+        return self.assignment.label_name if self.assignment and self.assignment.labels is not None else self.noun.one
+
+    @property
+    def fitted_groups(self) -> int:
+        if self.assignment and self.assignment.labels is not None and self.group_noun != self.noun.one:
+            return int(self.assignment.labels.max()) + 1
+        return self.k
+
+    @property
+    def level_sizes(self) -> list[int]:
+        """Empty unless there are several."""
+        return self.hierarchy.sizes if self.hierarchy and len(self.hierarchy.sizes) > 1 else []
+
+    @property
+    def shown_level(self) -> int:
+        return self.level or self.fitted_groups
+
+    @property
+    def can_be_named(self) -> bool:
+        return any(speaks_of(own, self.group_noun, self.fitted_groups) for own in self.exhibits)
+
+    @property
+    def names(self) -> list[str]:
+        """Of the groups shown; empty if they have none."""
+        return self.names_at(self.shown_level)
+
+    def names_at(self, size: int) -> list[str]:
+        return next((list(names) for names in self.namings if len(names) == size), [])
+
+    def exhibits_at(self, size: int) -> list[Exhibit]:
+        """The family's description of one level, under the user's names."""
+        if size == self.fitted_groups or not self.hierarchy:
+            return self._named(self.exhibits)
+        charts = [own for own in self.exhibits if isinstance(own, Chart) and own.has_rows]
+        own = [*self.hierarchy.tables(size, self.k, *self.noun), *(self.hierarchy.recoloured(c, size) for c in charts)]
+        return named(self._named(own), GROUP, self.names_at(size))
+
+    @property
+    def resampling_tables(self) -> list[Exhibit]:
+        return self._named(resampling_sheets(self.resampling, *self.noun))
 
     @property
     def fit_table(self) -> ReportTable:
@@ -116,13 +180,15 @@ class Summary:
     @property
     def all_exhibits(self) -> list[Exhibit]:
         """Those that every family has, then its own."""
+        tree = self.hierarchy and self.hierarchy.tree(self.shown_level, "groups" if self.level else self.noun.many)
         curves = [
-            criteria_chart(self.table, self.criterion, self.k, self.noun.many, self.deviances),
+            *criteria_charts(self.table, self.criterion, self.k, self.noun.many, self.deviances, self.unit),
             terms_chart(self.table, self.k, self.noun.many),
             variants_chart(self.variants, self.criterion, self.k, self.noun.many, self.variant_name, self.deviances),
-            self.hierarchy.tree(self.k, self.noun.many) if self.hierarchy else None,
+            *named([tree] if tree else [], GROUP, self.names),
         ]
-        return [*filter(None, curves), self.fit_table, *resampling_sheets(self.resampling, *self.noun), *self.exhibits]
+        own = self.exhibits_at(self.shown_level)
+        return [*filter(None, curves), self.fit_table, *self.resampling_tables, *own, *self._beside_level(own)]
 
     @property
     def figures(self) -> list[str]:
@@ -149,6 +215,7 @@ class Summary:
             "partial": self.is_partial,
             **({"resampling": asdict(self.resampling)} if self.resampling else {}),
             **self.keys,
+            **{key: value for key, value in {"level": self.level, "names": self.names}.items() if value},
             "table": [self._row_dict(row) for row in self.table],
             "notes": [*self.reading, *self.notes],
             "seed": self.seed,
@@ -161,6 +228,21 @@ class Summary:
 
     def __repr__(self) -> str:
         return f"<Selection: {counted(self.k, *self.noun)} by {self.criterion}>"
+
+    def _named(self, exhibits: Sequence[Exhibit]) -> list[Exhibit]:
+        return named(exhibits, self.group_noun, self.names_at(self.fitted_groups))
+
+    def _beside_level(self, shown: Sequence[Exhibit]) -> list[Exhibit]:
+        """Where another level is shown, the answer's own groups are marked as such."""
+        if not self.level:
+            return []
+        taken, ending = {own.name for own in shown}, f" (the {counted(self.k, *self.noun)} fitted)"
+        return [
+            replace(own, name=f"fitted-{own.name}", title=own.title + ending)
+            if own.name in taken or speaks_of(bare, self.group_noun, self.k)
+            else own
+            for bare, own in zip(self.exhibits, self._named(self.exhibits), strict=True)
+        ]
 
     def _row_dict(self, row: Row) -> dict[str, Any]:
         fields = asdict(row)

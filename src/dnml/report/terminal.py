@@ -1,77 +1,111 @@
-"""A Summary for a person at a terminal."""
+"""A Summary for a person at a terminal: the answer on about one screen, or everything."""
 
 import io
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 
-from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.text import Text
 
-from dnml.report.exhibits import ReportTable, cell_text, shortened
+from dnml.errors import counted
+from dnml.report import glossary
+from dnml.report.advice import FEW_NOTES, Step, next_steps, ranked_notes
+from dnml.report.certainty import in_nats
+from dnml.report.exhibits import Cell, ReportTable
+from dnml.report.fit_exhibits import YARDSTICK
+from dnml.report.layout import layout_of
 from dnml.report.summary import Summary
+from dnml.report.text_tables import Line, printable, short_table, whole_table
 
-MOST_ROWS = 40
-_SHORT_TITLES = {
-    "log_likelihood": "log-lik", "parameters": "params", "smallest_group": "smallest", "starts_at_best": "at best",
-}  # fmt: skip
+WIDTH = 80
+_ANSWER_ROWS = 16
+_SIZES_SHOWN = 7
+_STEPS = 3
 
 
-def show(selection: Summary, console: Console) -> None:
-    say(console, selection.reading, "dim")
+def show(selection: Summary, console: Console, verbose: bool, in_python: bool = False, folder: str = "") -> None:
+    """`folder` is where the result was written, as a shell takes it."""
+    layout, notes, width = layout_of(selection), ranked_notes(selection), min(console.width, WIDTH)
+    shown = notes if verbose else notes[:FEW_NOTES]
+
+    def write(lines: Iterable[str], style: str = "") -> None:
+        # In Python the sentences stay whole, for programs that look for them.
+        say(console, lines, style, None if in_python else width)
+
+    write([selection.verdict], "bold")
+    write([selection.grounds])
+    write([glossary.NAT if verbose else glossary.NAT_IN_BRIEF] * ("nats" in selection.grounds), "dim")
+    write([f"Shown: the level of {selection.level}, as asked."] * bool(selection.level))
+    write((f"Note: {note}" for note in shown), "yellow")
+    for table in layout.answer:
+        rows = max(_ANSWER_ROWS // len(layout.answer), selection.shown_level * (selection.shown_level <= 12))
+        _print(console, whole_table(table, console.width) if verbose else short_table(table, width, rows))
+    steps = next_steps(selection, in_python, folder or "FOLDER")
+    if not (in_python or folder):
+        steps = [Step("--out FOLDER", "for a report with pictures, and a file of the results"), *steps]
+        steps = [step for step in steps if not step.how.startswith("dnml report")]
+    if steps:
+        _print(console, [("Try next", "bold")])
+        write(f"  {step.how} {step.why}" for step in steps[: None if verbose else _STEPS])
+    if verbose:
+        _print(console, [("The evidence", "bold")])
+        write([selection.agreement, glossary.CODE_LENGTH])
+        write(
+            f"  {name}: {text}." for name, text in glossary.meanings([selection.criterion, *selection.choices]).items()
+        )
+        answered = {table.name for table in layout.answer}
+        for table in layout.tables:
+            if table.in_terminal and table.rows and table.name not in answered:
+                _print(console, whole_table(table, console.width))
+    elif layout.curve:
+        _print(console, short_table(_evidence(selection), width, 2))
+        write([selection.agreement], "dim")
     console.print()
-    say(console, [selection.verdict], "bold")
-    say(console, filter(None, [selection.grounds, selection.agreement]))
-    say(console, (f"Note: {note}" for note in selection.notes), "yellow")
-    for exhibit in selection.all_exhibits:
-        if isinstance(exhibit, ReportTable) and exhibit.in_terminal and exhibit.rows:
-            show_sheet(exhibit, console)
+    write(selection.reading, "dim")
+    if not verbose:
+        more = f"{counted(len(notes) - len(shown), 'more note')}, " * (len(notes) > len(shown))
+        write(
+            [
+                f"{'to_text(verbose=True)' if in_python else '--verbose'} adds {more}all tables and the criteria's meanings."
+            ],
+            "dim",
+        )
 
 
-def as_text(selection: Summary) -> str:
-    show(selection, Console(file=(text := io.StringIO()), width=110, force_jupyter=False, color_system=None))
+def as_text(selection: Summary, verbose: bool) -> str:
+    console = Console(file=(text := io.StringIO()), width=110, force_jupyter=False, color_system=None)
+    show(selection, console, verbose, in_python=True)
     return text.getvalue().rstrip()
 
 
-def say(console: Console, lines: Iterable[str], style: str = "") -> None:
-    for line in lines:
-        console.print(Text(_printable(line), style), soft_wrap=True)
+def say(console: Console, lines: Iterable[str], style: str = "", width: int | None = None) -> None:
+    """With a `width`, a line that is too long goes on below, indented."""
+    for line in map(printable, filter(None, lines)):
+        parts = [line]
+        if width and Text(line).cell_len > width:
+            indent = " " * (2 + len(line) - len(line.lstrip()))
+            first, *rest = Text(line).wrap(console, width - len(indent), overflow="fold")
+            parts = [first.plain.rstrip(), *(indent + part.plain.rstrip() for part in rest)]
+        for part in parts:
+            console.print(Text(part, style), soft_wrap=True)
 
 
-def show_sheet(sheet: ReportTable, console: Console) -> None:
-    """A table too wide for the screen continues below, so that no number is cut."""
-    first = max(0, min((sheet.marked_row or 0) - MOST_ROWS // 2, len(sheet.rows) - MOST_ROWS))
-    rows = sheet.rows[first : first + MOST_ROWS]
-    header = [_SHORT_TITLES.get(title, title) if sheet.name == "fit" else title for title in sheet.header]
-    columns = []
-    for title, cells in zip(header, zip(*rows, strict=True), strict=True):
-        texts = [title, *(cell_text(cell, sheet.number_format) for cell in cells)]
-        texts = [shortened(_printable(text), max(30, console.width - 30)) for text in texts]
-        width, is_text = max(map(cell_len, texts)), any(isinstance(cell, str) for cell in cells)
-        columns.append([set_cell_size(t, width) if is_text else " " * (width - cell_len(t)) + t for t in texts])
+def _print(console: Console, lines: Iterable[Line]) -> None:
     console.print()
-    say(console, [sheet.title], "bold")
-    for number, part in enumerate(_parts(columns, console.width - 2)):
-        if number:
-            console.print()
-        for index, line in enumerate(zip(*part, strict=True), start=first - 1):
-            is_marked = index == sheet.marked_row and index >= first
-            style = "bold green" if is_marked else "dim" if index < first else ""
-            say(console, [("> " if is_marked else "  ") + "  ".join(line).rstrip()], style)
-    if len(sheet.rows) > len(rows):
-        say(console, [f"  ({len(rows)} of {len(sheet.rows):,} rows; --out writes them all)"], "dim")
+    for text, style in lines:
+        console.print(Text(text, style), soft_wrap=True)
 
 
-def _parts(columns: Sequence[list[str]], room: int) -> Iterator[list[list[str]]]:
-    part = [columns[0]]
-    for column in columns[1:]:
-        if len(part) > 1 and sum(cell_len(c[0]) + 2 for c in part) + cell_len(column[0]) > room:
-            yield part
-            part = [columns[0]]
-        part.append(column)
-    yield part
-
-
-def _printable(text: str) -> str:
-    """A cell must not be able to move the cursor."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
+def _evidence(selection: Summary) -> ReportTable:
+    """The main curve as numbers, at the sizes nearest to the answer."""
+    names = dict.fromkeys([selection.criterion, YARDSTICK])
+    curves = {name: own for name in names if (own := in_nats(selection.table, name, selection.deviances))}
+    sizes = sorted(sorted(next(iter(curves.values())), key=lambda size: abs(size - selection.k))[:_SIZES_SHOWN])
+    rows: list[list[Cell]] = [
+        [name, *(curve[size] - min(curve.values()) if size in curve else None for size in sizes)]
+        for name, curve in curves.items()
+    ]
+    is_wide = any(isinstance(cell, float) and cell >= 1e4 for row in rows for cell in row)
+    title = f"The evidence: {selection.unit} behind the best"
+    return ReportTable(
+        "evidence", title, [selection.noun.many, *map(str, sizes)], rows, "", ".0f" if is_wide else ".1f"
+    )

@@ -114,7 +114,7 @@ def comparisons(
             table = attribute.table(levels[k])
             sheet = cross_table(len(crossed) + 1, attribute.title, attribute.categories, noun, table)
             caption = f"The adjusted Rand index is {found[k][_RAND]:.2f}."
-            crossed.append(replace(sheet, caption=caption, in_terminal=max(table.shape) <= _FEW))
+            crossed.append(replace(sheet, caption=caption, in_terminal=max(table.shape) <= _FEW, leads=False))
             entry |= {"categories": attribute.categories, "table": table.astype(np.int64)}
         entries.append(entry)
     header = ["attribute", "values", "measure", *(f"at {size}" for size in levels)]

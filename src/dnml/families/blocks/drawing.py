@@ -1,5 +1,6 @@
 """The network as a picture: its nodes or, if they are many, its blocks."""
 
+from dataclasses import replace
 from typing import Any
 
 import networkx as nx
@@ -7,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from dnml.arrays import Floats, Ints
+from dnml.errors import listing
 from dnml.families.blocks.model.nesting import groups_of
 from dnml.families.blocks.model.seeding import indicator
 from dnml.report.exhibits import Chart, Series
@@ -51,8 +53,18 @@ def network_chart(nodes: Any, symmetric: Any, labels: Ints, hierarchy: Hierarchy
     for colour in np.unique(colours).tolist():
         own = np.flatnonzero(colours == colour)
         written = [names[point] for point in own] if any(names) else []
-        series.append(Series(f"{things} {colour}", points[own, 0], points[own, 1], "points", colour, labels=written))
+        drawn = Series(f"{things} {colour}", points[own, 0], points[own, 1], "points", colour, labels=written)
+        if len(labels) <= _MOST_POINTS:
+            series.append(replace(drawn, rows=own))
+        else:
+            hints = [_members(nodes, np.flatnonzero(labels == block), block) for block in own.tolist()]
+            series.append(replace(drawn, hints=hints, are_groups=True))
     return Chart("network", title, series, caption=caption, has_axes=False)
+
+
+def _members(nodes: Any, members: Ints, block: int) -> str:
+    rest = f" and {len(members) - 5:,} more" * (len(members) > 5)
+    return f"block {block}\n{listing(nodes[node] for node in members[:5].tolist())}{rest}"
 
 
 def _strongest(symmetric: Any, most: int) -> Any:

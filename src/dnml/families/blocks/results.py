@@ -54,6 +54,15 @@ _METHODS = (
     "criterion dnml is the decomposed normalized maximum likelihood code length (Yamanishi et al. 2019) with exact "
     "multinomial complexities (Kontkanen and Myllym\u00e4ki 2007)."
 )
+_CHOICE = (
+    " The {models} models were compared, and one was chosen by a rule of the dnml software's own, which weighs their "
+    "code lengths, how much degrees vary inside blocks, and whether the blocks are communities."
+)
+_CRITERIA = {
+    SIMPLE: f" The criterion {SIMPLE}, an extension in the dnml software, is that code for graphs without loops or "
+    "repeated edges.",
+    NESTED: f" The criterion {NESTED}, an extension in the dnml software, codes the blocks in levels.",
+}
 _WEIGHTS = (
     "After Peixoto (2018), weights were coded given the edges; in the dnml software's own code they are standard "
     "scores, net of each node's strength, with a normal law for each pair of blocks that the model tells apart.",
@@ -176,9 +185,14 @@ def _result(
     levels = {k: hierarchy.labels(k) for k in hierarchy.sizes} if hierarchy else {outcome.k: fitted.labels}
     attributes = attributes_of(graph)
     sheets, keys["comparisons"] = comparisons(attributes, levels, outcome.k, NOUN)
+    others = level_sheets(levels, outcome.k, attributes)
+    if hierarchy:
+        hierarchy = replace(
+            hierarchy, descriptions={len(own.rows): [replace(own, name="sizes", in_terminal=True)] for own in others}
+        )
     sheets = [
         block_sheet(graph, adjacency, fitted.labels, fitted.sure, fitted.kinds, patterns, attributes),
-        *level_sheets(levels, outcome.k, attributes),
+        *others,
         *sheets,
     ]
     saving, sizes = outcome.fit.saving, np.bincount(fitted.labels)
@@ -198,6 +212,9 @@ def _result(
             "end some percent away."
         )
     methods = _METHODS.format(model=_DESCRIPTIONS[fitted.model], nodes=len(graph.nodes))
+    if (rivals := [str(row[0]) for row in outcome.fit.rivals])[1:]:
+        methods += _CHOICE.format(models=", ".join(rivals[:-1]) + f" and {rivals[-1]}")
+    methods += _CRITERIA.get(outcome.criterion, "")
     extensions = [_WEIGHTS] * (fitted.weights is not None) + [_NESTING] * (len(levels) > 1)
     selection = selection_of(
         outcome, "blocks", NOUN, settings.seed,

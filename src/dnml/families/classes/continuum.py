@@ -126,7 +126,7 @@ def trait_description(fitted: FittedItems, model: TraitModel, names: Sequence[Se
     law = "The log-odds of this answer or a lower one is the threshold, less each slope times its trait."
     exhibits = [
         Heatmap("loadings", "Loadings", loadings[ordered], "loading", wording, traits, caption=caption, is_signed=True),
-        ReportTable("loadings", "Loadings", ["item", *traits], rows, caption, ".2f"),
+        ReportTable("loadings", "Loadings", ["item", *traits], rows, caption, ".2f", leads=True),
         ReportTable(
             "graded", "Slopes and thresholds", ["item", "up to", *(f"slope, {trait}" for trait in traits), *owners],
             estimates, law, ".3f", in_terminal=False,

@@ -54,7 +54,7 @@ def cluster_exhibits(
     filled, scale = np.where(np.isnan(own.T), chances @ centres, own.T), np.sqrt(variances) + 1e-300
     points = filled * size.T if m <= 2 else (filled - centre) / scale
     exhibits: list[Exhibit] = [
-        _projection(names, points, memberships.labels[drawn], chances, len(usable)),
+        _projection(names, points, drawn, memberships.labels[drawn], chances, len(usable)),
         ReportTable("means", "Means", header, rows, caption, in_terminal=len(clusters) <= 40),
         ReportTable("deviations", "Standard deviations", header, deviations, in_terminal=False),
     ]
@@ -77,7 +77,9 @@ def cluster_exhibits(
     return exhibits
 
 
-def _projection(names: Sequence[str], filled: Floats, labels: Ints, probabilities: Floats, rows: int) -> Chart:
+def _projection(
+    names: Sequence[str], filled: Floats, drawn: Ints, labels: Ints, probabilities: Floats, rows: int
+) -> Chart:
     caption = f"Rings mark rows whose cluster is less than {DOUBTFUL:.0%} sure."
     caption += f" A random {len(labels):,} of the {rows:,} rows are drawn." * (len(labels) < rows)
     if len(names) == 1:
@@ -87,11 +89,13 @@ def _projection(names: Sequence[str], filled: Floats, labels: Ints, probabilitie
     else:
         points, axes = _principal_plane(filled)
     series = [
-        Series(f"cluster {group}", points[labels == group, 0], points[labels == group, 1], "points", group)
-        for group in range(probabilities.shape[1])
+        Series(f"cluster {group}", points[own, 0], points[own, 1], "points", group, rows=drawn[own])
+        for group, own in enumerate(labels == np.arange(probabilities.shape[1])[:, None])
     ]
     if (labels < 0).any():
-        series.append(Series("outliers", points[labels < 0, 0], points[labels < 0, 1], "points", -1))
+        series.append(
+            Series("outliers", points[labels < 0, 0], points[labels < 0, 1], "points", -1, rows=drawn[labels < 0])
+        )
     if (doubtful := (probabilities.max(axis=1) < DOUBTFUL) & (labels >= 0)).any():
         series.append(Series("doubtful", points[doubtful, 0], points[doubtful, 1], "rings", -1))
     return Chart("projection", "The rows, by cluster", series, axes[0], axes[1], caption)

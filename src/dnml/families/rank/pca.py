@@ -114,8 +114,8 @@ def _exhibits(rank: Rank, pattern: Floats, correlations: Floats, names: list[str
     among: list[list[Cell]] = [[r, *row] for r, row in enumerate(correlations.tolist())]
     header = ["factor", *(f"factor {r}" for r in range(k))]
     return [
-        scree_chart(spectrum / spectrum.sum(), k, "Spectrum", "share of the scaled variance", log_y=True),
         *pattern_exhibits(pattern, names, "loading", caption, title="Loadings"),
+        scree_chart(spectrum / spectrum.sum(), k, "Spectrum", "share of the scaled variance", log_y=True),
         ReportTable("shares", "Variance explained", ["factor", "mean share of a column's variance"], shares, "", ".3f"),
         *[ReportTable("correlations", "Correlations of the factors", header, among, "", ".2f")]
         * (is_oblique and k > 1),

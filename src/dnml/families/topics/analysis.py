@@ -20,7 +20,14 @@ from dnml.families.topics.model.vector_mixture import VectorMixture
 from dnml.families.topics.model.word_mixture import WordMixture
 from dnml.families.topics.options import TopicOptions
 from dnml.families.topics.prevalence import Findings, Grouping, add_comparison, add_prevalence, grouping_of, labels_of
-from dnml.families.topics.report import level_sheets, preparation_sheets, titles_of, topic_exhibits, words_of_topics
+from dnml.families.topics.report import (
+    described,
+    level_sheets,
+    preparation_sheets,
+    titles_of,
+    topic_exhibits,
+    words_of_topics,
+)
 from dnml.families.topics.selection import ThemeSelection
 from dnml.interface.declaring import Names
 from dnml.interface.request import names_from
@@ -75,7 +82,7 @@ def analyse(whole: Corpus, options: TopicOptions, settings: Settings) -> Result[
         reading=[*corpus.account, *told, _summary(pruned, "document" if passages is None else "passage")],
         notes=[*assignment.notes, *cautions, *(_narrow_topics(counts, shares) if is_lda else ()), *findings.notes],
         assignment=assignment,
-        hierarchy=hierarchy_of(model, assignment),
+        hierarchy=described(hierarchy_of(model, assignment), model),
         keys={"model": kind, "topics": words_of_topics(model), "shares": model.shares, **level_keys, **findings.keys},
         exhibits=[
             *topic_exhibits(corpus, pruned, rows, fitted, model, shares, is_lda), *levels, *findings.exhibits,

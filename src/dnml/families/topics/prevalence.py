@@ -109,7 +109,7 @@ def add_prevalence(findings: Findings, grouping: Grouping, shares: Floats, title
         for g, topic in np.ndindex(means.shape)
     ]
     findings.exhibits += [
-        ReportTable(f"prevalence-{number}", f"How the topics vary with {name}", header, rows, caption, ".3f"),
+        ReportTable(f"prevalence-{number}", f"How the topics vary with {name}", header, rows, caption, ".3f", leads=True),
         _chart(f"prevalence-chart-{number}", grouping, present, summary, titles),
         ReportTable(
             f"shares-{number}", f"Shares by {name}", [name, "documents", "topic", "share", "low", "high"], cells,

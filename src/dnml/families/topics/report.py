@@ -14,6 +14,7 @@ from dnml.io.text.pruning import Pruned
 from dnml.io.text.words import without_markup
 from dnml.report.assignment import Assignment
 from dnml.report.exhibits import Cell, Chart, Exhibit, Heatmap, ReportTable, Series, shortened
+from dnml.report.levels import Hierarchy
 
 _RELEVANCE = 0.4
 """The weight of a word's probability, against its lift, in the list of distinctive words."""
@@ -82,6 +83,22 @@ def level_sheets(model: FittedTopics, assignment: Assignment) -> tuple[list[Exhi
         sheets.append(ReportTable("fine", title, header, rows, "The share is the mean over documents.", ".3f"))
         keys |= {"fine_topics": words, "fine_parents": model.parents}
     return sheets, keys
+
+
+def described(hierarchy: Hierarchy, model: FittedTopics) -> Hierarchy:
+    """With the words of the broader and the finer level."""
+    levels = [model.finer] if model.finer else []
+    if model.broader is not None:
+        members = np.eye(model.broader.max() + 1)[model.broader] * model.shares[:, None]
+        levels.append(replace(model, topics=model.topics @ members / members.sum(axis=0), shares=members.sum(axis=0)))
+    descriptions = {}
+    for level in levels:
+        sizes = hierarchy.sizes_table(size := len(level.shares), len(model.shares), "topic", "topics")
+        words = words_of_topics(replace(level, words=model.words))
+        rows: list[list[Cell]] = [[*row, " ".join(own)] for row, own in zip(sizes.rows, words, strict=True)]
+        header = [sizes.header[0], "documents", *sizes.header[2:], "frequent words"]
+        descriptions[size] = [replace(sizes, title=f"The level of {size}", header=header, rows=rows)]
+    return replace(hierarchy, descriptions=descriptions)
 
 
 def preparation_sheets(pruned: Pruned) -> list[ReportTable]:

@@ -10,6 +10,8 @@ _NEARLY = 0.9
 
 @stored("theme-selection")
 class ThemeSelection(Selection):
+    unit = "score"
+
     @property
     def certainty(self) -> Certainty | None:
         if not (found := super().certainty):

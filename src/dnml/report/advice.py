@@ -1,0 +1,66 @@
+"""Which notes matter most, and what to try next."""
+
+import re
+from typing import NamedTuple
+
+from dnml.report.summary import Summary
+
+FEW_NOTES = 3
+# Notes are plain sentences, in the JSON and in saved models, so their rank comes from their words.
+_DOUBTS = (
+    r"time limit|may be better|may be more|converged|not unique|is weak|fits poorly|stopped short|is rough|"
+    r"not in rising order|skips or repeats|target exactly|hold any rows|can pass for|can fake|no effect"
+)
+_ACCOUNTS = (
+    r"^The model (is|has)|\bsaves? [\d,.]+ nats|nats shorter|Another fit|repeats? the words|^Plain clusters stay"
+)
+_MOST_LEVELS = 6
+
+
+class Step(NamedTuple):
+    how: str
+    why: str
+
+
+def ranked_notes(selection: Summary) -> list[str]:
+    """Doubts about the answer, then remarks on the data, then accounts of what was done."""
+
+    def rank(note: str) -> int:
+        return 0 if re.search(_DOUBTS, note) else 2 if re.search(_ACCOUNTS, note) else 1
+
+    return sorted(selection.notes, key=rank)
+
+
+def next_steps(selection: Summary, in_python: bool, folder: str = "FOLDER") -> list[Step]:
+    """Only what this family takes, the most useful first."""
+    offered, certainty, many = selection.run.options if selection.run else (), selection.certainty, selection.noun.many
+    steps: list[Step] = []
+
+    def refit(parameter: str, flag: str, value: object, why: str) -> None:
+        if parameter in offered:
+            steps.append(Step(f"{parameter}={value}" if in_python else f"{flag} {value}", why))
+
+    def rewrite(option: str, typed: object, value: object, why: str) -> None:
+        steps.append(
+            Step(f"relabel({option}={value})" if in_python else f"dnml report {folder} --{option} {typed}", why)
+        )
+
+    if selection.is_partial:
+        refit("time_limit", "--time-limit", "SECONDS", "with more time, to finish the search")
+    elif certainty and certainty.plausible[0] <= certainty.runner_up <= certainty.plausible[1]:
+        refit("n_components", "--k", certainty.runner_up, "to see the runner-up")
+    if selection.can_be_named and not selection.names:
+        rewrite(
+            "names",
+            "a,b,...",
+            "[...]",
+            f"to name the {many if selection.group_noun == selection.noun.one else 'groups'}",
+        )
+    if others := [size for size in selection.level_sizes if size != selection.shown_level]:
+        nearest = sorted(others, key=lambda size: abs(size - selection.shown_level))[:_MOST_LEVELS]
+        listed = ", ".join(map(str, sorted(nearest))) + ", ..." * (len(others) > len(nearest))
+        rewrite("level", nearest[0], nearest[0], f"for another level ({listed})")
+    has_groups = selection.assignment and selection.assignment.labels is not None
+    if certainty and not selection.resampling and (has_groups or "n_components" not in offered):
+        refit("resamples", "--resamples", 20, "to see whether the answer is stable")
+    return steps
