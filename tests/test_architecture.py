@@ -1,6 +1,7 @@
 """What the import linter cannot see."""
 
 import ast
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -23,3 +24,8 @@ def test_no_two_classes_share_a_name():
     trees = [ast.parse(path.read_text("utf-8")) for path in Path(dnml.__file__).parent.rglob("*.py")]
     names = Counter(node.name for tree in trees for node in tree.body if isinstance(node, ast.ClassDef))
     assert [name for name, count in names.items() if count > 1] == ["CommandOptions"]
+
+
+def test_no_two_records_share_a_name():
+    source = "".join(path.read_text("utf-8") for path in Path(dnml.__file__).parent.rglob("*.py"))
+    assert max(Counter(re.findall(r'@stored\("(.+)"\)', source)).values()) == 1

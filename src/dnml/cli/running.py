@@ -28,7 +28,7 @@ def run_family(family: str, arguments: Sequence[str], file: Path, given: Any) ->
     from dnml.interface.checkpoints import ProgressFolder
     from dnml.interface.folder import write_folder
     from dnml.interface.request import requested, settings_of
-    from dnml.report.run import Run
+    from dnml.report.invocation import Invocation
 
     analyse, settings = part_of(family, "command").run, replace(settings_of(given), began=began)
     for path in (file, *(value for name, value in vars(given).items() if isinstance(value, Path) and name != "out")):
@@ -38,7 +38,7 @@ def run_family(family: str, arguments: Sequence[str], file: Path, given: Any) ->
         result = analyse(file, given, replace(settings, progress=progress, store=store, on_search=on_search))
     # Where the result goes, and how it is shown, is no part of the model.
     asked = {name: value for name, value in requested(given).items() if name not in ("out", "json", "verbose")}
-    run = Run(shlex.join(["dnml", *arguments]), False, list(asked), _checksums(file, given) if given.out else ())
+    run = Invocation(shlex.join(["dnml", *arguments]), False, list(asked), _checksums(file, given) if given.out else ())
     result = replace(result, selection=replace(result.selection, run=run), parameters={**asked, **result.parameters})
     folder = given.out and write_folder(result, given.out)
     if store and not result.selection.is_partial:

@@ -26,8 +26,8 @@ from dnml.io.tables.choosing import BY_NAME
 from dnml.io.tables.frames import is_frame, require_samples, table_from
 from dnml.io.tables.table import Recalled, Table, unique_names
 from dnml.registry import FAMILIES, part_of
+from dnml.report.invocation import Invocation
 from dnml.report.relabelling import relabelled
-from dnml.report.run import Run
 from dnml.search.settings import Settings
 
 _INPUT_ATTRIBUTES = ("n_features_in_", "feature_names_in_")
@@ -130,7 +130,7 @@ class Estimator(BaseEstimator):
         for line in said["reading"]:
             if line.startswith(BY_NAME):
                 warnings.warn(line, stacklevel=4)
-        run = Run(self._call(result.selection.seed), True, [each.name for each in declared(type(self))])
+        run = Invocation(self._call(result.selection.seed), True, [each.name for each in declared(type(self))])
         return self._adopt(replace(result, selection=replace(result.selection, run=run, **said)))  # type: ignore[arg-type]
 
     def _call(self, seed: int) -> str:

@@ -17,7 +17,7 @@ _ACCOUNTS = (
 _MOST_LEVELS = 6
 
 
-class Step(NamedTuple):
+class NextStep(NamedTuple):
     how: str
     why: str
 
@@ -31,36 +31,36 @@ def ranked_notes(selection: Summary) -> list[str]:
     return sorted(selection.notes, key=rank)
 
 
-def next_steps(selection: Summary, in_python: bool, folder: str = "FOLDER") -> list[Step]:
+def next_steps(selection: Summary, in_python: bool, folder: str = "FOLDER") -> list[NextStep]:
     """Only what this family takes, the most useful first."""
     offered, certainty, many = selection.run.options if selection.run else (), selection.certainty, selection.noun.many
-    steps: list[Step] = []
+    steps: list[NextStep] = []
 
     def refit(parameter: str, flag: str, value: object, why: str) -> None:
         if parameter in offered:
-            steps.append(Step(f"{parameter}={value}" if in_python else f"{flag} {value}", why))
+            steps.append(NextStep(f"{parameter}={value}" if in_python else f"{flag} {value}", why))
 
     def rewrite(option: str, typed: object, value: object, why: str) -> None:
         steps.append(
-            Step(f"relabel({option}={value})" if in_python else f"dnml report {folder} --{option} {typed}", why)
+            NextStep(f"relabel({option}={value})" if in_python else f"dnml report {folder} --{option} {typed}", why)
         )
 
     if selection.is_partial:
-        refit("time_limit", "--time-limit", "SECONDS", "with more time, to finish the search")
+        refit("time_limit", "--time-limit", "SECONDS", "To finish the search, allow more time")
     elif certainty and certainty.plausible[0] <= certainty.runner_up <= certainty.plausible[1]:
-        refit("n_components", "--k", certainty.runner_up, "to see the runner-up")
+        refit("n_components", "--k", certainty.runner_up, "To see the runner-up")
     if selection.can_be_named and not selection.names:
         rewrite(
             "names",
             "a,b,...",
             "[...]",
-            f"to name the {many if selection.group_noun == selection.noun.one else 'groups'}",
+            f"To name the {many if selection.group_noun == selection.noun.one else 'groups'}",
         )
     if others := [size for size in selection.level_sizes if size != selection.shown_level]:
         nearest = sorted(others, key=lambda size: abs(size - selection.shown_level))[:_MOST_LEVELS]
         listed = ", ".join(map(str, sorted(nearest))) + ", ..." * (len(others) > len(nearest))
-        rewrite("level", nearest[0], nearest[0], f"for another level ({listed})")
+        rewrite("level", nearest[0], nearest[0], "For another level" + f" ({listed})" * (len(others) > 1))
     has_groups = selection.assignment and selection.assignment.labels is not None
     if certainty and not selection.resampling and (has_groups or "n_components" not in offered):
-        refit("resamples", "--resamples", 20, "to see whether the answer is stable")
+        refit("resamples", "--resamples", 20, "To see whether the answer is stable")
     return steps

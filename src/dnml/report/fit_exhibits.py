@@ -64,9 +64,12 @@ def criteria_charts(
     caption = (
         f"Lower is better, and each curve is drawn above its own lowest point. The solid line, {criterion}, decided."
     )
+    # BIC's verdict on the answer should be in the picture, unless that would flatten the deciding curve.
+    top = _top_near_minimum(series[0], k)
+    top = max(top, min(4 * top, 1.15 * float(max(own.y[own.x == k].max(initial=0) for own in main))))
     chart = Chart(
         CURVES[0], f"How well each number of {things} does", main, things, f"{unit} behind the best", caption,
-        marked_x=k, y_range=_near_minimum(series[0], k),
+        marked_x=k, y_range=(-0.03 * top, top),
     )  # fmt: skip
     return [
         chart,
@@ -113,11 +116,10 @@ def _series(name: str, curve: Mapping[int, float], origin: float, dashed: bool) 
     return Series(name, x, y, "dashes" if dashed else "line")
 
 
-def _near_minimum(curve: Series, k: int) -> tuple[float, float]:
+def _top_near_minimum(curve: Series, k: int) -> float:
     """The first sizes are often thousands of nats up, which would flatten the part that matters."""
     nearest = curve.y[np.argsort(np.abs(curve.x - k))[:3]]
-    top = max(10.0, 1.15 * min(float(curve.y.max()), 4 * max(float(np.median(curve.y)), float(nearest.max()))))
-    return -0.03 * top, top
+    return max(10.0, 1.15 * min(float(curve.y.max()), 4 * max(float(np.median(curve.y)), float(nearest.max()))))
 
 
 def _status(row: Row) -> str:

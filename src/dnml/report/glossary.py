@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-NAT = "A nat is a unit of evidence: a lead of 1 means odds of 2.7 to 1, and 5 means 150 to 1, if the model is right."
-NAT_IN_BRIEF = "A nat measures evidence: a lead of 1 is odds of 2.7 to 1, and 5 is 150 to 1."
+NAT = "A nat is a unit of evidence: if the model is right, a lead of 1 is odds of 2.7 to 1, and 3 is 20 to 1."
+NAT_IN_BRIEF = "A nat measures evidence: if the model is right, a lead of 3 is odds of 20 to 1."
 CODE_LENGTH = (
     "A code length is the number of nats needed to write down the data, model included. A larger model fits better but "
     "takes longer to write down, so the shortest total marks the size that the data can pay for."
@@ -11,22 +11,22 @@ CODE_LENGTH = (
 
 _MEANINGS = {
     "dnml": "the code length of the data together with a group for each row or word. It counts distinct groups",
-    "dnml-soft": "dnml with a refund for labels that are uncertain. It also counts groups that overlap",
-    "dnml-groups": "dnml-soft, after joining components that have no gap between them. A group may have any shape",
-    "dnml-robust": "dnml with heavy tails allowed, so that stray rows do not earn a group",
-    "dnml-traits": "dnml-soft for classes within which people may also differ by degree",
+    "dnml-soft": "the code length of the data in groups, with a refund for uncertain labels. Groups may overlap",
+    "dnml-groups": "the code length of the data in groups, where parts with no gap between them count as one group",
+    "dnml-robust": "the code length of the data in groups with heavy tails, so that stray rows earn no group",
+    "dnml-traits": "the code length of the answers in classes, within which people may also differ by degree",
     "dnml-published": "dnml with the published bound for Gaussians, which depends on the units",
     "dnml-sampled": "dnml at labels drawn at random from the fit",
-    "dnml-coarse": "dnml-soft with a toll on further topics, for text whose words come in bursts",
-    "dnml-nested": "dnml for blocks that are grouped into larger ones. It can find small blocks in a large graph",
-    "dnml-simple": "dnml for a graph known to have no loops or repeated edges. It can find fainter blocks",
+    "dnml-coarse": "the code length of the words in topics, with a toll for words that come in bursts",
+    "dnml-nested": "the code length of a graph in blocks within blocks. It can find small ones in a large graph",
+    "dnml-simple": "the code length of a graph in blocks, knowing that it has no loops or repeated edges",
     "lsc": "latent stochastic complexity: one code for the data and their labels at once",
     "mixture": "the code length of a model with one topic per document. It favours fine topics",
-    "separation": "how clearly documents belong to one topic and not the next best. It is a score, not a code length",
+    "separation": "a score of how clearly documents belong to one topic and not the next best. It is no code length",
     "laplace": "Laplace's approximation to the Bayesian evidence",
     "elbo": "the variational bound on the Bayesian evidence",
     "spectral": "the code length of the data's spectrum, with the factors told apart from the noise",
-    "major": "spectral, counting only the strong factors and not the faint ones that more rows would add",
+    "major": "the code length of the data with a few strong factors, beside any faint ones, which are not counted",
     "bits-back": "the code length of the factors and what they leave over, each stated no finer than is useful",
     "two-part": "the nats to state the model, plus the nats to state the data with its help",
     "nml": "normalized maximum likelihood: the misfit, plus a charge for all the data that the model could fit",

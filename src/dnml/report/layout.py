@@ -10,7 +10,7 @@ from dnml.report.summary import Summary
 _BARE_COLUMNS = 5
 
 
-class Layout(NamedTuple):
+class ReportLayout(NamedTuple):
     picture: Picture | None
     """The best one of the groups."""
     answer: list[ReportTable]
@@ -22,14 +22,14 @@ class Layout(NamedTuple):
     """All of them, in full."""
 
 
-def layout_of(selection: Summary) -> Layout:
+def layout_of(selection: Summary) -> ReportLayout:
     exhibits = selection.all_exhibits
     pictures = [own for own in exhibits if not isinstance(own, ReportTable)]
     curves, others = ([own for own in pictures if (own.name in CURVES) is is_curve] for is_curve in (True, False))
     curve = curves.pop(0) if curves and curves[0].name == CURVES[0] else None
     tables = [own for own in exhibits if isinstance(own, ReportTable)]
     answer = answer_tables([*selection.exhibits_at(selection.shown_level), *selection.resampling_tables])
-    return Layout(others.pop(0) if others else None, answer, curve, curves, others, tables)
+    return ReportLayout(others.pop(0) if others else None, answer, curve, curves, others, tables)
 
 
 def answer_tables(exhibits: Sequence[Exhibit]) -> list[ReportTable]:

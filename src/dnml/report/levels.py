@@ -72,7 +72,7 @@ class Hierarchy:
             [group, round(count), count / float(counts.sum()), links[group]]
             for group, count in enumerate(counts.tolist())
         ]
-        header = [GROUP, "rows", "share", many if size < k else f"in {one}"]
+        header = [GROUP, "rows", "share", f"fitted {many}" if size < k else f"in {one}"]
         return ReportTable("sizes", f"Sizes of the {size} groups", header, rows, "", ".3f")
 
     def recoloured(self, chart: Chart, size: int) -> Chart:

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import re
 from collections.abc import Mapping, Sequence
 from functools import cache, partial
 from typing import Any
@@ -99,5 +100,7 @@ def _templates() -> Environment:
         loader=PackageLoader("dnml.report"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
     environment.filters |= {"paged": paged, "latex": latex_of, "file": file_of, "address": _data_address}
+    # A line must not break inside a flag.
+    environment.filters["at_flags"] = re.compile(r"((?<= )--[a-z][a-z-]{,24})").split
     environment.globals["glossary"] = glossary
     return environment

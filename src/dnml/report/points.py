@@ -24,7 +24,7 @@ class Look(NamedTuple):
     shape: int
 
 
-class Point(NamedTuple):
+class PlacedPoint(NamedTuple):
     x: float
     y: float
     look: Look
@@ -38,7 +38,7 @@ class PointView(NamedTuple):
     backdrop: str
     """The SVG of all else."""
     size: tuple[float, float]
-    points: list[Point]
+    points: list[PlacedPoint]
     rings: list[tuple[float, float]]
     legend: list[Look]
 
@@ -65,11 +65,13 @@ def point_view(selection: Summary, chart: Picture) -> PointView | None:
         return None
     rings = [own for own in chart.series if own.style == "rings"]
     backdrop, size, places = backdrop_of(chart, [*live.values(), *rings])
-    points: list[Point] = []
+    points: list[PlacedPoint] = []
     looks = [look_of(own.name, number if own.colour is None else own.colour) for number, own in live.items()]
     for series, look, own in zip(live.values(), looks, places, strict=False):
         about = zip(own.tolist(), _rows_of(selection, series), series.hints or [""] * len(own), strict=True)
-        points += [Point(x, y, look, *row, shortened(hint, 300)) for (x, y), row, hint in about if np.isfinite(x + y)]
+        points += [
+            PlacedPoint(x, y, look, *row, shortened(hint, 300)) for (x, y), row, hint in about if np.isfinite(x + y)
+        ]
     circled = [(x, y) for own in places[len(live) :] for x, y in own.tolist()]
     legend = [look for look in looks if look.name]
     return PointView(backdrop, size, points, circled, legend if 1 < len(legend) <= _MOST_KEYS else [])

@@ -13,9 +13,9 @@ from dnml.report.assignment import Assignment
 from dnml.report.certainty import PLAUSIBLE_NATS, Certainty, certainty_of
 from dnml.report.exhibits import Chart, Exhibit, ReportTable
 from dnml.report.fit_exhibits import criteria_charts, fit_sheet, resampling_sheets, terms_chart, variants_chart
+from dnml.report.invocation import Invocation
 from dnml.report.levels import GROUP, Hierarchy
 from dnml.report.naming import named, speaks_of
-from dnml.report.run import Run
 from dnml.search.outcome import Row
 from dnml.search.resampling import Resampling
 from dnml.version import __version__
@@ -71,7 +71,7 @@ class Summary:
     """The size of the level that the user chose to show, if it is not the answer."""
     namings: Sequence[Sequence[str]] = ()
     """The user's names for the groups: a list for each level that has some."""
-    run: Run | None = None
+    run: Invocation | None = None
     unit: ClassVar[str] = "nats"
     """Of the deciding criterion."""
 
@@ -132,13 +132,15 @@ class Summary:
     @property
     def group_noun(self) -> str:
         """What a label stands for. It is not what `k` counts if, say, changes lie between segments."""
-        return self.assignment.label_name if self.assignment and self.assignment.labels is not None else self.noun.one
+        if self.assignment and self.assignment.labels is not None:
+            return self.assignment.label_name
+        sizes = (own.header[0] for own in self.exhibits if isinstance(own, ReportTable) and own.name == "sizes")
+        return next(sizes, self.noun.one)
 
     @property
     def fitted_groups(self) -> int:
-        if self.assignment and self.assignment.labels is not None and self.group_noun != self.noun.one:
-            return int(self.assignment.labels.max()) + 1
-        return self.k
+        labels = self.assignment.labels if self.assignment else None
+        return self.k if labels is None else max(self.k, int(labels.max(initial=-1)) + 1)
 
     @property
     def level_sizes(self) -> list[int]:
@@ -166,12 +168,13 @@ class Summary:
         if size == self.fitted_groups or not self.hierarchy:
             return self._named(self.exhibits)
         charts = [own for own in self.exhibits if isinstance(own, Chart) and own.has_rows]
-        own = [*self.hierarchy.tables(size, self.k, *self.noun), *(self.hierarchy.recoloured(c, size) for c in charts)]
+        tables = self.hierarchy.tables(size, self.k, self.group_noun, self.noun.many)
+        own = [*tables, *(self.hierarchy.recoloured(chart, size) for chart in charts)]
         return named(self._named(own), GROUP, self.names_at(size))
 
     @property
     def resampling_tables(self) -> list[Exhibit]:
-        return self._named(resampling_sheets(self.resampling, *self.noun))
+        return self._named(resampling_sheets(self.resampling, self.group_noun, self.noun.many))
 
     @property
     def fit_table(self) -> ReportTable:

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from dnml.errors import counted
 from dnml.report import glossary
-from dnml.report.advice import FEW_NOTES, Step, next_steps, ranked_notes
+from dnml.report.advice import FEW_NOTES, NextStep, next_steps, ranked_notes
 from dnml.report.certainty import in_nats
 from dnml.report.exhibits import Cell, ReportTable
 from dnml.report.fit_exhibits import YARDSTICK
@@ -41,11 +41,11 @@ def show(selection: Summary, console: Console, verbose: bool, in_python: bool = 
         _print(console, whole_table(table, console.width) if verbose else short_table(table, width, rows))
     steps = next_steps(selection, in_python, folder or "FOLDER")
     if not (in_python or folder):
-        steps = [Step("--out FOLDER", "for a report with pictures, and a file of the results"), *steps]
+        steps = [NextStep("--out FOLDER", "For a report with pictures, and files of the results"), *steps]
         steps = [step for step in steps if not step.how.startswith("dnml report")]
     if steps:
         _print(console, [("Try next", "bold")])
-        write(f"  {step.how} {step.why}" for step in steps[: None if verbose else _STEPS])
+        write(f"  {step.why}: {step.how}" for step in steps[: None if verbose else _STEPS])
     if verbose:
         _print(console, [("The evidence", "bold")])
         write([selection.agreement, glossary.CODE_LENGTH])
@@ -62,13 +62,9 @@ def show(selection: Summary, console: Console, verbose: bool, in_python: bool = 
     console.print()
     write(selection.reading, "dim")
     if not verbose:
-        more = f"{counted(len(notes) - len(shown), 'more note')}, " * (len(notes) > len(shown))
-        write(
-            [
-                f"{'to_text(verbose=True)' if in_python else '--verbose'} adds {more}all tables and the criteria's meanings."
-            ],
-            "dim",
-        )
+        how, left = "to_text(verbose=True)" if in_python else "--verbose", len(notes) - len(shown)
+        more = f"{counted(left, 'more note')}, " * bool(left)
+        write([f"{how} adds {more}all tables and what each criterion means."], "dim")
 
 
 def as_text(selection: Summary, verbose: bool) -> str:

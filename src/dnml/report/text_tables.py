@@ -55,8 +55,8 @@ def short_table(table: ReportTable, width: int, most_rows: int) -> list[Line]:
         folded = (
             _folded(text, room, max(1, min(3, most_rows // len(rows)))) for text, room in zip(row, widths, strict=False)
         )
-        for texts in zip_longest(*folded, fillvalue=""):
-            lines.append(_line(list(map(_padded, texts, widths, are_text)), place == table.marked_row))
+        for depth, texts in enumerate(zip_longest(*folded, fillvalue="")):
+            lines.append(_line(list(map(_padded, texts, widths, are_text)), place == table.marked_row and not depth))
     left = {"more row": len(table.rows) - len(rows), "more column": len(titles) - len(widths)}
     cut = " and ".join(counted(count, noun) for noun, count in left.items() if count)
     return lines + [(f"  ({cut})", "dim")] * bool(cut)

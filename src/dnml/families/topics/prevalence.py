@@ -108,8 +108,9 @@ def add_prevalence(findings: Findings, grouping: Grouping, shares: Floats, title
         [groups[g], int(sizes[g]), topic, *(float(own[g, topic]) for own in (means, low, high))]
         for g, topic in np.ndindex(means.shape)
     ]
+    title = f"How the topics vary with {name}"
     findings.exhibits += [
-        ReportTable(f"prevalence-{number}", f"How the topics vary with {name}", header, rows, caption, ".3f", leads=True),
+        ReportTable(f"prevalence-{number}", title, header, rows, caption, ".3f", leads=True),
         _chart(f"prevalence-chart-{number}", grouping, present, summary, titles),
         ReportTable(
             f"shares-{number}", f"Shares by {name}", [name, "documents", "topic", "share", "low", "high"], cells,

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from dnml.records import stored
 
 
-@stored("run")
-class Run(NamedTuple):
+@stored("invocation")
+class Invocation(NamedTuple):
     call: str
     """The command line, or the estimator with its parameters."""
     in_python: bool
