@@ -9,7 +9,7 @@ CODE_LENGTH = (
     "takes longer to write down, so the shortest total marks the size that the data can pay for."
 )
 
-_MEANINGS = {
+MEANINGS = {
     "dnml": "the code length of the data together with a group for each row or word. It counts distinct groups",
     "dnml-soft": "the code length of the data in groups, with a refund for uncertain labels. Groups may overlap",
     "dnml-groups": "the code length of the data in groups, where parts with no gap between them count as one group",
@@ -46,4 +46,4 @@ _MEANINGS = {
 
 
 def meanings(criteria: Iterable[str]) -> dict[str, str]:
-    return {name: _MEANINGS.get(name, "a code length, which the methods describe") for name in criteria}
+    return {name: MEANINGS.get(name, "a code length, which the methods describe") for name in criteria}
