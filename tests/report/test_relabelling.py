@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from string import ascii_uppercase
 from xml.etree import ElementTree
 
 import numpy as np
@@ -90,9 +91,10 @@ def test_an_estimator_is_relabelled_and_predicts_as_before(nested, tmp_path):
 @pytest.mark.parametrize("path", SAVED, ids=lambda path: path.stem)
 def test_every_model_with_groups_shows_their_names(path):
     model = dnml.load(path)
-    if model.selection_.family in ("regress", "dependencies", "order", "distribution", "histogram"):
+    if model.selection_.family in ("regress", "dependencies", "order", "distribution"):
         with pytest.raises(dnml.InputError, match="no groups to name"):
             model.relabel(["a"])
         return
-    names = [f"kind{letter}" for letter in "ABCDEFGHIJ"[: model.n_components_]]
-    assert all(name in model.relabel(names).selection_.to_text(verbose=True) for name in names)
+    names = [f"kind{letter}" for letter in ascii_uppercase[: model.n_components_]]
+    shown = repr(model.relabel(names).selection_.all_exhibits)
+    assert all(name in shown for name in names)

@@ -39,10 +39,11 @@ def test_the_groups_come_before_the_advice_and_the_evidence(nested):
 
 
 def test_notes_are_few_and_doubts_come_first(nested):
-    notes = [*(f"Column {name} is odd." for name in "abcd"), "The minimum is at the edge: a larger K may be better."]
+    remarks = [f"Column {name} is odd." for name in "abc"]
+    notes = ["The blocks save 12.0 nats.", *remarks, "The minimum is at the edge: a larger K may be better."]
     selection = replace(dnml.load(nested[1]).selection_, notes=notes)
     shown = [line.removeprefix("Note: ") for line in screen(selection).splitlines() if line.startswith("Note")]
-    assert shown == [notes[-1], *notes[:2]]
+    assert shown == [notes[-1], *remarks[:2]]
     assert "2 more notes" in screen(selection)
     assert all(note in screen(selection, verbose=True) for note in notes)
 

@@ -3,9 +3,10 @@
 import re
 from typing import NamedTuple
 
+from dnml.errors import listing
 from dnml.report.summary import Summary
 
-FEW_NOTES = 3
+_FEW_NOTES = 3
 # Notes are plain sentences, in the JSON and in saved models, so their rank comes from their words.
 _DOUBTS = (
     r"time limit|may be better|may be more|converged|not unique|is weak|fits poorly|stopped short|is rough|"
@@ -22,13 +23,26 @@ class NextStep(NamedTuple):
     why: str
 
 
-def ranked_notes(selection: Summary) -> list[str]:
-    """Doubts about the answer, then remarks on the data, then accounts of what was done."""
+def ranked_notes(selection: Summary) -> tuple[list[str], list[str]]:
+    """The few to show, and the rest. Doubts about the answer come first, then remarks on the data.
+
+    Accounts of what was done are always among the rest.
+    """
 
     def rank(note: str) -> int:
         return 0 if re.search(_DOUBTS, note) else 2 if re.search(_ACCOUNTS, note) else 1
 
-    return sorted(selection.notes, key=rank)
+    notes = sorted(selection.notes, key=rank)
+    few = min(_FEW_NOTES, sum(rank(note) < 2 for note in notes))
+    return notes[:few], notes[few:]
+
+
+def false_rivals(selection: Summary) -> str:
+    """Why a size that is low on the curve is not the runner-up."""
+    sizes = sorted(set(selection.doubt.passed_over if selection.doubt else ()) - {selection.k})
+    if not sizes or not selection.certainty or selection.certainty.runner_up in sizes:
+        return ""
+    return f"Passed over, for holding fewer real groups than their size: {listing(sizes, 8)}."
 
 
 def next_steps(selection: Summary, in_python: bool, folder: str = "FOLDER") -> list[NextStep]:
@@ -48,14 +62,10 @@ def next_steps(selection: Summary, in_python: bool, folder: str = "FOLDER") -> l
     if selection.is_partial:
         refit("time_limit", "--time-limit", "SECONDS", "To finish the search, allow more time")
     elif certainty and certainty.plausible[0] <= certainty.runner_up <= certainty.plausible[1]:
-        refit("n_components", "--k", certainty.runner_up, "To see the runner-up")
-    if selection.can_be_named and not selection.names:
-        rewrite(
-            "names",
-            "a,b,...",
-            "[...]",
-            f"To name the {many if selection.group_noun == selection.noun.one else 'groups'}",
-        )
+        refit("n_components", "--k", certainty.runner_up, f"To fit {certainty.runner_up} instead")
+    if selection.shown_level > 1 and selection.can_be_named and not selection.names:
+        things = many if selection.group_noun == selection.noun.one else "groups"
+        rewrite("names", "a,b,...", "[...]", f"To name the {things}")
     if others := [size for size in selection.level_sizes if size != selection.shown_level]:
         nearest = sorted(others, key=lambda size: abs(size - selection.shown_level))[:_MOST_LEVELS]
         listed = ", ".join(map(str, sorted(nearest))) + ", ..." * (len(others) > len(nearest))

@@ -10,7 +10,7 @@ CODE_LENGTH = (
 )
 
 MEANINGS = {
-    "dnml": "the code length of the data together with a group for each row or word. It counts distinct groups",
+    "dnml": "the code length of the data together with a group for each row, word or node. It counts distinct groups",
     "dnml-soft": "the code length of the data in groups, with a refund for uncertain labels. Groups may overlap",
     "dnml-groups": "the code length of the data in groups, where parts with no gap between them count as one group",
     "dnml-robust": "the code length of the data in groups with heavy tails, so that stray rows earn no group",

@@ -10,7 +10,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from dnml.report import glossary
-from dnml.report.advice import FEW_NOTES, next_steps, ranked_notes
+from dnml.report.advice import false_rivals, next_steps, ranked_notes
 from dnml.report.bibtex import bibtex_of
 from dnml.report.drawing import png_of, svg_of
 from dnml.report.exhibits import Chart, Exhibit, Picture, ReportTable
@@ -44,10 +44,8 @@ def page_of(selection: Summary, figures: Mapping[str, str]) -> str:
         bibtex=bibtex_of(selection.references),
     )  # fmt: skip
     for most_rows in (MOST_ROWS, _FEW_ROWS, 5):
-        if (
-            len((page := render(most_rows=most_rows, few_rows=min(most_rows, _FEW_ROWS))).encode(errors="replace"))
-            <= MOST_BYTES
-        ):
+        page = render(most_rows=most_rows, few_rows=min(most_rows, _FEW_ROWS))
+        if len(page.encode(errors="replace")) <= MOST_BYTES:
             break
     return page
 
@@ -58,14 +56,15 @@ def notebook_view(selection: Summary) -> str:
 
 
 def _context(selection: Summary, figures: Mapping[str, str], in_python: bool) -> dict[str, Any]:
-    notes, (headline, stop, rest) = ranked_notes(selection), selection.verdict.partition(". ")
+    (notes, other_notes), (headline, stop, rest) = ranked_notes(selection), selection.verdict.partition(". ")
     return {
         "selection": selection,
         "headline": headline + stop.strip(),
         "sequel": rest,
         "layout": layout_of(selection),
-        "notes": notes[:FEW_NOTES],
-        "other_notes": notes[FEW_NOTES:],
+        "notes": notes,
+        "other_notes": other_notes,
+        "false_rivals": false_rivals(selection),
         "steps": next_steps(selection, in_python),
         "meanings": glossary.meanings([selection.criterion, *selection.choices]),
         "source_of": cache(partial(_source_of, figures)),

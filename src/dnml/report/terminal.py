@@ -8,7 +8,7 @@ from rich.text import Text
 
 from dnml.errors import counted
 from dnml.report import glossary
-from dnml.report.advice import FEW_NOTES, NextStep, next_steps, ranked_notes
+from dnml.report.advice import NextStep, false_rivals, next_steps, ranked_notes
 from dnml.report.certainty import in_nats
 from dnml.report.exhibits import Cell, ReportTable
 from dnml.report.fit_exhibits import YARDSTICK
@@ -24,8 +24,8 @@ _STEPS = 3
 
 def show(selection: Summary, console: Console, verbose: bool, in_python: bool = False, folder: str = "") -> None:
     """`folder` is where the result was written, as a shell takes it."""
-    layout, notes, width = layout_of(selection), ranked_notes(selection), min(console.width, WIDTH)
-    shown = notes if verbose else notes[:FEW_NOTES]
+    layout, (notes, other_notes), width = layout_of(selection), ranked_notes(selection), min(console.width, WIDTH)
+    meanings = glossary.meanings([selection.criterion, *selection.choices])
 
     def write(lines: Iterable[str], style: str = "") -> None:
         # In Python the sentences stay whole, for programs that look for them.
@@ -35,7 +35,7 @@ def show(selection: Summary, console: Console, verbose: bool, in_python: bool = 
     write([selection.grounds])
     write([glossary.NAT if verbose else glossary.NAT_IN_BRIEF] * ("nats" in selection.grounds), "dim")
     write([f"Shown: the level of {selection.level}, as asked."] * bool(selection.level))
-    write((f"Note: {note}" for note in shown), "yellow")
+    write((f"Note: {note}" for note in notes + other_notes * verbose), "yellow")
     for table in layout.answer:
         rows = max(_ANSWER_ROWS // len(layout.answer), selection.shown_level * (selection.shown_level <= 12))
         _print(console, whole_table(table, console.width) if verbose else short_table(table, width, rows))
@@ -48,21 +48,20 @@ def show(selection: Summary, console: Console, verbose: bool, in_python: bool = 
         write(f"  {step.why}: {step.how}" for step in steps[: None if verbose else _STEPS])
     if verbose:
         _print(console, [("The evidence", "bold")])
-        write([selection.agreement, glossary.CODE_LENGTH])
-        write(
-            f"  {name}: {text}." for name, text in glossary.meanings([selection.criterion, *selection.choices]).items()
-        )
+        write([selection.agreement, false_rivals(selection), glossary.CODE_LENGTH])
+        write(f"  {name}: {text}." for name, text in meanings.items())
         answered = {table.name for table in layout.answer}
         for table in layout.tables:
             if table.in_terminal and table.rows and table.name not in answered:
                 _print(console, whole_table(table, console.width))
     elif layout.curve:
         _print(console, short_table(_evidence(selection), width, 2))
-        write([selection.agreement], "dim")
+        deciding = f"The criterion {selection.criterion} is {meanings[selection.criterion]}."
+        write([false_rivals(selection), deciding, selection.agreement], "dim")
     console.print()
     write(selection.reading, "dim")
     if not verbose:
-        how, left = "to_text(verbose=True)" if in_python else "--verbose", len(notes) - len(shown)
+        how, left = "to_text(verbose=True)" if in_python else "--verbose", len(other_notes)
         more = f"{counted(left, 'more note')}, " * bool(left)
         write([f"{how} adds {more}all tables and what each criterion means."], "dim")
 

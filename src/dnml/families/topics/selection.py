@@ -10,7 +10,7 @@ _NEARLY = 0.9
 
 @stored("theme-selection")
 class ThemeSelection(Selection):
-    unit = "score"
+    unit = "points"
 
     @property
     def certainty(self) -> Certainty | None:
