@@ -4,6 +4,7 @@ import logging
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import polars as pl
@@ -129,4 +130,17 @@ def _on_threads(estimator, threads):
     return estimator(n_jobs=threads) if "n_jobs" in estimator().get_params() else estimator()
 
 
-SECTIONS = [larger_than_memory, speed, ten_times]
+def report_size(bench):
+    rows = []
+    for name, (estimator, make) in FAMILIES.items():
+        model = estimator(range(1, 7), n_jobs=1).fit(make(100_000, 8, 4)[0])
+        with tempfile.TemporaryDirectory() as folder:
+            start = time.process_time()
+            model.write_report(folder)
+            seconds, size = time.process_time() - start, Path(folder, "report.html").stat().st_size
+        measured = f"{size / 1e6:.2f} MB; the folder takes {seconds:.1f} CPU s"
+        rows.append((f"{name}, 100,000 x 8", "under 5 MB", measured, size < 5e6))
+    return "\n\n".join(["## The size of a report", "`report.html` for 4 planted groups.", targets(*rows)])
+
+
+SECTIONS = [larger_than_memory, report_size, speed, ten_times]

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from dnml.errors import listing
+from dnml.report.certainty import in_nats
 from dnml.report.summary import Summary
 
 _FEW_NOTES = 3
@@ -39,10 +40,11 @@ def ranked_notes(selection: Summary) -> tuple[list[str], list[str]]:
 
 def false_rivals(selection: Summary) -> str:
     """Why a size that is low on the curve is not the runner-up."""
-    sizes = sorted(set(selection.doubt.passed_over if selection.doubt else ()) - {selection.k})
-    if not sizes or not selection.certainty or selection.certainty.runner_up in sizes:
+    lengths, certainty = in_nats(selection.table, selection.criterion, selection.deviances), selection.certainty
+    if not certainty or certainty.runner_up not in lengths:
         return ""
-    return f"Passed over, for holding fewer real groups than their size: {listing(sizes, 8)}."
+    sizes = [size for size, length in lengths.items() if length < lengths[certainty.runner_up] and size != selection.k]
+    return f"Not counted as rivals, for holding fewer real groups: {listing(sizes, 8)}." * bool(sizes)
 
 
 def next_steps(selection: Summary, in_python: bool, folder: str = "FOLDER") -> list[NextStep]:

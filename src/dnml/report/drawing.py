@@ -25,6 +25,7 @@ PALETTE = (
 _MARKERS = "os^DvPX<>"
 _GREY = "#777777"
 _MOST_TICKS = 60
+_UPRIGHT_LETTERS = 70
 _MOST_LEGEND_ENTRIES = 20
 
 
@@ -91,17 +92,19 @@ def _svg(ax: Axes) -> str:
     return re.sub(r"^.*?(?=<svg)", "", svg.getvalue(), count=1, flags=re.DOTALL)
 
 
-def _plain(text: str, most: int = 32) -> str:
+def _plain(text: str, most: int = 32, is_answer: bool = False) -> str:
     """Dollar signs would start mathematics, and XML allows neither control characters nor U+FFFE and U+FFFF."""
     printable = re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]", " ", text)
-    return shortened(printable, most).replace("$", r"\$")
+    return shortened(printable, most, is_answer).replace("$", r"\$")
 
 
 def _size(picture: Picture) -> tuple[float, float]:
     if isinstance(picture, Heatmap):
         rows = min(len(picture.rows), _MOST_TICKS)
         return 7.5, max(2.8, 1.4 + 0.16 * rows) if rows else 6.0
-    return 7.5, 4.0 if picture.has_axes else 6.0
+    # Long names are turned, and must not take the room of the curves.
+    longest = min(28, max(map(len, picture.x_ticks), default=0))
+    return 7.5, 4.0 + 0.03 * longest * (longest * len(picture.x_ticks) > _UPRIGHT_LETTERS) if picture.has_axes else 6.0
 
 
 def _draw_chart(chart: Chart, ax: Axes) -> None:
@@ -173,7 +176,7 @@ def _name_ticks(axis: Axis, names: Sequence[str]) -> None:
     # Numbers need not all be shown, and so can stand upright.
     across = 45 // max(map(len, names)) + 1 if all(map(str.isdecimal, names)) else _MOST_TICKS * 2 // 3
     places = range(0, len(names), -(-len(names) // (across if is_x else _MOST_TICKS)))
-    texts = [_plain(names[place], 28 if is_x else 44) for place in places]
-    crowded = is_x and max(map(len, texts)) * len(texts) > 70
+    texts = [_plain(names[place], 28 if is_x else 44, is_answer=True) for place in places]
+    crowded = is_x and max(map(len, texts)) * len(texts) > _UPRIGHT_LETTERS
     turn: dict[str, Any] = {"rotation": 50, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
     axis.set_ticks(places, texts, **turn)

@@ -1,5 +1,6 @@
 """What a family shows of its fit, as plain data. Terminal, plots and page all draw from these."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -112,13 +113,13 @@ def cell_text(cell: Cell, number_format: str = "") -> str:
     if not isinstance(cell, float):
         return f"{cell:,}"
     if number_format:
-        return format(cell, number_format)
+        return re.sub(r"^-(?=[0.]+%?$)", "", format(cell, number_format))
     return f"{cell:,.0f}" if 1000 <= abs(cell) < 1e12 else f"{cell:#.4g}" if cell else "0"
 
 
-def shortened(text: str, most: int) -> str:
-    """The parts of "question [part]" differ only at the end, so the question gives way first."""
-    question, bracket, part = text.rpartition(" [")
+def shortened(text: str, most: int, is_answer: bool = False) -> str:
+    """In "question [part]" and "question: answer", the question gives way first."""
+    question, bracket, part = text.rpartition(" [" if " [" in text or not is_answer else ": ")
     if len(text) > most and len(question) > (room := max(most // 3, most - len(bracket + part))):
         text = question[: room - 1] + "\u2026" + bracket + part
     return text if len(text) <= most else text[: most - 1] + "\u2026"

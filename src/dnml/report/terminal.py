@@ -1,7 +1,7 @@
 """A Summary for a person at a terminal: the answer on about one screen, or everything."""
 
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from rich.console import Console
 from rich.text import Text
@@ -36,8 +36,8 @@ def show(selection: Summary, console: Console, verbose: bool, in_python: bool = 
     write([glossary.NAT if verbose else glossary.NAT_IN_BRIEF] * ("nats" in selection.grounds), "dim")
     write([f"Shown: the level of {selection.level}, as asked."] * bool(selection.level))
     write((f"Note: {note}" for note in notes + other_notes * verbose), "yellow")
+    rows = max(_rows_each(layout.answer), selection.shown_level * (selection.shown_level <= 12))
     for table in layout.answer:
-        rows = max(_ANSWER_ROWS // len(layout.answer), selection.shown_level * (selection.shown_level <= 12))
         _print(console, whole_table(table, console.width) if verbose else short_table(table, width, rows))
     steps = next_steps(selection, in_python, folder or "FOLDER")
     if not (in_python or folder):
@@ -88,6 +88,13 @@ def _print(console: Console, lines: Iterable[Line]) -> None:
     console.print()
     for text, style in lines:
         console.print(Text(text, style), soft_wrap=True)
+
+
+def _rows_each(tables: Sequence[ReportTable]) -> int:
+    """What short tables leave over goes to the long ones."""
+    lengths = [len(table.rows) for table in tables]
+    fitting = (most for most in range(_ANSWER_ROWS + 1) if sum(min(own, most) for own in lengths) <= _ANSWER_ROWS)
+    return max(3, *fitting)
 
 
 def _evidence(selection: Summary) -> ReportTable:

@@ -180,7 +180,10 @@ class Classes(MixtureSpec):
         )
         own = replace(compared := comparison(fitted), methods="") + own + Description(methods=compared.methods)
         if isinstance(model.components, TraitModel):
-            return own + trait_description(fitted, model.components, names)
+            traits = trait_description(fitted, model.components, names)
+            # With one class, the loadings are the answer.
+            first = [*traits.exhibits, *own.exhibits] if fitted.outcome.k == 1 else [*own.exhibits, *traits.exhibits]
+            return replace(own + traits, exhibits=first)
         if np.log(family.data.levels).sum() < np.log(family.parameters(fitted.outcome.fit.size) + 1) - 1e-9:
             note = "The model has more parameters than there are answer patterns: its estimates are not unique."
             own += Description(notes=[note])

@@ -7,7 +7,7 @@ import numpy as np
 from dnml.arrays import Floats
 from dnml.report.exhibits import Cell, Chart, Exhibit, Heatmap, ReportTable, Series
 
-_SHOWN_COLUMNS, _LEADING = 60, 6
+_SHOWN_COLUMNS, _FEW_COLUMNS, _LEADING = 60, 16, 6
 
 
 def pattern_exhibits(
@@ -32,7 +32,7 @@ def pattern_exhibits(
         name, title, patterns[:, shown].T, unit, labels, [str(r) for r in range(len(names))],
         "factor", caption=caption + cut, is_signed=bool((patterns < 0).any()),
     )  # fmt: skip
-    if is_short:
+    if len(columns) <= _FEW_COLUMNS:
         return [picture, table]
     leading: list[list[Cell]] = [
         [
