@@ -97,9 +97,8 @@ def test_a_point_tells_its_row(visit, report, nested):
 
 def test_a_table_is_copied_for_word_and_for_latex(visit, report):
     page = visit(report)
-    page.evaluate(
-        "addEventListener('copy', e => window.copied = ['text/html', 'text/plain'].map(t => e.clipboardData.getData(t)))"
-    )
+    forms = "['text/html', 'text/plain'].map(type => event.clipboardData.getData(type))"
+    page.evaluate(f"addEventListener('copy', event => window.copied = {forms})")
     page.locator("#answer button:visible", has_text="Word").nth(1).click()
     html, text = page.evaluate("copied")
     assert html.startswith("<table")
