@@ -37,7 +37,7 @@ def test_every_attribute_is_compared(fitted):
     assert found["team"]["adjusted_rand_index"] == 1 > 0.1 > found["a1"]["adjusted_rand_index"]
     assert found["age"]["variance_explained"] == pytest.approx(1, abs=1e-4)
     assert found["block"]["skipped"] == "never varies"
-    assert "never varies" in str(fitted.selection_)
+    assert "never varies" in fitted.selection_.to_text(verbose=True)
 
 
 def test_the_graph_is_written_with_its_blocks_and_all_that_it_had(graph, fitted, tmp_path):
@@ -68,7 +68,7 @@ def test_a_block_without_inner_edges_is_no_community():
 
 def test_the_numbers_of_a_hundred_blocks_are_not_written_over_each_other():
     adjacency = nx.to_scipy_sparse_array(nx.ring_of_cliques(100, 4), dtype=float)
-    points = network_chart([], adjacency, np.arange(400) // 4, None, 0).series[1]
+    points = network_chart(range(400), adjacency, np.arange(400) // 4, None, 0).series[1]
     named = np.column_stack([points.x, points.y])[[bool(name) for name in points.labels]]
     assert len(named) > 30
     assert (np.abs(named[:, None] - named).max(axis=2) + np.eye(len(named))).min() > 0.03
