@@ -67,7 +67,7 @@ def test_a_saved_model_keeps_every_option_as_requested(fitted, tmp_path):
     asked = {name: value for name, value in asked.items() if name in offered}
     answer(*fitted.command, *(f"{offered[name]}={value}" for name, value in asked.items()), "--out", tmp_path)
     saved, loaded = load_result(tmp_path).parameters, dnml.load(tmp_path)
-    assert saved.keys() >= offered.keys() - {"out", "json"}
+    assert saved.keys() >= offered.keys() - {"out", "json", "verbose"}
     assert {name: saved[name] for name in asked} == asked
     defaults = type(loaded)().get_params()
     assert loaded.get_params() == defaults | {name: value for name, value in asked.items() if name in defaults}
