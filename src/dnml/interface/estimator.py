@@ -86,7 +86,7 @@ class Estimator(BaseEstimator):
         stay those of the fitted groups. Each level keeps its own names, and an empty list takes them away.
         """
         check_is_fitted(self)
-        self._result = self._relabelled(self._result, names, level)
+        self._result: Result[Any] = self._relabelled(self._result, names, level)
         self._expose_selection()
         return self
 

@@ -52,10 +52,10 @@ class Namer:
     def exhibit(self, exhibit: E) -> E:
         caption = self._phrases(exhibit.caption)
         if isinstance(exhibit, ReportTable):
-            return replace(self._table(exhibit), caption=caption)  # type: ignore[return-value]
+            return replace(self._table(exhibit), caption=caption)
         if isinstance(exhibit, Heatmap):
             rows, columns = self._ticks(exhibit.y_label, exhibit.rows), self._ticks(exhibit.x_label, exhibit.columns)
-            return replace(exhibit, rows=rows, columns=columns, caption=caption)  # type: ignore[return-value]
+            return replace(exhibit, rows=rows, columns=columns, caption=caption)
         assert isinstance(exhibit, Chart)
         series, ticks = list(map(self._series, exhibit.series)), self._ticks(exhibit.x_label, exhibit.x_ticks)
         return replace(exhibit, series=series, x_ticks=ticks, caption=caption)  # type: ignore[return-value]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from numbers import Integral
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -52,7 +52,7 @@ def as_shown(selection: Summary, assignment: Assignment, is_new: bool = False) -
     if is_new and level > k:
         note = f"New rows go to the {counted(k, *selection.noun)} fitted, and not to the finer level of {level}."
         return replace(assignment, group_names=selection.names_at(k)).noting([note])
-    values = {FITTED + assignment.label_name: fitted}
+    values: dict[str, Any] = {FITTED + assignment.label_name: fitted}
     if level > k:
         labels = hierarchy.labels(level)[assignment.first - 1 :][: assignment.rows]
     else:

@@ -170,7 +170,7 @@ class Summary:
             return self._named(self.exhibits)
         charts = [own for own in self.exhibits if isinstance(own, Chart) and own.has_rows]
         tables = self.hierarchy.tables(size, self.k, self.group_noun, self.noun.many)
-        own = [*tables, *(self.hierarchy.recoloured(chart, size) for chart in charts)]
+        own: list[Exhibit] = [*tables, *(self.hierarchy.recoloured(chart, size) for chart in charts)]
         return named(self._named(own), GROUP, self.names_at(size))
 
     @property
