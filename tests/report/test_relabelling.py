@@ -1,6 +1,7 @@
 """`dnml report` and `relabel`: names and levels, with nothing fitted again."""
 
 import json
+import shlex
 from pathlib import Path
 from string import ascii_uppercase
 from xml.etree import ElementTree
@@ -11,6 +12,7 @@ import pytest
 from support import answer, refusal
 
 import dnml
+from dnml.datasets import make_questionnaire
 
 NAMES = ["=1+1", "Yes, often", "<b>$x^$</b>", "年齢 & 100%"]
 TYPED = '=1+1,"Yes, often",<b>$x^$</b>,年齢 & 100%'
@@ -32,6 +34,8 @@ def test_names_reach_every_file_as_text_and_can_be_taken_away(nested, out):
     assert set(NAMES) <= set(ElementTree.parse(out / "figures/projection.svg").getroot().itertext())
     assert "<b>$x" not in (out / "report.html").read_text("utf-8")
     assert dnml.load(out).names_ == answer("assign", out, nested[0])["names"] == NAMES
+    again = next(line for line in (out / "methods.txt").read_text("utf-8").splitlines() if "dnml report" in line)
+    assert shlex.split(again) == ["dnml", "report", str(nested[1]), f"--names={TYPED}"]
     answer("report", out, "--names", "")
     assert contents(out) | {Path("model.dnml"): b""} == contents(nested[1]) | {Path("model.dnml"): b""}
 
@@ -86,6 +90,22 @@ def test_an_estimator_is_relabelled_and_predicts_as_before(nested, tmp_path):
     assert np.array_equal(loaded.predict(frame), model.labels_)
     with pytest.raises(dnml.InputError, match="must be a list"):
         model.relabel("ab")
+
+
+def test_named_scores_are_those_of_the_rotated_factors(tmp_path):
+    answers = make_questionnaire()
+    model = dnml.PCA(rotation="oblimin").fit(answers)
+    names = list(ascii_uppercase[: model.n_components_])
+    model.write_report(tmp_path, names=names[::-1])
+    answer("report", tmp_path, "--names", ",".join(names))
+    rows = pd.read_csv(tmp_path / "assignments.csv", index_col=0)
+    assert rows.iloc[:, : len(names)].to_numpy() == pytest.approx(model.transform(answers))
+    scores = rows.iloc[:, len(names) :]
+    assert list(scores) == [f"{name}_score" for name in names]
+    assert scores.cov().to_numpy() == pytest.approx(np.array(model.selection_.keys["factor_correlations"]), abs=0.01)
+    weights = np.linalg.lstsq(scores, (answers - answers.mean(axis=0)) / answers.std(axis=0), rcond=None)[0]
+    loadings = pd.read_csv(tmp_path / "tables/factors.csv")[names].to_numpy().T
+    assert weights == pytest.approx(loadings, abs=0.15)
 
 
 @pytest.mark.parametrize("path", SAVED, ids=lambda path: path.stem)

@@ -38,7 +38,8 @@ def run_family(family: str, arguments: Sequence[str], file: Path, given: Any) ->
         result = analyse(file, given, replace(settings, progress=progress, store=store, on_search=on_search))
     # Where the result goes, and how it is shown, is no part of the model.
     asked = {name: value for name, value in requested(given).items() if name not in ("out", "json", "verbose")}
-    run = Invocation(shlex.join(["dnml", *arguments]), False, list(asked), _checksums(file, given) if given.out else ())
+    checksums = _checksums(file, given) if given.out else ()
+    run = Invocation(shlex.join(["dnml", *arguments]), False, list(asked), checksums, str(given.out or ""))
     result = replace(result, selection=replace(result.selection, run=run), parameters={**asked, **result.parameters})
     folder = given.out and write_folder(result, given.out)
     if store and not result.selection.is_partial:

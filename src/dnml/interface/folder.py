@@ -83,7 +83,7 @@ def require_writable(folder: Path) -> None:
 def _methods_of(selection: Selection) -> str:
     parts = [selection.methods_paragraph, "\n".join(selection.references)]
     if run := selection.run:
-        parts.append(f"To repeat it:\n{run.call}")
+        parts.append("\n".join(["To repeat it:", *selection.commands]))
         if run.checksums:
             parts.append("\n".join(["The SHA-256 of the input:", *map("  ".join, run.checksums)]))
     return "\n\n".join(filter(None, parts)) + "\n"

@@ -7,13 +7,11 @@ A family writes "cluster 2" in a header, a legend or a caption, or bare numbers 
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TypeVar
 
 from dnml.errors import InputError, counted, listing
-from dnml.report.exhibits import Cell, Chart, Exhibit, Heatmap, ReportTable, Series
+from dnml.report.exhibits import Cell, Exhibit, Heatmap, ReportTable, Series
 
 MOST_LETTERS = 100
-E = TypeVar("E", bound=Exhibit)
 
 
 def checked_names(names: Sequence[str], count: int, one: str, many: str) -> list[str]:
@@ -49,16 +47,15 @@ class Namer:
     def __init__(self, noun: str, names: Sequence[str]) -> None:
         self._noun, self._names, self.has_named = re.escape(noun), names, False
 
-    def exhibit(self, exhibit: E) -> E:
+    def exhibit(self, exhibit: Exhibit) -> Exhibit:
         caption = self._phrases(exhibit.caption)
         if isinstance(exhibit, ReportTable):
             return replace(self._table(exhibit), caption=caption)
         if isinstance(exhibit, Heatmap):
             rows, columns = self._ticks(exhibit.y_label, exhibit.rows), self._ticks(exhibit.x_label, exhibit.columns)
             return replace(exhibit, rows=rows, columns=columns, caption=caption)
-        assert isinstance(exhibit, Chart)
         series, ticks = list(map(self._series, exhibit.series)), self._ticks(exhibit.x_label, exhibit.x_ticks)
-        return replace(exhibit, series=series, x_ticks=ticks, caption=caption)  # type: ignore[return-value]
+        return replace(exhibit, series=series, x_ticks=ticks, caption=caption)
 
     def lists_all(self, table: ReportTable) -> bool:
         return self._is_heading(table.header[0]) and [row[0] for row in table.rows] == list(range(len(self._names)))

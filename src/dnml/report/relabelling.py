@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from dnml.arrays import Floats
 from dnml.errors import InputError, counted, listing
 from dnml.report.assignment import Assignment
 from dnml.report.levels import GROUP
@@ -43,10 +44,7 @@ def as_shown(selection: Summary, assignment: Assignment, is_new: bool = False) -
     """
     level, hierarchy, k, fitted = selection.level, selection.hierarchy, selection.k, assignment.labels
     if fitted is None:
-        titles = {f"{selection.noun.one}_{group}": name for group, name in enumerate(selection.names)}
-        if set(titles.values()) & (assignment.values.keys() - titles.keys()):
-            return assignment
-        return replace(assignment, values={titles.get(title, title): own for title, own in assignment.values.items()})
+        return replace(assignment, values={**assignment.values, **_named_scores(selection, assignment)})
     if not (level and hierarchy):
         return replace(assignment, group_names=selection.names)
     if is_new and level > k:
@@ -70,11 +68,17 @@ def as_fitted(selection: Summary, shown: Assignment) -> Assignment:
     """The inverse of `as_shown`, for the rows of the fit."""
     titles = list(shown.values)
     if shown.labels is None:
-        own = {name: f"{selection.noun.one}_{group}" for group, name in enumerate(selection.names)}
-        back = [*own.values(), *titles[len(own) :]]
-        return replace(shown, values=dict(zip(back, shown.values.values(), strict=True)))
+        added = len(selection.names) * (selection.score_turn is not None)
+        return replace(shown, values={title: shown.values[title] for title in titles[: len(titles) - added]})
     if not selection.level:
         return replace(shown, group_names=())
     place = titles.index(FITTED + shown.label_name)
     values = {title.removeprefix(FITTED): shown.values[title] for title in titles[place + 1 :]}
     return replace(shown, labels=shown.values[titles[place]].astype(np.int64), values=values, group_names=())
+
+
+def _named_scores(selection: Summary, assignment: Assignment) -> dict[str, Floats]:
+    if not selection.names or selection.score_turn is None or not assignment.values:
+        return {}
+    scores = np.array(list(assignment.values.values()), float).T @ selection.score_turn
+    return {f"{name}_score": own for name, own in zip(selection.names, scores.T, strict=True)}

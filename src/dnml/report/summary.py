@@ -7,6 +7,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
+from dnml.arrays import Floats
 from dnml.errors import counted
 from dnml.records import stored
 from dnml.report.assignment import Assignment
@@ -72,6 +73,8 @@ class Summary:
     """The size of the level that the user chose to show, if it is not the answer."""
     namings: Sequence[Sequence[str]] = ()
     """The user's names for the groups: a list for each level that has some."""
+    score_turn: Floats | None = None
+    """Where rows have scores and no labels: it turns them into those of the factors shown, which take the names."""
     run: Invocation | None = None
     unit: ClassVar[str] = "nats"
     """Of the deciding criterion."""
@@ -129,6 +132,11 @@ class Summary:
             f"The analysis used dnml {__version__} with seed {self.seed}.",
         ]
         return " ".join(str(sentence) for sentence in sentences if sentence)
+
+    @property
+    def commands(self) -> list[str]:
+        """What gives this result again, with its level and names."""
+        return [self.run.call, *self.run.relabelling(self.names, self.level)] if self.run else []
 
     @property
     def group_noun(self) -> str:

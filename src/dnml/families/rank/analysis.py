@@ -54,6 +54,7 @@ def analyse(
         source=matrix.name, reading=matrix.account, notes=finding.notes, qualifier=finding.qualifier,
         variant_name="noise", assignment=assignment, keys={"model": model, **finding.keys},
         exhibits=finding.exhibits, methods=finding.methods, references=finding.references, reach=finding.reach,
+        score_turn=np.eye(finding.outcome.k) if finding.score_turn is None else finding.score_turn,
     )  # fmt: skip
     return Result(selection, finding.fitted, MODELS[model])
 

@@ -87,6 +87,8 @@ class Finding:
     notes: Sequence[str] = ()
     keys: Mapping[str, Any] = field(default_factory=dict)
     reach: float = SPECTRAL_REACH
+    score_turn: Floats | None = None
+    """If the exhibits show other factors than those of the scores."""
 
 
 def fitted_to(matrix: Matrix, model: str, used: Ints, factors: Any) -> FittedRank:
