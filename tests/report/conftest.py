@@ -20,5 +20,11 @@ def nested(tmp_path_factory):
 
 
 @pytest.fixture
+def undrawn(monkeypatch):
+    """Drawing is most of the cost of writing a folder."""
+    monkeypatch.setattr("dnml.report.page.svg_of", lambda picture: "<svg/>")
+
+
+@pytest.fixture
 def out(nested, tmp_path):
     return shutil.copytree(nested[1], tmp_path / "out")

@@ -134,6 +134,7 @@ def test_the_page_is_complete_without_scripts(visit, report):
     assert "Sizes of the 2 groups" in page.inner_text("#answer")
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_long_tables_are_cut_to_keep_the_page_small(nested):
     rows = [[f"{'word ' * 200}{row}", *np.arange(5.0)] for row in range(1000)]
     tables = [ReportTable(f"t{number}", "Long", list("abcdef"), rows) for number in range(10)]

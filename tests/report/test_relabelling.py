@@ -13,6 +13,8 @@ from support import answer, refusal
 
 import dnml
 from dnml.datasets import make_questionnaire
+from dnml.report.exhibits import ReportTable
+from dnml.report.naming import named
 
 NAMES = ["=1+1", "Yes, often", "<b>$x^$</b>", "年齢 & 100%"]
 TYPED = '=1+1,"Yes, often",<b>$x^$</b>,年齢 & 100%'
@@ -40,6 +42,7 @@ def test_names_reach_every_file_as_text_and_can_be_taken_away(nested, out):
     assert contents(out) | {Path("model.dnml"): b""} == contents(nested[1]) | {Path("model.dnml"): b""}
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_a_coarser_level_sums_the_probabilities_and_keeps_the_fit(nested, out):
     before, fitted = pd.read_csv(out / "assignments.csv"), json.loads((out / "result.json").read_text())
     result = answer("report", out, "--level", 2, "--names", "west,east")
@@ -70,6 +73,7 @@ def test_a_bad_request_changes_nothing(nested, out, options, words):
     assert contents(out) == contents(nested[1])
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_assignments_that_were_sorted_in_a_spreadsheet_are_not_replaced(out):
     pd.read_csv(out / "assignments.csv").iloc[::-1].to_csv(out / "assignments.csv", index=False)
     before = contents(out)
@@ -92,6 +96,7 @@ def test_an_estimator_is_relabelled_and_predicts_as_before(nested, tmp_path):
         model.relabel("ab")
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_named_scores_are_those_of_the_rotated_factors(tmp_path):
     answers = make_questionnaire()
     model = dnml.PCA(rotation="oblimin").fit(answers)
@@ -106,6 +111,14 @@ def test_named_scores_are_those_of_the_rotated_factors(tmp_path):
     weights = np.linalg.lstsq(scores, (answers - answers.mean(axis=0)) / answers.std(axis=0), rcond=None)[0]
     loadings = pd.read_csv(tmp_path / "tables/factors.csv")[names].to_numpy().T
     assert weights == pytest.approx(loadings, abs=0.15)
+
+
+def test_names_replace_the_groups_and_leave_the_users_own_words():
+    moves = ReportTable("moves", "", ["from", "state 0", "state 1"], [["state 0", 0.5, 0.5], ["state 1", 0.1, 0.9]])
+    means = ReportTable("means", "", ["column", "state 0", "state 1"], [["state 1", 1.0, 2.0], ["age", 3.0, 4.0]])
+    moves, means = named([moves, means], "state", ["calm", "wild"])
+    assert [row[0] for row in moves.rows] == moves.header[1:] == means.header[1:] == ["calm", "wild"]
+    assert [row[0] for row in means.rows] == ["state 1", "age"]
 
 
 @pytest.mark.parametrize("path", SAVED, ids=lambda path: path.stem)

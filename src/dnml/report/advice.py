@@ -11,11 +11,10 @@ _FEW_NOTES = 3
 # Notes are plain sentences, in the JSON and in saved models, so their rank comes from their words.
 _DOUBTS = (
     r"time limit|may be better|may be more|converged|not unique|is weak|fits poorly|stopped short|is rough|"
-    r"not in rising order|skips or repeats|target exactly|hold any rows|can pass for|can fake|no effect"
+    r"runs backwards|(skips|repeats) (at|or)|target exactly|hold any rows|can pass for|can fake|no effect|"
+    r"does not matter|^Separation|still depend|another --seed|random walk|`dnml changes`|overfits|keeps useless"
 )
-_ACCOUNTS = (
-    r"^The model (is|has)|\bsaves? [\d,.]+ nats|nats shorter|Another fit|repeats? the words|^Plain clusters stay"
-)
+_ACCOUNTS = r"^The (model is|model has|blocks save|blocks nest|weights differ|fit reported)|^Plain clusters stay"
 _MOST_LEVELS = 6
 
 

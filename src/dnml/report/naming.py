@@ -68,6 +68,8 @@ class Namer:
         first, *others = table.header
         is_square = self._is_heading(first) and all(map(str.isdecimal, others))
         header = [first, *map(self._number if is_square else self._phrases, others)]
+        if all(re.fullmatch(rf"{self._noun} \d+", str(row[0])) for row in table.rows):
+            table = replace(table, rows=[[self._phrases(str(row[0])), *row[1:]] for row in table.rows])
         if not (own := {j for j, title in enumerate(table.header) if self._is_heading(title)}):
             return replace(table, header=header)
         rows = [[self._cell(cell) if j in own else cell for j, cell in enumerate(row)] for row in table.rows]
