@@ -32,6 +32,8 @@ MEANINGS = {
     "nml": "normalized maximum likelihood: the misfit, plus a charge for all the data that the model could fit",
     "snml": "the nats to predict each value from those before it, learning on the way",
     "snml-forward": "snml without the first few values",
+    "mdl": "the nats to state where the changes lie, plus those of the series in the segments between them",
+    "mdl-coarse": "the code length of the series' outline in segments, which passes over small changes",
     "ulnml": "an upper bound on the code length of a penalised model",
     "lnml-lasso": "the code length of a model with a lasso penalty",
     "lnml-pairwise": "the code length of a model with a penalty for each pair of variables",
