@@ -46,6 +46,10 @@ def test_a_parquet_folder(tmp_path, monkeypatch, command):
     written = pd.read_csv(tmp_path / "out/assignments.csv")
     assert written["id"].tolist() == list(range(1, 6001))
     assert pd.crosstab(written.iloc[:, 1], np.array(whole["labels"])).max().sum() > 5950
+    answer("report", tmp_path / "out", "--names", "a,b,c")
+    named = pd.read_csv(tmp_path / "out/assignments.csv")
+    assert named.pop(named.columns[2]).tolist() == ["abc"[label] for label in written.iloc[:, 1]]
+    assert named.equals(written)
     assert "a part at a time" in refusal(command, folder, "--select-variables")
 
 

@@ -1,6 +1,7 @@
 """The answer comes first, and fits the screen."""
 
 import io
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -36,6 +37,11 @@ def test_the_groups_come_before_the_advice_and_the_evidence(nested):
     assert places == sorted(places)
     assert "Fit table" not in nested[2]
     assert "Fit table" in screen(dnml.load(nested[1]).selection_, verbose=True)
+
+
+def test_the_sizes_of_classes_stand_beside_their_answers():
+    selection = dnml.load(SAVED[0].with_name("classes.dnml")).selection_
+    assert re.search(r"class +rows +share +most telling answers", screen(selection))
 
 
 def test_notes_are_few_and_doubts_come_first(nested):

@@ -15,7 +15,7 @@ _DOUBTS = (
     r"does not matter|^Separation|still depend|another --seed|random walk|`dnml changes`|overfits|keeps useless"
 )
 _ACCOUNTS = r"^The (model is|model has|blocks save|blocks nest|weights differ|fit reported)|^Plain clusters stay"
-_MOST_LEVELS = 6
+_MOST_LEVELS, _MOST_NAMES = 6, 30
 
 
 class NextStep(NamedTuple):
@@ -64,7 +64,7 @@ def next_steps(selection: Summary, in_python: bool, folder: str = "FOLDER") -> l
         refit("time_limit", "--time-limit", "SECONDS", "To finish the search, allow more time")
     elif certainty and certainty.plausible[0] <= certainty.runner_up <= certainty.plausible[1]:
         refit("n_components", "--k", certainty.runner_up, f"To fit {certainty.runner_up} instead")
-    if selection.shown_level > 1 and selection.can_be_named and not selection.names:
+    if 1 < selection.shown_level <= _MOST_NAMES and selection.can_be_named and not selection.names:
         things = many if selection.group_noun == selection.noun.one else "groups"
         rewrite("names", "a,b,...", "[...]", f"To name the {things}")
     if others := [size for size in selection.level_sizes if size != selection.shown_level]:

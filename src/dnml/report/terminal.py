@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from rich.console import Console
 from rich.text import Text
@@ -36,8 +37,9 @@ def show(selection: Summary, console: Console, verbose: bool, in_python: bool = 
     write([glossary.NAT if verbose else glossary.NAT_IN_BRIEF] * ("nats" in selection.grounds), "dim")
     write([f"Shown: the level of {selection.level}, as asked."] * bool(selection.level))
     write((f"Note: {note}" for note in notes + other_notes * verbose), "yellow")
-    rows = max(_rows_each(layout.answer), selection.shown_level * (selection.shown_level <= 12))
-    for table in layout.answer:
+    tables = layout.answer if verbose else _joined(layout.answer)
+    rows = max(_rows_each(tables), selection.shown_level * (selection.shown_level <= 12))
+    for table in tables:
         _print(console, whole_table(table, console.width) if verbose else short_table(table, width, rows))
     steps = next_steps(selection, in_python, folder or "FOLDER")
     if not (in_python or folder):
@@ -90,6 +92,18 @@ def _print(console: Console, lines: Iterable[Line]) -> None:
         console.print(Text(text, style), soft_wrap=True)
 
 
+def _joined(tables: list[ReportTable]) -> list[ReportTable]:
+    """The sizes go beside a description that has a line of words for each group."""
+    if len(tables) < 2 or tables[0].name != "sizes":
+        return tables
+    sizes, words, *others = tables
+    if words.header[:-1] != sizes.header[:1] or len(words.rows) != len(sizes.rows):
+        return tables
+    kept = 3 + ("name" in sizes.header)
+    rows = [[*size[:kept], own[1]] for size, own in zip(sizes.rows, words.rows, strict=True)]
+    return [replace(sizes, title=words.title, header=[*sizes.header[:kept], words.header[1]], rows=rows), *others]
+
+
 def _rows_each(tables: Sequence[ReportTable]) -> int:
     """What short tables leave over goes to the long ones."""
     lengths = [len(table.rows) for table in tables]
@@ -98,10 +112,12 @@ def _rows_each(tables: Sequence[ReportTable]) -> int:
 
 
 def _evidence(selection: Summary) -> ReportTable:
-    """The main curve as numbers, at the sizes nearest to the answer."""
+    """The main curve as numbers, at the runner-up and the sizes nearest to the answer."""
     names = dict.fromkeys([selection.criterion, YARDSTICK])
     curves = {name: own for name in names if (own := in_nats(selection.table, name, selection.deviances))}
-    sizes = sorted(sorted(next(iter(curves.values())), key=lambda size: abs(size - selection.k))[:_SIZES_SHOWN])
+    rival = selection.certainty and selection.certainty.runner_up
+    nearest = sorted(next(iter(curves.values())), key=lambda size: abs(size - selection.k) * (size != rival))
+    sizes = sorted(nearest[:_SIZES_SHOWN])
     rows: list[list[Cell]] = [
         [name, *(curve[size] - min(curve.values()) if size in curve else None for size in sizes)]
         for name, curve in curves.items()

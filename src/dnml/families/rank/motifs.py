@@ -7,7 +7,7 @@ from dnml.codes.checks import whole_number
 from dnml.errors import InputError, counted
 from dnml.families.rank.fitted import Finding, fitted_to
 from dnml.families.rank.model.convolutive import Convolutive, Motifs
-from dnml.families.rank.report import profile_chart
+from dnml.families.rank.report import pattern_exhibits, profile_chart
 from dnml.io.matrices.matrix import Matrix
 from dnml.limits import require_memory
 from dnml.report.exhibits import Exhibit, Heatmap
@@ -46,7 +46,9 @@ def find_motifs(matrix: Matrix, used: Ints, widest: int, settings: Settings) -> 
         [f"{r}:{lag}" for r in range(k) for lag in range(width)], "factor:lag",
         column_dividers=[width * r for r in range(1, k)],
     )  # fmt: skip
-    exhibits: list[Exhibit] = [picture] if k else []
+    caption = "Each column's largest weight in the motif."
+    tables = pattern_exhibits(fitted.patterns.max(axis=1), picture.rows, "weight", caption, title="Motifs")[1:]
+    exhibits: list[Exhibit] = [picture, *tables] if k else []
     exhibits += profile_chart("onsets", "Onsets", (onsets * peaks[:, None])[order, width - 1 :], "row")
     notes = ["The width is the largest tried; a larger --max-width may be better."] * (k > 0 and width == widest)
     return Finding(

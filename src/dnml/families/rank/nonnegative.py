@@ -16,7 +16,7 @@ from dnml.families.rank.model.fit import BITS_BACK, MAJOR, SPECTRAL, FactorFit
 from dnml.families.rank.model.major import gap_savings
 from dnml.families.rank.model.mixing import FittedParts
 from dnml.families.rank.model.parts import REACH_OF_PARTS, CountParts, Parts
-from dnml.families.rank.report import pattern_exhibits, profile_chart
+from dnml.families.rank.report import pattern_exhibits, peak_table, profile_chart
 from dnml.io.matrices.matrix import Matrix
 from dnml.report.certainty import PLAUSIBLE_NATS, in_nats
 from dnml.search.contract import Explored, best, nats
@@ -64,6 +64,7 @@ def find_parts(matrix: Matrix, used: Ints, noise: str, settings: Settings) -> Fi
     if is_tensor := len(modes) > 1:
         profiles = [(first[:-1] * reduce(np.multiply, peaks))[order], *scaled]
         exhibits = [c for m, p in enumerate(profiles) for c in profile_chart(f"mode-{m}", f"Mode {m}", p, "index")]
+        exhibits += peak_table({f"mode {m}": profile for m, profile in enumerate(profiles)})
     else:
         exhibits = pattern_exhibits(scaled[0], [matrix.columns[j] for j in used], "weight", caption)
     notes += _faint_factors(outcome.table, outcome.k)

@@ -1,6 +1,6 @@
 """The factors of any model, under the user's column names."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -53,6 +53,13 @@ def profile_chart(name: str, title: str, profiles: Floats, x_label: str) -> list
     series = [Series(f"factor {r}", x, y[: len(x)], style) for r, y in enumerate(profiles[:10])]  # type: ignore[arg-type]
     caption = "The first 10 factors and 2,000 entries." if len(profiles) > 10 or len(x) < profiles.shape[1] else ""
     return [Chart(name, title, series, x_label, "weight", caption)] if series else []
+
+
+def peak_table(profiles: Mapping[str, Floats]) -> list[Exhibit]:
+    peaks = zip(*(profile.argmax(axis=1).tolist() for profile in profiles.values()), strict=True)
+    rows: list[list[Cell]] = [[r, *places] for r, places in enumerate(peaks)]
+    caption = "The index, from 0, of the largest weight."
+    return [ReportTable("peaks", "Where each factor peaks", ["factor", *profiles], rows, caption)] if rows else []
 
 
 def scree_chart(values: Floats, k: int, title: str, y_label: str, log_y: bool = False) -> Chart:
