@@ -66,6 +66,7 @@ def test_a_reference_becomes_an_entry():
         "  title = {{Is BIC 100\\% right?}},\n  year = {2010},\n  journal = {Good Journal},\n  volume = {4},\n"
         "  number = {2},\n  pages = {3--34},\n}\n"
     )
+    assert "{Name, A. and others}" in bibtex_of(["Name, A. et al. (2010). Title. Journal 4, 3-34."])
 
 
 @pytest.mark.parametrize("path", SAVED, ids=lambda path: path.stem)

@@ -33,7 +33,8 @@ def _parsed(reference: str) -> tuple[str, str, dict[str, str]]:
     if not (work := _WORK.fullmatch(reference)):
         return letters, "misc", {"key": letters, "note": reference}
     kind, venue = next((kind, own) for kind, form in _VENUES.items() if (own := re.fullmatch(form, work["venue"])))
-    fields = {"author": re.sub(r"(?<=\.), ", " and ", work["author"]), "title": work["title"], "year": work["year"]}
+    authors = re.sub(r"(?<=\.), ", " and ", work["author"]).replace(" et al.", " and others")
+    fields = {"author": authors, "title": work["title"], "year": work["year"]}
     return letters + work["year"], kind, fields | {name: text for name, text in venue.groupdict().items() if text}
 
 
