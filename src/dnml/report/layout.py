@@ -8,6 +8,7 @@ from dnml.report.fit_exhibits import CURVES
 from dnml.report.summary import Summary
 
 _BARE_COLUMNS = 5
+_DESCRIPTIONS = ("marks", "means", "profiles")
 
 
 class ReportLayout(NamedTuple):
@@ -33,11 +34,13 @@ def layout_of(selection: Summary) -> ReportLayout:
 
 
 def answer_tables(exhibits: Sequence[Exhibit]) -> list[ReportTable]:
-    """A family's first table, and those that say that they lead. Bare sizes bring the next, which describes them."""
+    """A family's first table, and those that say that they lead. Sizes bring the next that describes them."""
     tables = [own for own in exhibits if isinstance(own, ReportTable) and own.rows]
     short = [own for own in tables if own.in_terminal]
     first = short[:1]
-    if first and first[0].name == "sizes" and len(first[0].header) <= _BARE_COLUMNS:
+    if first and first[0].name == "sizes":
         # A marked row is the winner among models, which is evidence.
-        first += [own for own in short[1:] if own.marked_row is None][:1]
+        is_bare = len(first[0].header) <= _BARE_COLUMNS
+        others = [own for own in short[1:] if own.name in _DESCRIPTIONS or (is_bare and own.marked_row is None)]
+        first += others[:1]
     return [own for own in tables if own in first or own.leads]
