@@ -16,7 +16,7 @@ from dnml.codes.multinomial import log_complexity
 from dnml.numerics.kernel import kernel
 
 
-class Cells(NamedTuple):
+class LinkedPairs(NamedTuple):
     """The pairs of blocks that have edges. Without direction, each is listed once."""
 
     sources: Ints
@@ -34,7 +34,7 @@ def partition_length(sizes: Ints) -> float:
     return sum(multinomial_length(sizes)) - math.lgamma(len(sizes) + 1)
 
 
-def step_saving(cells: Cells, groups: np.ndarray) -> float:
+def step_saving(cells: LinkedPairs, groups: np.ndarray) -> float:
     """Of naming each edge's blocks, given their `groups`, against drawing each end in proportion to the volumes.
 
     An edge inside a group says which block it lies in, or that it lies between two. The edges between blocks in each

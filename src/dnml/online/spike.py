@@ -12,7 +12,7 @@ from dnml.online.predictor import Prediction, Predictor, finite_number
 from dnml.online.spike_prior import best_gap, posteriors, sweep
 
 
-class Moments(NamedTuple):
+class SpikeMoments(NamedTuple):
     mean: Floats
     variance: Floats
 
@@ -79,15 +79,15 @@ class SpikeAndTailsLocation(_SpikeAndTails):
         super().__init__(dimensions, horizon, radius, 1 / variance)
         self._pulls, self._evidence = np.zeros(self._dimensions), 0.0
 
-    def predict(self) -> Moments:
+    def predict(self) -> SpikeMoments:
         """The mean and variance of each entry of the next vector.
 
         Returns
         -------
-        Moments
+        SpikeMoments
             A named tuple of `mean` and `variance`, each of shape (dimensions,).
         """
-        return Moments(self.coef_, self._variance + self._variances / self._scale**2)
+        return SpikeMoments(self.coef_, self._variance + self._variances / self._scale**2)
 
     def partial_fit(self, X: Any) -> Self:
         """`update` with each row.

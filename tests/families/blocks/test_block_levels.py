@@ -11,7 +11,7 @@ from scipy import sparse, stats
 from sklearn.metrics import adjusted_rand_score
 
 from dnml import BlockModel
-from dnml.codes.block_levels import Cells, step_saving
+from dnml.codes.block_levels import LinkedPairs, step_saving
 from dnml.datasets import make_blocks
 
 
@@ -39,7 +39,9 @@ def test_a_step_of_the_nested_code_keeps_the_kraft_inequality(groups, directed, 
     chances = volumes[0, pairs[:, 0]] * volumes[1, pairs[:, 1]] * (1 + (not directed) * (pairs[:, 0] != pairs[:, 1]))
     for listed in combinations_with_replacement(range(len(pairs)), edges):
         used, counts = np.unique(listed, return_counts=True)
-        saving = step_saving(Cells(*pairs[used].T, counts.astype(float), None, volumes, directed), np.array(groups))
+        saving = step_saving(
+            LinkedPairs(*pairs[used].T, counts.astype(float), None, volumes, directed), np.array(groups)
+        )
         orders = math.factorial(edges) / math.prod(map(math.factorial, counts))
         total += orders * ((chances[used] / chances.sum()) ** counts).prod() * math.exp(saving)
     assert 0.3 < total <= 1 + 1e-9
@@ -47,7 +49,7 @@ def test_a_step_of_the_nested_code_keeps_the_kraft_inequality(groups, directed, 
 
 def test_a_step_codes_the_sums_of_scores_given_their_total():
     counts, sums = np.array([4.0, 9.0, 2.0]), np.array([5.0, -7.0, 1.0])
-    bare = Cells(np.array([0, 1, 0]), np.array([0, 1, 1]), counts, None, np.array([[10.0, 20.0]] * 2), False)
+    bare = LinkedPairs(np.array([0, 1, 0]), np.array([0, 1, 1]), counts, None, np.array([[10.0, 20.0]] * 2), False)
     with_means, without = (
         stats.norm.logpdf(sums, 0, np.sqrt(variances)).sum() - stats.norm.logpdf(sums.sum(), 0, variances.sum() ** 0.5)
         for variances in (counts + counts**2, counts)

@@ -12,7 +12,7 @@ from support import answer, refusal, write_csv
 from dnml import TopicModel
 from dnml.datasets import make_texts
 from dnml.errors import InputError
-from dnml.families.topics.prevalence import Findings, Grouping, add_prevalence, grouping_of
+from dnml.families.topics.prevalence import DocumentGroups, Findings, add_prevalence, grouping_of
 from dnml.io.tables.columns import Column
 
 TEXTS, SHARES = make_texts(120, 2, length=30)
@@ -22,7 +22,7 @@ DAYS = [datetime.date(2020, 1, 13) + datetime.timedelta(int(days)) for days in 3
 
 def prevalence(codes, share, values=None):
     findings, names = Findings(), [str(code) for code in range(max(codes) + 1)]
-    add_prevalence(findings, Grouping("x", codes, names, values), np.column_stack([share, 1 - share]), ["a", "b"])
+    add_prevalence(findings, DocumentGroups("x", codes, names, values), np.column_stack([share, 1 - share]), ["a", "b"])
     return findings.keys["prevalence"][0]
 
 

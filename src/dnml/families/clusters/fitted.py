@@ -13,7 +13,7 @@ from dnml.families.clusters.model.censoring import Censored
 from dnml.families.clusters.model.extended_model import ExtendedModel
 from dnml.families.clusters.model.factors import FactorModel
 from dnml.families.clusters.model.grouped import GroupedModel
-from dnml.families.clusters.model.profiles import Moments
+from dnml.families.clusters.model.profiles import GroupMoments
 from dnml.families.clusters.model.transform import Transform
 from dnml.io.tables.censored import CensoredColumn, with_limits
 from dnml.io.tables.choosing import matching_columns
@@ -43,7 +43,7 @@ class FittedClusters(TableMixture):
     keys: Sequence[Sequence[str]] = ()
     names: Sequence[Sequence[str]] = ()
     """Of each categorical column's values."""
-    moments: Moments | None = None
+    moments: GroupMoments | None = None
     """In the data's units, where the components' own parameters do not describe the groups."""
     adjustment: Adjustment | None = None
     spreads: Floats | None = None
@@ -62,13 +62,13 @@ class FittedClusters(TableMixture):
         return int(self.parts.means.shape[1])
 
     @property
-    def profile(self) -> Moments:
+    def profile(self) -> GroupMoments:
         """Without `moments`, a transformed column has its median, and the covariances of its transform."""
         if self.moments:
             return self.moments
         own = getattr(self.parts, "gaussian", self.parts)
         means = self.transform.undo(own.means.T).T if self.transform else own.means
-        return Moments(means, own.deviations**2 if own.is_diagonal else own.covariances)
+        return GroupMoments(means, own.deviations**2 if own.is_diagonal else own.covariances)
 
     def encode(self, table: Table) -> Encoded:
         table = with_limits(table)

@@ -10,7 +10,7 @@ from dnml.arrays import Floats, Singles
 from dnml.errors import InputError, counted, listing
 from dnml.families.topics import methods
 from dnml.families.topics.building import from_lda, from_mixture, hierarchy_of, with_lda_parts
-from dnml.families.topics.fitted import Encoded, FittedTopics, shares_in
+from dnml.families.topics.fitted import EncodedTexts, FittedTopics, shares_in
 from dnml.families.topics.model.data import Counts, prepare
 from dnml.families.topics.model.learner import COARSE, FINE, Topics
 from dnml.families.topics.model.mixture import MIXTURE, SEPARATION
@@ -19,7 +19,14 @@ from dnml.families.topics.model.variational import TopicFit
 from dnml.families.topics.model.vector_mixture import VectorMixture
 from dnml.families.topics.model.word_mixture import WordMixture
 from dnml.families.topics.options import TopicOptions
-from dnml.families.topics.prevalence import Findings, Grouping, add_comparison, add_prevalence, grouping_of, labels_of
+from dnml.families.topics.prevalence import (
+    DocumentGroups,
+    Findings,
+    add_comparison,
+    add_prevalence,
+    grouping_of,
+    labels_of,
+)
 from dnml.families.topics.report import (
     described,
     level_sheets,
@@ -61,11 +68,11 @@ def analyse(whole: Corpus, options: TopicOptions, settings: Settings) -> Result[
     corpus, passages = passages_of(whole, options.split)
     pruned = prune(corpus, Pruning(**{own.name: getattr(options, own.name) for own in fields(Pruning)}), not is_lda)
     vectors, told = _vectors(corpus, options, settings)
-    encoded = Encoded(pruned.counts, vectors, passages)
+    encoded = EncodedTexts(pruned.counts, vectors, passages)
     rows = pruned.unrepeated[encoded.is_usable[pruned.unrepeated]]
     if vectors is not None and len(rows) < 2:
         raise InputError(f"Fewer than 2 documents of {corpus.name} have a vector that is not all zeros. Check them.")
-    fitted = Encoded(pruned.counts[rows], None if vectors is None else vectors[rows])
+    fitted = EncodedTexts(pruned.counts[rows], None if vectors is None else vectors[rows])
     counts = prepare(fitted.counts)
     _require_room(corpus.name, counts, settings)
     with one_blas_thread():
@@ -105,7 +112,7 @@ def _is_lda_alone(options: TopicOptions, settings: Settings) -> bool:
 
 
 def _fit(
-    blank: FittedTopics, fitted: Encoded, counts: Counts, is_lda: bool, settings: Settings
+    blank: FittedTopics, fitted: EncodedTexts, counts: Counts, is_lda: bool, settings: Settings
 ) -> tuple[Outcome[Any], FittedTopics]:
     is_once = settings.starts == 1 and len(settings.sizes or ()) == 1
     lda, rng = (
@@ -164,7 +171,7 @@ def _columns(corpus: Corpus, names: Names) -> list[Column]:
 
 
 def _findings(
-    model: FittedTopics, assignment: Assignment, covariates: list[Grouping], known: list[Grouping]
+    model: FittedTopics, assignment: Assignment, covariates: list[DocumentGroups], known: list[DocumentGroups]
 ) -> Findings:
     assert assignment.labels is not None
     findings = Findings()
@@ -204,7 +211,7 @@ def _summary(pruned: Pruned, unit: str) -> str:
     )
 
 
-def _cautions(encoded: Encoded, counts: Counts, k: int) -> list[str]:
+def _cautions(encoded: EncodedTexts, counts: Counts, k: int) -> list[str]:
     notes = []
     if repeats := int(encoded.is_usable.sum()) - counts.documents:
         notes.append(

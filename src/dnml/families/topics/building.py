@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from dnml.arrays import Ints, Singles
-from dnml.families.topics.fitted import Encoded, FittedTopics, shares_in
+from dnml.families.topics.fitted import EncodedTexts, FittedTopics, shares_in
 from dnml.families.topics.model.mixture import TopicMixture, TopicMixtureFit
 from dnml.families.topics.model.nesting import broader_groups, parts_within
 from dnml.families.topics.model.rivalry import Themes
@@ -25,7 +25,7 @@ def from_lda(blank: FittedTopics, fit: TopicFit, k: int) -> FittedTopics:
     return replace(blank, topics=fit.topics()[:, order], shares=sizes / sizes.sum())
 
 
-def with_lda_parts(model: FittedTopics, fine: FittedTopics, encoded: Encoded) -> FittedTopics:
+def with_lda_parts(model: FittedTopics, fine: FittedTopics, encoded: EncodedTexts) -> FittedTopics:
     """Each fine topic goes under the topic that its documents belong to."""
     tokens = (fine.passage_shares(encoded) * encoded.counts.sum(axis=1)[:, None]).T @ model.passage_shares(encoded)
     parents = tokens.argmax(axis=1)
@@ -36,7 +36,7 @@ def with_lda_parts(model: FittedTopics, fine: FittedTopics, encoded: Encoded) ->
 
 
 def from_mixture(
-    blank: FittedTopics, family: Themes, fit: TopicMixtureFit, words: WordMixture, encoded: Encoded
+    blank: FittedTopics, family: Themes, fit: TopicMixtureFit, words: WordMixture, encoded: EncodedTexts
 ) -> FittedTopics:
     """`words` and `encoded` are of the documents that were fitted. Topics are numbered by those that they get."""
     fit = fit.occupied()

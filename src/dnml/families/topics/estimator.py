@@ -13,7 +13,7 @@ from sklearn.utils.validation import validate_data
 from dnml.arrays import Floats, Ints
 from dnml.errors import InputError
 from dnml.families.topics.analysis import analyse
-from dnml.families.topics.fitted import Encoded, FittedTopics, shares_in
+from dnml.families.topics.fitted import EncodedTexts, FittedTopics, shares_in
 from dnml.families.topics.options import TopicOptions
 from dnml.families.topics.scoring import code_length
 from dnml.interface.estimator import Estimator
@@ -114,7 +114,7 @@ class TopicModel(TopicOptions, ClassNamePrefixFeaturesOutMixin, TransformerMixin
         options = super()._options()
         return options if isinstance(self.embeddings, str | Path) else replace(options, embeddings=None)
 
-    def _encoded(self, X: Any) -> Encoded:
+    def _encoded(self, X: Any) -> EncodedTexts:
         model = self._model
         if model.centres and isinstance(X, np.ndarray) and X.ndim == 2 and X.shape[1] != model.width:
             return model.encode_vectors(X, "X")

@@ -25,7 +25,7 @@ from dnml.records import stored
 from dnml.report.assignment import Assignment
 
 
-class Encoded(NamedTuple):
+class EncodedTexts(NamedTuple):
     """Documents, or their passages, as a model reads them."""
 
     counts: Any
@@ -80,12 +80,12 @@ class FittedTopics:
             notes.append(f"The text was taken from column {corpus.text_column}.")
         return self.assignment(corpus, encoded, notes).noting(corpus.remarks)
 
-    def encode(self, corpus: Corpus) -> tuple[Encoded, list[str]]:
+    def encode(self, corpus: Corpus) -> tuple[EncodedTexts, list[str]]:
         """With notes on what is left out."""
         corpus, passages = passages_of(corpus, None if corpus.texts is None else self.split)
         if self.sentence_model and corpus.texts is not None:
             vectors, told = embedded(self.sentence_model, corpus, may_download=False)
-            return Encoded(None, vectors, passages), [told]
+            return EncodedTexts(None, vectors, passages), [told]
         if corpus.texts is not None or corpus.words is not None:
             counts, unknown = self.wording.count(corpus, self.words)
         elif corpus.counts.shape[1] == (self.width or len(self.words)):
@@ -100,15 +100,15 @@ class FittedTopics:
         notes = [f"{unknown:,} of {tokens:,} tokens are outside the model's vocabulary."] if unknown else []
         if self.centres:
             notes.append("The topics were fitted to vectors, and these documents are placed by their words alone.")
-        return Encoded(counts, None, passages), notes
+        return EncodedTexts(counts, None, passages), notes
 
-    def encode_vectors(self, given: Any, name: str) -> Encoded:
+    def encode_vectors(self, given: Any, name: str) -> EncodedTexts:
         vectors, width = checked_vectors(given, name), len(self.centres.origin) if self.centres else 0
         if vectors.shape[1] != width:
             raise InputError(f"{name} has vectors of {vectors.shape[1]:,} numbers, and the model expects {width:,}.")
-        return Encoded(None, vectors)
+        return EncodedTexts(None, vectors)
 
-    def passage_shares(self, encoded: Encoded) -> Floats:
+    def passage_shares(self, encoded: EncodedTexts) -> Floats:
         if self.centres and encoded.vectors is not None:
             return self.centres.shares(encoded.vectors)
         if self.is_single:
@@ -116,12 +116,12 @@ class FittedTopics:
             return softmax(presence @ np.log(self.topics, dtype=float) + np.log(self.shares + 1e-12), axis=1)
         return shares_under(prepare(encoded.counts), self.topics)
 
-    def transform(self, encoded: Encoded) -> Floats:
+    def transform(self, encoded: EncodedTexts) -> Floats:
         """(documents, topics) shares. A document with nothing to go by gets the corpus's."""
         shares = encoded.by_document(self.passage_shares(encoded))
         return np.where(np.isnan(shares), self.shares, shares)
 
-    def assignment(self, corpus: Corpus, encoded: Encoded, notes: Sequence[str] = ()) -> Assignment:
+    def assignment(self, corpus: Corpus, encoded: EncodedTexts, notes: Sequence[str] = ()) -> Assignment:
         """With the shares at every level."""
         own = self.passage_shares(encoded)
         levels = {"topic": (shares := encoded.by_document(own))}

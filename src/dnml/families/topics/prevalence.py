@@ -22,7 +22,7 @@ _Z = 1.959964
 _PERIODS = {"1d": "%Y-%m-%d", "1w": "%Y-%m-%d", "1mo": "%Y-%m", "1q": "%Y Q%q", "1y": "%Y"}
 
 
-class Grouping(NamedTuple):
+class DocumentGroups(NamedTuple):
     column: str
     codes: Ints
     """-1 for a blank."""
@@ -39,7 +39,7 @@ class Findings:
     keys: dict[str, Any] = field(default_factory=dict)
 
 
-def grouping_of(column: Column) -> Grouping:
+def grouping_of(column: Column) -> DocumentGroups:
     """Categories as they are, dates by period, and numbers by value or in bins of equal size."""
     if (dates := dates_in(column)) is not None:
         grouping = _by_period(column.name, dates)
@@ -52,17 +52,17 @@ def grouping_of(column: Column) -> Grouping:
     return grouping
 
 
-def labels_of(column: Column) -> Grouping:
+def labels_of(column: Column) -> DocumentGroups:
     codes, _, names = column.categories
     if not 0 < len(names) <= MOST_KNOWN_GROUPS:
         raise InputError(
             f"Column {column.name!r} has {len(names):,} different values, so it is not a grouping. Name a column of "
             f"at most {MOST_KNOWN_GROUPS} labels."
         )
-    return Grouping(column.name, codes.astype(np.int64), names)
+    return DocumentGroups(column.name, codes.astype(np.int64), names)
 
 
-def add_comparison(findings: Findings, known: Grouping, labels: Ints, noun: Noun, k: int) -> None:
+def add_comparison(findings: Findings, known: DocumentGroups, labels: Ints, noun: Noun, k: int) -> None:
     both = (known.codes >= 0) & (labels >= 0)
     if both.sum() < 2:
         findings.notes.append(f"Too few documents have both a topic and a value of {known.column} to compare them.")
@@ -76,7 +76,7 @@ def add_comparison(findings: Findings, known: Grouping, labels: Ints, noun: Noun
     findings.keys.setdefault("comparison", summary)
 
 
-def add_prevalence(findings: Findings, grouping: Grouping, shares: Floats, titles: list[str]) -> None:
+def add_prevalence(findings: Findings, grouping: DocumentGroups, shares: Floats, titles: list[str]) -> None:
     """`shares` is NaN for a document without topics."""
     used, name = (grouping.codes >= 0) & ~np.isnan(shares[:, 0]), grouping.column
     if blanks := int(np.count_nonzero(grouping.codes < 0)):
@@ -119,17 +119,19 @@ def add_prevalence(findings: Findings, grouping: Grouping, shares: Floats, title
     ]  # fmt: skip
 
 
-def _by_number(name: str, values: Floats) -> Grouping:
+def _by_number(name: str, values: Floats) -> DocumentGroups:
     known = values[~np.isnan(values)]
     lows = distinct = np.unique(known)
     if len(distinct) > min(_MOST_POINTS, max(_BINS, len(known) // 10)):
         lows = np.unique(np.quantile(known, np.arange(_BINS) / _BINS, method="lower"))
     highs = distinct[np.searchsorted(distinct, np.append(lows[1:], np.inf)) - 1] if len(lows) else lows
     names = [f"{a:.8g}" if a == b else f"{a:.8g} to {b:.8g}" for a, b in zip(lows, highs, strict=True)]
-    return Grouping(name, np.where(np.isnan(values), -1, np.searchsorted(lows, values, "right") - 1), names, values)
+    return DocumentGroups(
+        name, np.where(np.isnan(values), -1, np.searchsorted(lows, values, "right") - 1), names, values
+    )
 
 
-def _by_period(name: str, dates: pl.Series) -> Grouping:
+def _by_period(name: str, dates: pl.Series) -> DocumentGroups:
     """The shortest period that gives few enough points. Periods without documents keep their place."""
     most = min(_MOST_POINTS, max(_BINS, dates.count() // 10))
     for period, spelling in (_PERIODS | {f"{years}y": "%Y" for years in (2, 5, 10, 50, 1_000)}).items():  # noqa: B007
@@ -138,7 +140,9 @@ def _by_period(name: str, dates: pl.Series) -> Grouping:
         if len(periods) <= most:
             break
     codes = np.where(dates.is_null(), -1, periods.search_sorted(starts).to_numpy().astype(np.int64))
-    return Grouping(name, codes, periods.dt.strftime(spelling).to_list(), dates.to_physical().to_numpy() / 365.25, True)
+    return DocumentGroups(
+        name, codes, periods.dt.strftime(spelling).to_list(), dates.to_physical().to_numpy() / 365.25, True
+    )
 
 
 def _group_means(shares: Floats, codes: Ints, sizes: Ints) -> tuple[Floats, Floats, Floats, Floats]:
@@ -167,7 +171,7 @@ def _slopes(shares: Floats, values: Floats) -> Floats:
     return np.array([slopes, slopes - reach, slopes + reach])
 
 
-def _chart(name: str, grouping: Grouping, present: Ints, summary: dict[str, Any], titles: list[str]) -> Chart:
+def _chart(name: str, grouping: DocumentGroups, present: Ints, summary: dict[str, Any], titles: list[str]) -> Chart:
     drawn, series = np.sort(np.argsort(summary["p"], kind="stable")[:_MOST_DRAWN]).tolist(), []
     for place, topic in enumerate(drawn):
         x: Floats

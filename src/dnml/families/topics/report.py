@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from dnml.arrays import Floats, Ints
-from dnml.families.topics.fitted import Encoded, FittedTopics, shares_in
+from dnml.families.topics.fitted import EncodedTexts, FittedTopics, shares_in
 from dnml.families.topics.model.data import prepare
 from dnml.families.topics.model.diagnostics import coherence, top_words
 from dnml.io.text.corpus import Corpus
@@ -32,7 +32,7 @@ def titles_of(model: FittedTopics) -> list[str]:
 
 
 def topic_exhibits(
-    corpus: Corpus, pruned: Pruned, rows: Ints, fitted: Encoded, model: FittedTopics, shares: Floats, is_lda: bool
+    corpus: Corpus, pruned: Pruned, rows: Ints, fitted: EncodedTexts, model: FittedTopics, shares: Floats, is_lda: bool
 ) -> list[Exhibit]:
     """`fitted` and `shares` are of these rows of the corpus."""
     k, counts, unit = len(model.shares), prepare(fitted.counts), "tokens" if is_lda else "documents"
@@ -118,7 +118,7 @@ def _relevance(model: FittedTopics) -> Floats:
     return np.log(model.topics) - (1 - _RELEVANCE) * np.log(model.topics @ model.shares)[:, None]
 
 
-def _typicality(model: FittedTopics, fitted: Encoded, shares: Floats) -> Floats:
+def _typicality(model: FittedTopics, fitted: EncodedTexts, shares: Floats) -> Floats:
     """Probabilities reach 1 for most documents, so among those the one nearest to the topic comes first."""
     lengths = fitted.counts.sum(axis=1)[:, None]
     if model.centres and fitted.vectors is not None:

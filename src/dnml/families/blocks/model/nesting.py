@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from dnml.arrays import Codes
-from dnml.codes.block_levels import Cells, partition_length, step_saving
+from dnml.codes.block_levels import LinkedPairs, partition_length, step_saving
 from dnml.families.blocks.model.learner import MOST_BLOCKS, Learner, Partition, shortest
 from dnml.families.blocks.model.lengths import ASSORTATIVE, CORRECTED
 from dnml.families.blocks.model.network import Network, compact
@@ -145,7 +145,7 @@ def _in_order(labels: np.ndarray) -> Codes:
     return np.argsort(np.argsort(first)).astype(np.int32)[numbers]
 
 
-def _cells(blocks: Network) -> Cells:
+def _cells(blocks: Network) -> LinkedPairs:
     """Of a graph of blocks."""
     listed = sparse.coo_array(blocks.adjacency)
     sources, targets = (ends.astype(np.int64) for ends in listed.coords)
@@ -153,6 +153,6 @@ def _cells(blocks: Network) -> Cells:
     sources, targets, counts = sources[kept], targets[kept], listed.data[kept].astype(float)
     volumes = np.array([np.bincount(ends, counts, blocks.nodes) for ends in (sources, targets)], float)
     sums = None if blocks.scores is None else blocks.scores[kept]
-    return Cells(
+    return LinkedPairs(
         sources, targets, counts, sums, volumes if blocks.directed else volumes + volumes[::-1], blocks.directed
     )

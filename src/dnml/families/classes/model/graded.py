@@ -72,7 +72,7 @@ class Lattice(NamedTuple):
     weights: Floats
 
 
-class Curves(NamedTuple):
+class ItemCurves(NamedTuple):
     """The model on a lattice, with what its gradient needs. Answers and thresholds run down the first axis."""
 
     margins: Floats
@@ -85,7 +85,7 @@ class Curves(NamedTuple):
     """As `log_joint_of` takes it, with each node of each class as a group."""
 
 
-class Posterior(NamedTuple):
+class TraitPosterior(NamedTuple):
     log_joint: Floats
     """(rows, classes)."""
     means: Floats
@@ -157,7 +157,7 @@ class Graded:
         (below, above), items = self.order.sides, self.order.items[self.order.cuts[0]]
         return np.log(below @ margins / (above @ margins)) + (0 if self.shifts is None else self.shifts.T[items])
 
-    def curves(self, lattice: Lattice) -> Curves:
+    def curves(self, lattice: Lattice) -> ItemCurves:
         order, margins = self.order, self.margins
         (low, high), odds, items = order.cuts, self._odds(margins), order.items[order.cuts[0]]
         pushes = np.exp((self.slopes @ lattice.points.T).clip(-200, 200))[items]
@@ -173,9 +173,9 @@ class Graded:
         if (order.steps < 0).any():
             table[1:-1] += np.log(order.pooled @ margins)[:, :, None]
         table[-1] = np.log(np.outer(self.shares, lattice.weights) + 1e-300)
-        return Curves(margins, odds, cumulative, on_scale, table.reshape(len(table), -1))
+        return ItemCurves(margins, odds, cumulative, on_scale, table.reshape(len(table), -1))
 
-    def gradient(self, lattice: Lattice, curves: Curves, counts: Floats) -> tuple[Floats, Floats, Floats]:
+    def gradient(self, lattice: Lattice, curves: ItemCurves, counts: Floats) -> tuple[Floats, Floats, Floats]:
         """Of the log-likelihood, by the logits, slopes and shifts. `counts` are expected, and laid out as the table."""
         order, margins, stretch = self.order, curves.margins, self.stretch
         (low, high), (below, above) = order.cuts, order.sides
@@ -196,9 +196,9 @@ class Graded:
         """(answers, classes, nodes)."""
         return np.exp(self.curves(lattice).table[1:-1]).reshape(-1, len(self.logits), len(lattice.weights))
 
-    def posterior(self, cells: Codes, lattice: Lattice, stop: Stop) -> Posterior:
+    def posterior(self, cells: Codes, lattice: Lattice, stop: Stop) -> TraitPosterior:
         table, (nodes, traits), k = self.curves(lattice).table, lattice.points.shape, len(self.logits)
-        found = Posterior(*(np.empty((len(cells), *shape)) for shape in ((k,), (traits,), (traits, traits))))
+        found = TraitPosterior(*(np.empty((len(cells), *shape)) for shape in ((k,), (traits,), (traits, traits))))
         squares = (lattice.points[:, :, None] * lattice.points[:, None]).reshape(nodes, -1)
         for rows in chunks(len(cells), 4 * k * nodes, stop):
             shares, log_densities = posterior(log_joint_of(cells[rows], table))

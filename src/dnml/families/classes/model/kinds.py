@@ -14,7 +14,7 @@ import numpy as np
 from numpy.random import Generator
 
 from dnml.arrays import Codes, Floats, Ints
-from dnml.families.classes.model.graded import LOGISTIC_VARIANCE, Graded, Lattice, Posterior
+from dnml.families.classes.model.graded import LOGISTIC_VARIANCE, Graded, Lattice, TraitPosterior
 from dnml.mixture.model.categorical.data import to_cells
 from dnml.numerics.rotation import oriented_turn
 from dnml.numerics.stop import never_stop
@@ -101,12 +101,12 @@ class TraitModel:
             self, graded=replace(self.graded, logits=self.graded.logits[classes], shifts=shifts), kinds=kinds
         )
 
-    def posterior(self, cells: Codes) -> Posterior:
+    def posterior(self, cells: Codes) -> TraitPosterior:
         """By kind, and on the reported traits."""
         joint, means, covariances = self.graded.posterior(cells, self.lattice, never_stop())
         peak = joint.max(axis=1, keepdims=True)
         joint = np.log(np.exp(joint - peak) @ self._joins + 1e-300) + peak
-        return Posterior(joint, means @ self.turn.T, self.turn @ covariances @ self.turn.T)
+        return TraitPosterior(joint, means @ self.turn.T, self.turn @ covariances @ self.turn.T)
 
     def log_joint(self, columns: Codes) -> Floats:
         """ln p(row, kind) for (items, rows) answers, -1 for a blank."""

@@ -13,7 +13,7 @@ _ROWS_PER_PARAMETER = 3
 
 
 @stored("group-moments")
-class Moments(NamedTuple):
+class GroupMoments(NamedTuple):
     means: Floats
     covariances: Floats
     """(groups, columns, columns), or the variances alone."""
@@ -24,7 +24,7 @@ class ProfileErrors(NamedTuple):
     means: Floats
 
 
-def moments_of(columns: Floats, weights: Floats, has_correlations: bool) -> Moments:
+def moments_of(columns: Floats, weights: Floats, has_correlations: bool) -> GroupMoments:
     """`weights` is (rows, groups). Each mean and covariance comes from the rows that have its cells."""
     seen, means, covariances = ~np.isnan(columns) * 1.0, [], []
     for own in weights.T:
@@ -34,7 +34,7 @@ def moments_of(columns: Floats, weights: Floats, has_correlations: bool) -> Mome
             covariances.append((residuals * own) @ residuals.T / np.maximum((seen * own) @ seen.T, 1e-300))
         else:
             covariances.append(residuals**2 @ own / np.maximum(seen @ own, 1e-300))
-    return Moments(np.array(means), np.array(covariances))
+    return GroupMoments(np.array(means), np.array(covariances))
 
 
 def profile_errors(
