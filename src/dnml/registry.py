@@ -32,5 +32,5 @@ FAMILIES = {
 }
 
 
-def part_of(family: str, part: Literal["options", "command", "estimator", "analysis"]) -> ModuleType:
+def part_of(family: str, part: Literal["options", "command", "estimator", "analysis", "rehearsal"]) -> ModuleType:
     return import_module(f"dnml.families.{family}.{part}")

@@ -12,6 +12,7 @@ from cyclopts import App, CycloptsError, Parameter
 
 from dnml.cli.assign import AssignOptions, assign
 from dnml.cli.commands import command_of
+from dnml.cli.compile import compile_families
 from dnml.cli.report import ReportOptions, rewrite
 from dnml.cli.running import interrupt, run_family
 from dnml.errors import InputError
@@ -23,10 +24,13 @@ BY_SIGNAL = 128
 _QUESTIONS = {name: listed.question for name, listed in FAMILIES.items()} | {
     "assign": "Apply a saved model to new data. Prints CSV, or with --out writes assignments.csv.",
     "report": "Write a result's files again, with names for its groups or at another level. Nothing is fitted.",
+    "compile": "Compile every command for this machine now, so that no first run waits. For images and clusters.",
 }
 
 
 def _command(name: str, arguments: Sequence[str]) -> Callable[..., None]:
+    if name == "compile":
+        return compile_families
     if name == "report":
         return command_of(ReportOptions, rewrite, folder="A folder that --out wrote.")
     if name == "assign":
