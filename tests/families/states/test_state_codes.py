@@ -10,7 +10,7 @@ from scipy.special import logsumexp
 
 from dnml.families.states.model import em
 from dnml.families.states.model.chain import count_moves, moves_length
-from dnml.families.states.model.data import Roles, Sequences
+from dnml.families.states.model.data import Kinds, Sequences
 from dnml.families.states.model.emissions import CountRows
 from dnml.families.states.model.model import StateModel
 from dnml.mixture.model.gaussian.data import Scaling
@@ -31,7 +31,7 @@ def paths(k, n):
 
 def answered(answers, is_first, levels):
     answers = np.array([answers], np.int32)
-    roles = {"": Roles(NONE, "", np.array([0]), NONE)}
+    roles = {"": Kinds(NONE, "", np.array([0]), NONE)}
     return Sequences(
         np.full(answers.shape, np.nan), answers, is_first, np.array([levels]), Scaling(*np.ones((3, 1))), roles
     )
@@ -98,7 +98,7 @@ def test_the_soft_length_is_at_least_its_mean_over_the_paths():
 @pytest.mark.parametrize("is_sudden", [False, True])
 def test_the_density_of_an_autoregression_integrates_to_one(is_sudden):
     gaussian = GaussianModel(np.ones(2), np.array([[-0.5], [0.5]]), np.full((2, 1, 1), 2.0), np.ones(1), np.ones(1))
-    chances, roles = np.array([[0.9, 0.1], [0.3, 0.7], [0.5, 0.5]]), Roles(np.array([0]), "full", NONE, NONE)
+    chances, roles = np.array([[0.9, 0.1], [0.3, 0.7], [0.5, 0.5]]), Kinds(np.array([0]), "full", NONE, NONE)
     model = StateModel(roles, chances, np.eye(2), gaussian, slopes=np.array([0.5]), is_sudden=is_sudden)
     grid, answers = np.arange(-5, 7.1, 0.4), np.zeros((1, 2), np.int32)
     logs = [model.smoothed(np.array([pair]), answers, openings(2)).log_likelihood for pair in product(grid, grid)]

@@ -10,7 +10,7 @@ from dnml.families.states.fitted import Decoded, FittedStates, StateProfiles
 from dnml.families.states.inputs import Prepared, prepared
 from dnml.families.states.model import em
 from dnml.families.states.model.chain import count_moves
-from dnml.families.states.model.data import Roles, Sequences
+from dnml.families.states.model.data import Kinds, Sequences
 from dnml.families.states.model.em import StateFit
 from dnml.families.states.model.emissions import joined
 from dnml.families.states.model.learner import HiddenStates
@@ -134,7 +134,7 @@ def _order_saving(data: Sequences, fit: StateFit, tolerance: float) -> float:
     return em.improve(data, unordered(fit), 12, tolerance, never_stop()).length - fit.length
 
 
-def _profiles(data: Sequences, roles: Roles, decoded: Decoded) -> StateProfiles:
+def _profiles(data: Sequences, roles: Kinds, decoded: Decoded) -> StateProfiles:
     chances = decoded.probabilities
     means, deviations = np.full((2, chances.shape[1], len(data.numbers)), np.nan)
     for j in (*roles.measured, *roles.counted):
@@ -149,7 +149,7 @@ def _profiles(data: Sequences, roles: Roles, decoded: Decoded) -> StateProfiles:
     return StateProfiles(chances[data.is_seen].mean(axis=0), means, deviations, answers)
 
 
-def _roles_account(roles: Roles, sequences: str) -> str:
+def _roles_account(roles: Kinds, sequences: str) -> str:
     kinds = {"measurement": roles.measured, "categorical item": roles.items, "Poisson count": roles.counted}
     parts = [counted(len(own), kind) for kind, own in kinds.items() if len(own)]
     return f"Modelled {' and '.join(parts)}, in {sequences}."

@@ -8,7 +8,7 @@ import numpy as np
 
 from dnml.arrays import Floats
 from dnml.errors import InputError, unknown
-from dnml.families.states.model.data import Roles, Sequences
+from dnml.families.states.model.data import Kinds, Sequences
 from dnml.families.states.options import StateOptions
 from dnml.families.states.steps import Steps, steps_of
 from dnml.interface.request import columns_of, names_from
@@ -153,7 +153,7 @@ def _changes(columns: Sequence[Column], people: Column) -> Iterator[tuple[str, F
         yield column.name, np.diff(values[order])[is_same]
 
 
-def _variants(columns: Sequence[Column], told: dict[str, list[str]], covariance: str, rows: int) -> dict[str, Roles]:
+def _variants(columns: Sequence[Column], told: dict[str, list[str]], covariance: str, rows: int) -> dict[str, Kinds]:
     def marked(kind: str) -> np.ndarray:
         return np.array([column.name in told[kind] for column in columns])
 
@@ -164,8 +164,8 @@ def _variants(columns: Sequence[Column], told: dict[str, list[str]], covariance:
     is_item = marked("categories") | (is_free & (are_words | (are_whole & (distinct <= MOST_CODES)) | (distinct <= 2)))
     is_count = marked("counts")
 
-    def roles(form: str, counted: np.ndarray) -> Roles:
-        return Roles(
+    def roles(form: str, counted: np.ndarray) -> Kinds:
+        return Kinds(
             np.flatnonzero(~is_item & ~counted), form, np.flatnonzero(is_item & ~counted), np.flatnonzero(counted)
         )
 

@@ -18,7 +18,7 @@ _STRETCH = 200
 
 
 @stored("state-reading")
-class Roles(NamedTuple):
+class Kinds(NamedTuple):
     """Which of the columns, by number, each kind of emission takes."""
 
     measured: Ints
@@ -36,7 +36,7 @@ class Sequences:
     is_first: Flags
     levels: Ints
     scaling: Scaling
-    variants: Mapping[str, Roles]
+    variants: Mapping[str, Kinds]
     """The first is the one that fresh starts use."""
     carry: Carry | None = None
     """Of the first variant's measurements."""
@@ -48,7 +48,7 @@ class Sequences:
         return [name for name, roles in self.variants.items() if len(roles.measured) == count > 0]
 
     @property
-    def first(self) -> Roles:
+    def first(self) -> Kinds:
         return next(iter(self.variants.values()))
 
     def carrying(self, carry: Carry | None) -> "Sequences":

@@ -8,7 +8,7 @@ import numpy as np
 from dnml.arrays import Codes, Flags, Floats, Ints
 from dnml.families.states.model.carrying import Carry
 from dnml.families.states.model.chain import chances_of, relative_densities, smooth
-from dnml.families.states.model.data import Roles, Sequences
+from dnml.families.states.model.data import Kinds, Sequences
 from dnml.families.states.model.em import Smoothed, StateFit, posterior_of, weights_of
 from dnml.families.states.model.emissions import CountRows, poisson_logs
 from dnml.mixture.model.categorical.model import ClassModel
@@ -22,7 +22,7 @@ _LEVEL_ROUNDS = 3
 @stored("state-model")
 @dataclass(frozen=True, eq=False)
 class StateModel:
-    roles: Roles
+    roles: Kinds
     chances: Floats
     """A row of transitions for each state, and then one for the opening of a sequence."""
     weights: Floats
