@@ -12,6 +12,7 @@ from sklearn.preprocessing import StandardScaler
 
 import dnml
 from benchmarks.harness import markdown_table, targets, timed
+from benchmarks.regress_tables import DEVELOPMENT, ROWS, UNSEEN, padded, read_table
 from dnml.datasets import make_regression
 from dnml.online import SpikeAndTailsLocation
 
@@ -76,6 +77,27 @@ def accuracy(bench):
     ])  # fmt: skip
 
 
+def few_rows(bench):
+    peers, ratios, rows = {"LassoCV": PEERS["LassoCV"]}, [], []
+    for name, source in UNSEEN.items():
+        X, y = read_table(*source)
+        runs = [[errors(*padded(X, y, seed, copies), ROWS, OURS[:1], peers) for seed in range(9)] for copies in (0, 1)]
+        ratios.append(np.divide(*np.mean(runs, axis=1).T))
+        rows.append([name, X.shape[1], *(f"{ratio:.3f}" for ratio in ratios[-1])])
+    means = np.exp(np.log(ratios).mean(axis=0))
+    return "\n\n".join([
+        "## Regression: real tables with few rows",
+        f"The default's RMSE over LassoCV's, on 9 splits with {ROWS} rows to train and 20 to 100 added columns. "
+        "These are independent noise, or shuffled copies of the table, which keep its correlations. The tables come "
+        f"from R packages, and played no part in development, which used {len(DEVELOPMENT)} others.",
+        markdown_table(["table", "own columns", "with noise", "with copies"], rows),
+        targets(*(
+            (f"geometric mean, with {kind}", "at most 1", f"{mean:.3f}", mean <= 1)
+            for kind, mean in zip(("noise", "copies"), means, strict=True)
+        )),
+    ])  # fmt: skip
+
+
 def regret(bench):
     n, sizes, curves = 100, 10 ** np.arange(6), {"spike-and-tails": [], "its bound": [], "Gaussian prior": []}
     for d in sizes.tolist():
@@ -111,4 +133,4 @@ def speed(bench):
     return "## Regression: speed\n\n" + targets(*rows)
 
 
-SECTIONS = [accuracy, regret, speed]
+SECTIONS = [accuracy, few_rows, regret, speed]

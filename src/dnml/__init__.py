@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from dnml.families.rank.estimator import BooleanFactorization as BooleanFactorization
     from dnml.families.rank.estimator import ConvolutiveNMF as ConvolutiveNMF
     from dnml.families.rank.estimator import TensorFactorization as TensorFactorization
+    from dnml.families.regress.estimator import SparseClassifier as SparseClassifier
     from dnml.families.regress.estimator import SparseRegression as SparseRegression
     from dnml.families.states.estimator import HiddenMarkovModel as HiddenMarkovModel
     from dnml.families.topics.estimator import TopicModel as TopicModel

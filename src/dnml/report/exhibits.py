@@ -1,10 +1,11 @@
 """What a family shows of its fit, as plain data. Terminal, plots and page all draw from these."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from dnml.arrays import Floats
+from dnml.arrays import Floats, Ints
 from dnml.records import stored
 
 Cell = str | int | float | None
@@ -13,7 +14,7 @@ Cell = str | int | float | None
 @stored("sheet")
 @dataclass(frozen=True, eq=False)
 class ReportTable:
-    """A table. `--out` also writes it as tables/NAME.csv."""
+    """A table. `--out` also writes it as tables/NAME.csv and tables/NAME.tex."""
 
     name: str
     title: str
@@ -23,7 +24,10 @@ class ReportTable:
     number_format: str = ""
     """For floats; by default about four significant digits."""
     in_terminal: bool = True
+    """With --verbose. A family's first such table is part of the answer."""
     marked_row: int | None = None
+    leads: bool = False
+    """It is part of the answer too, as when an option asked for it."""
 
 
 @stored("series")
@@ -44,6 +48,12 @@ class Series:
     """Written beside the points."""
     width: float = 0.7
     """Of links."""
+    rows: Ints | None = None
+    """The input row of each point, from 0. The page names it under the pointer, and colours it by level."""
+    hints: Sequence[str] = ()
+    """What else the page says of each point."""
+    are_groups: bool = False
+    """The labels are numbers of groups, and give way to names."""
 
 
 @stored("chart")
@@ -64,6 +74,10 @@ class Chart:
     log_y: bool = False
     has_axes: bool = True
     has_y_ticks: bool = True
+
+    @property
+    def has_rows(self) -> bool:
+        return any(series.rows is not None for series in self.series)
 
 
 @stored("heatmap")
@@ -99,13 +113,13 @@ def cell_text(cell: Cell, number_format: str = "") -> str:
     if not isinstance(cell, float):
         return f"{cell:,}"
     if number_format:
-        return format(cell, number_format)
+        return re.sub(r"^-(?=[0.]+%?$)", "", format(cell, number_format))
     return f"{cell:,.0f}" if 1000 <= abs(cell) < 1e12 else f"{cell:#.4g}" if cell else "0"
 
 
-def shortened(text: str, most: int) -> str:
-    """The parts of "question [part]" differ only at the end, so the question gives way first."""
-    question, bracket, part = text.rpartition(" [")
+def shortened(text: str, most: int, is_answer: bool = False) -> str:
+    """In "question [part]" and "question: answer", the question gives way first."""
+    question, bracket, part = text.rpartition(" [" if " [" in text or not is_answer else ": ")
     if len(text) > most and len(question) > (room := max(most // 3, most - len(bracket + part))):
         text = question[: room - 1] + "\u2026" + bracket + part
     return text if len(text) <= most else text[: most - 1] + "\u2026"

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from dnml.arrays import Floats, Ints
-from dnml.families.topics.fitted import Encoded, FittedTopics, shares_in
+from dnml.families.topics.fitted import EncodedTexts, FittedTopics, shares_in
 from dnml.families.topics.model.data import prepare
 from dnml.families.topics.model.diagnostics import coherence, top_words
 from dnml.io.text.corpus import Corpus
@@ -14,6 +14,7 @@ from dnml.io.text.pruning import Pruned
 from dnml.io.text.words import without_markup
 from dnml.report.assignment import Assignment
 from dnml.report.exhibits import Cell, Chart, Exhibit, Heatmap, ReportTable, Series, shortened
+from dnml.report.levels import Hierarchy
 
 _RELEVANCE = 0.4
 """The weight of a word's probability, against its lift, in the list of distinctive words."""
@@ -31,7 +32,7 @@ def titles_of(model: FittedTopics) -> list[str]:
 
 
 def topic_exhibits(
-    corpus: Corpus, pruned: Pruned, rows: Ints, fitted: Encoded, model: FittedTopics, shares: Floats, is_lda: bool
+    corpus: Corpus, pruned: Pruned, rows: Ints, fitted: EncodedTexts, model: FittedTopics, shares: Floats, is_lda: bool
 ) -> list[Exhibit]:
     """`fitted` and `shares` are of these rows of the corpus."""
     k, counts, unit = len(model.shares), prepare(fitted.counts), "tokens" if is_lda else "documents"
@@ -84,6 +85,22 @@ def level_sheets(model: FittedTopics, assignment: Assignment) -> tuple[list[Exhi
     return sheets, keys
 
 
+def described(hierarchy: Hierarchy, model: FittedTopics) -> Hierarchy:
+    """With the words of the broader and the finer level."""
+    levels = [model.finer] if model.finer else []
+    if model.broader is not None:
+        members = np.eye(model.broader.max() + 1)[model.broader] * model.shares[:, None]
+        levels.append(replace(model, topics=model.topics @ members / members.sum(axis=0), shares=members.sum(axis=0)))
+    descriptions = {}
+    for level in levels:
+        sizes = hierarchy.sizes_table(size := len(level.shares), len(model.shares), "topic", "topics")
+        words = words_of_topics(replace(level, words=model.words))
+        rows: list[list[Cell]] = [[*row, " ".join(own)] for row, own in zip(sizes.rows, words, strict=True)]
+        header = [sizes.header[0], "documents", *sizes.header[2:], "frequent words"]
+        descriptions[size] = [replace(sizes, title=f"The level of {size}", header=header, rows=rows)]
+    return replace(hierarchy, descriptions=descriptions)
+
+
 def preparation_sheets(pruned: Pruned) -> list[ReportTable]:
     caption = "What is left after each step. Code lengths compare only between fits to the same counts."
     header, steps = ["step", "documents", "words", "tokens"], [list[Cell](step) for step in pruned.steps]
@@ -101,7 +118,7 @@ def _relevance(model: FittedTopics) -> Floats:
     return np.log(model.topics) - (1 - _RELEVANCE) * np.log(model.topics @ model.shares)[:, None]
 
 
-def _typicality(model: FittedTopics, fitted: Encoded, shares: Floats) -> Floats:
+def _typicality(model: FittedTopics, fitted: EncodedTexts, shares: Floats) -> Floats:
     """Probabilities reach 1 for most documents, so among those the one nearest to the topic comes first."""
     lengths = fitted.counts.sum(axis=1)[:, None]
     if model.centres and fitted.vectors is not None:
