@@ -62,6 +62,11 @@ def cpu_timed(task: Callable[[], object]) -> tuple[object, float]:
     return task(), time.process_time() - start
 
 
+def cpu_seconds(task: Callable[[], object], repeats: int = 1) -> float:
+    """The least of its times, over all threads."""
+    return min(cpu_timed(task)[1] for _ in range(repeats))
+
+
 def benefit(chosen: Sequence[int], true: Sequence[int] | int) -> float:
     """The mean of max(0, 1 - |chosen - true| / 2), as in Yamanishi et al. (2019)."""
     return float(np.maximum(0, 1 - np.abs(np.subtract(chosen, true)) / 2).mean())

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from dnml import online as online
     from dnml.errors import InputError as InputError
     from dnml.families.blocks.estimator import BlockModel as BlockModel
+    from dnml.families.changes.estimator import ChangePoints as ChangePoints
     from dnml.families.classes.estimator import LatentClassModel as LatentClassModel
     from dnml.families.clusters.estimator import GaussianMixture as GaussianMixture
     from dnml.families.dependencies.estimator import GraphicalModel as GraphicalModel
@@ -25,7 +26,9 @@ if TYPE_CHECKING:
     from dnml.families.rank.estimator import BooleanFactorization as BooleanFactorization
     from dnml.families.rank.estimator import ConvolutiveNMF as ConvolutiveNMF
     from dnml.families.rank.estimator import TensorFactorization as TensorFactorization
+    from dnml.families.regress.estimator import SparseClassifier as SparseClassifier
     from dnml.families.regress.estimator import SparseRegression as SparseRegression
+    from dnml.families.states.estimator import HiddenMarkovModel as HiddenMarkovModel
     from dnml.families.topics.estimator import TopicModel as TopicModel
     from dnml.interface.estimator import load as load
     from dnml.report.selection import Selection as Selection

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from dnml.families.blocks.simulate import make_blocks, make_mixed_blocks
+from dnml.families.changes.simulate import make_changes
 from dnml.families.classes.simulate import make_classes, make_traits
 from dnml.families.clusters.simulate import make_clusters
 from dnml.families.dependencies.simulate import make_ring
@@ -18,11 +19,13 @@ from dnml.families.rank.simulate import (
     make_views,
 )
 from dnml.families.regress.simulate import make_regression
+from dnml.families.states.simulate import make_states
 from dnml.families.topics.simulate import make_texts, make_topics
 
 __all__ = [
     "make_autoregression",
     "make_blocks",
+    "make_changes",
     "make_classes",
     "make_clusters",
     "make_distribution",
@@ -34,6 +37,7 @@ __all__ = [
     "make_questionnaire",
     "make_regression",
     "make_ring",
+    "make_states",
     "make_texts",
     "make_tiles",
     "make_topics",

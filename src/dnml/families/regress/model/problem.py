@@ -46,6 +46,8 @@ class Problem:
     outside: float
     """The sum of squares that no predictor reaches."""
     degrees: int
+    favours_few: bool = True
+    """Otherwise each doubling of a subset's size is equally likely, which suits prediction."""
 
     @classmethod
     def of(cls, design: Design, y: Floats, centred: bool = True) -> "Problem":
@@ -74,7 +76,8 @@ class Problem:
 
     @cached_property
     def size_costs(self) -> Floats:
-        return subset_costs(self.design.variables, np.arange(self.design.most + 1))
+        costs = subset_costs(self.design.variables, sizes := np.arange(self.design.most + 1))
+        return costs if self.favours_few else costs - np.log(sizes + 2) + math.log((1 / (sizes + 1)).sum())
 
     def data_length(self, squares: Floats, log_determinant: Floats) -> Floats:
         variance = np.maximum(squares, self.floor) / self.degrees
