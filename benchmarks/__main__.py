@@ -16,7 +16,7 @@ from benchmarks.harness import ROOT, Bench
 from dnml.registry import FAMILIES
 
 PAGE = ROOT / "docs/benchmarks.md"
-MODULES = [*FAMILIES, "published", "analyst", "files", "scale"]
+MODULES = [*FAMILIES, "published", "analyst", "files", "startup", "scale"]
 """Each lists its SECTIONS: functions from a Bench to Markdown that starts with a heading."""
 
 INTRODUCTION = """\

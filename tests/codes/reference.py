@@ -8,7 +8,9 @@ import numpy as np
 
 from dnml import codes, online
 from dnml.binning.equal import equal_width_candidate
+from dnml.binning.grids import axis_of
 from dnml.binning.partition import partitions
+from dnml.numerics.sample import sample_of
 
 ENTRIES = json.loads(Path(__file__).with_suffix(".json").read_text())
 POISSON = codes.ExponentialFamily(np.exp, np.log, integer_valued=True)
@@ -21,7 +23,7 @@ def approximations(n, K):
 
 
 def equal_width(x, low, high, bins):
-    candidate = equal_width_candidate(np.sort(x), np.linspace(low, high, bins + 1))
+    candidate = equal_width_candidate(axis_of(sample_of(np.array(x, float))), np.linspace(low, high, bins + 1))
     length = candidate.length
     return {"counts": candidate.counts, "without_log_star": length - codes.log_star(bins), "total": length}
 

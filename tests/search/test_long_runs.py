@@ -64,12 +64,13 @@ def test_a_time_limit_gives_the_best_so_far_and_spares_a_complete_result(file, t
 
 
 def test_an_interrupted_run_resumes_and_ends_with_the_same_answer(file, tmp_path, monkeypatch):
-    expected = answer("classes", file)
+    command = ["classes", file, "--traits", 0]
+    expected = answer(*command)
     with monkeypatch.context() as patch:
         interrupt_at(5, patch)
-        assert dnml_command("classes", file, "--out", tmp_path / "out").status == 130
+        assert dnml_command(*command, "--out", tmp_path / "out").status == 130
     started = interrupt_at(None, monkeypatch)
-    assert answer("classes", file, "--out", tmp_path / "out") == expected
+    assert answer(*command, "--out", tmp_path / "out") == expected
     assert min(started) == 5
     assert not (tmp_path / "out/.progress").exists()
 

@@ -10,7 +10,7 @@ from dnml.arrays import Floats, Ints
 from dnml.errors import InputError, counted, listing
 from dnml.interface.request import columns_of, names_from
 from dnml.interface.result import Result, selection_of
-from dnml.io.tables.choosing import SelectedColumns
+from dnml.io.tables.choosing import SelectedColumns, matching_columns
 from dnml.io.tables.partitions import Sampled
 from dnml.io.tables.table import Table, named_columns
 from dnml.mixture.comparing import compare
@@ -77,7 +77,7 @@ def analyse_mixture(spec: MixtureSpec, table: Table, weighting: Any, settings: S
     description, advice = sum(parts, Description()), f"{weights.account} {weights.advice}".strip()
     # Points and levels count all rows, and `chosen` has only those with weight.
     everyone = replace(
-        chosen, columns=[*map(table.column, chosen.names)], id=chosen.id and table.column(chosen.id.name)
+        chosen, columns=matching_columns(table, chosen.names), id=chosen.id and table.column(chosen.id.name)
     )
     description = replace(description, exhibits=with_hints(description.exhibits, everyone, bool(whole)))
     hierarchy = None if whole else spec.hierarchy(fitted, encoded, weights.values)

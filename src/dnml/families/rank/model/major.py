@@ -37,9 +37,11 @@ def major_lengths(ranks: Sequence[Rank]) -> Floats:
     d = ranks[0].scatter.width
     # Factors take up some of what the rows say about each noise level, which is then sent more coarsely.
     spared = d * np.log1p(-np.minimum(np.arange(len(ranks)), d // 3) / d)
-    plain = np.array([rank.length for rank in ranks]) + spared
-    if not (paid := int(plain.argmin())):
-        return plain
+    spectral = np.array([rank.length for rank in ranks])
+    # That saving alone is no reason for a first factor.
+    if not spectral.argmin():
+        return spectral
+    paid = int((plain := spectral + spared).argmin())
     loadings, floor = _principal(ranks[paid], paid), 0.5 / math.sqrt(ranks[paid].scatter.degrees)
     sizes = np.square(loadings).mean(axis=0)
     excess = np.maximum(sizes / MINOR_SPREAD**2, 1)

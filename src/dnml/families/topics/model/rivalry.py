@@ -69,9 +69,10 @@ class Themes(Family[AnyFit]):
             is_partial = True
         # A row of the table describes LDA at its size, as the other criteria do, but for the terms.
         rows = [_with_row_of(own, by_size.get(own.size, own)) for own in themes.candidates]
-        terms = {own.size: own.scored.terms for own in rows}
-        rows += [replace(own, scored=replace(own.scored, terms=terms.get(size, {}))) for size, own in by_size.items()]
-        return replace(themes, candidates=rows, is_partial=is_partial)
+        shown = {own.size for own in rows}
+        rows += [replace(own, scored=replace(own.scored, terms={})) for own in by_size.values() if own.size not in shown]
+        choices = {name: own.occupied for name in self._lda.criteria if (own := best(by_size.values(), name))}
+        return replace(themes, candidates=rows, choices=choices, is_partial=is_partial)
 
     def decide(self, winners: Mapping[str, AnyFit]) -> tuple[str, str]:
         return self._followed, ""
@@ -154,4 +155,4 @@ def _paid_for(candidates: Sequence[Candidate[TopicMixtureFit]], plain: float) ->
 
 def _with_row_of(mixture: Candidate[AnyFit], lda: Candidate[AnyFit]) -> Candidate[AnyFit]:
     described = {name: getattr(lda.scored, name) for name in ("log_likelihood", "parameters", "details")}
-    return replace(mixture, scored=replace(mixture.scored, **described))
+    return replace(mixture, scored=replace(mixture.scored, **described)).with_scores(lda.scored.scores)
