@@ -38,7 +38,7 @@ class Kernel:
 
     def __init__(self, function: Callable[..., Any], stamp: int) -> None:
         update_wrapper(self, function)
-        self.kernel_stamp = stamp
+        self.kernel_stamp, self.is_inlined = stamp, True
         function.__qualname__ += f"_{stamp:08x}"
         try:
             self.compiled = numba.njit(cache=True, **_OPTIONS)(function)
@@ -58,7 +58,7 @@ class Kernel:
 
     @cached_property
     def inside_kernels(self) -> Any:
-        return numba.njit(**_OPTIONS, **_LINKED)(self.compiled.py_func)
+        return numba.njit(**_OPTIONS | _LINKED | {"forceinline": self.is_inlined})(self.compiled.py_func)
 
 
 typeof_impl.register(Kernel)(lambda value, context: typeof_impl(value.inside_kernels, context))
@@ -76,6 +76,12 @@ def kernel(function: Callable[P, R]) -> Callable[P, R]:
         if not name.startswith("__"):
             stamp = zlib.crc32(_frozen_in(value), stamp)
     return cast(Callable[P, R], Kernel(function, stamp))
+
+
+def subroutine(function: Callable[P, R]) -> Callable[P, R]:
+    """A long kernel that others call from several places. It is never inlined, so it is built once and rounds alike."""
+    cast(Kernel, built := kernel(function)).is_inlined = False
+    return built
 
 
 @contextmanager

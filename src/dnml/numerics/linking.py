@@ -11,6 +11,11 @@ from numba.core import codegen, compiler
 class _ForLinking(codegen.JITCodeLibrary):
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._final_module.data_layout
+        # Left to itself, LLVM would inline a subroutine in some callers and not in others.
+        for function in module.functions:
+            is_own = not function.is_declaration and function.name.startswith("_ZN4dnml")
+            if is_own and b"alwaysinline" not in b" ".join(function.attributes):
+                function.add_function_attribute("noinline")
 
     def _optimize_final_module(self) -> None:
         self._shared_module = self._final_module.clone()

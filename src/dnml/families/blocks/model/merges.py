@@ -18,7 +18,7 @@ from dnml.families.blocks.model.costs import (
 )
 from dnml.families.blocks.model.lengths import ASSORTATIVE, CORRECTED, PLAIN
 from dnml.families.blocks.model.network import Blocks, Network, compact
-from dnml.numerics.kernel import kernel
+from dnml.numerics.kernel import kernel, subroutine
 
 _PARTNERS = 8
 
@@ -190,7 +190,7 @@ def _join_sums(sums: Floats, gone: int, kept: int) -> None:
             sums[sides - 1 - side, t, kept] = sums[side, kept, t]
 
 
-@kernel
+@subroutine
 def _size_cost(model: int, groups: Ints, nodes: Ints, edges: int, directed: bool) -> float:
     """The complexities that depend only on the number of blocks of each kind."""
     k, cells = groups[0], 1

@@ -18,7 +18,7 @@ from dnml.families.blocks.model.costs import (
 )
 from dnml.families.blocks.model.lengths import ASSORTATIVE, PLAIN
 from dnml.families.blocks.model.network import Blocks, Lists
-from dnml.numerics.kernel import kernel
+from dnml.numerics.kernel import kernel, subroutine
 
 NEARBY, SIBLING, EVERYWHERE = range(3)
 """Where a node may go: to blocks around it, to the block whose number differs in the last bit, or to any."""
@@ -199,7 +199,7 @@ def sweep(
     return total
 
 
-@kernel
+@subroutine
 def _refresh(links: Ints, sizes: Ints, r: int, resizing: Floats) -> None:
     """What block r's cells cost with one node fewer and one more, at the same edges.
 

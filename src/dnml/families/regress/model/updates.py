@@ -7,7 +7,7 @@ import math
 from typing import NamedTuple
 
 from dnml.arrays import Floats, Ints
-from dnml.numerics.kernel import kernel
+from dnml.numerics.kernel import kernel, subroutine
 
 COLUMNS, SIZE, CURSOR, WORK = range(4)
 SQUARES, LOG_DETERMINANT, SLAB, DEGREES, FLOOR = range(5)
@@ -46,7 +46,7 @@ def length_change(saved: float, log_ratio: float, squares: float, degrees: float
     return (degrees * math.log(max(squares - saved, floor) / max(squares, floor)) + log_ratio) / 2
 
 
-@kernel
+@subroutine
 def flip_change(state: State, variable: int) -> float:
     """In the length of the data, if the variable left or joined. Infinite if there is no room."""
     first, width = state.starts[variable], state.starts[variable + 1] - state.starts[variable]
@@ -158,7 +158,7 @@ def _flip_column(state: State, column: int) -> None:
     state.counts[WORK] += k * (len(w) + 2 * k) + 2 * len(blocks)
 
 
-@kernel
+@subroutine
 def flip(state: State, variable: int) -> None:
     state.counts[SIZE] += 1 if state.places[state.starts[variable]] < 0 else -1
     for column in range(state.starts[variable], state.starts[variable + 1]):

@@ -70,7 +70,9 @@ class Themes(Family[AnyFit]):
         # A row of the table describes LDA at its size, as the other criteria do, but for the terms.
         rows = [_with_row_of(own, by_size.get(own.size, own)) for own in themes.candidates]
         shown = {own.size for own in rows}
-        rows += [replace(own, scored=replace(own.scored, terms={})) for own in by_size.values() if own.size not in shown]
+        rows += [
+            replace(own, scored=replace(own.scored, terms={})) for own in by_size.values() if own.size not in shown
+        ]
         choices = {name: own.occupied for name in self._lda.criteria if (own := best(by_size.values(), name))}
         return replace(themes, candidates=rows, choices=choices, is_partial=is_partial)
 

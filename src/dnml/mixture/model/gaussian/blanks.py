@@ -6,10 +6,10 @@ import numpy as np
 
 from dnml.arrays import Floats, Ints
 from dnml.mixture.model.gaussian.triangular import factorise, invert, square
-from dnml.numerics.kernel import kernel
+from dnml.numerics.kernel import subroutine
 
 
-@kernel
+@subroutine
 def fill_blanks(
     residuals: Floats,
     row: int,

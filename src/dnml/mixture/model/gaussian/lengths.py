@@ -14,7 +14,7 @@ from dnml.arrays import Floats, Ints
 from dnml.mixture.model.gaussian.forms import CORRELATED, FORMS, OWN, SCALED, SPHERICAL, Form
 from dnml.mixture.model.gaussian.layout import LOG_SCALE, MEANS, SHARE
 from dnml.mixture.model.gaussian.triangular import factorise, room_for
-from dnml.numerics.kernel import kernel
+from dnml.numerics.kernel import kernel, subroutine
 
 # Each setting is a power of two; the variance's exponent is in quarters.
 VARIANCE, NU, KAPPA = 0, 1, 2
@@ -119,7 +119,7 @@ def _descend(
     return least
 
 
-@kernel
+@subroutine
 def _length(
     statistics: Floats, sizes: Floats, structure: int, sharing: int, n: float, floors: Floats,
     exponents: Ints, work: Floats, least_pivots: Floats, factors: Floats,

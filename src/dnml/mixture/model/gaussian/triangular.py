@@ -6,7 +6,7 @@ A matrix of one column holds a diagonal. Of any other, only the lower triangle o
 import math
 
 from dnml.arrays import Floats
-from dnml.numerics.kernel import kernel
+from dnml.numerics.kernel import kernel, subroutine
 from dnml.numerics.simd import WIDTH, load, scratch, spread, store
 
 
@@ -16,7 +16,7 @@ def room_for(m: int, width: int) -> Floats:
     return scratch(m * -(-width // WIDTH) * WIDTH).reshape(m, -1)
 
 
-@kernel
+@subroutine
 def factorise(matrix: Floats, floors: Floats, m: int, factors: Floats) -> float:
     """As L D L', with D on the diagonal of `factors` and the inverse of L below it. Returns ln det.
 
@@ -48,7 +48,7 @@ def factorise(matrix: Floats, floors: Floats, m: int, factors: Floats) -> float:
     return log_determinant + math.log(product)
 
 
-@kernel
+@subroutine
 def invert(factors: Floats, m: int, whitener: Floats) -> None:
     """The inverse of the Cholesky factor, from what `factorise` left."""
     for i in range(m):
@@ -61,7 +61,7 @@ def invert(factors: Floats, m: int, whitener: Floats) -> None:
         whitener[i, i] = scale
 
 
-@kernel
+@subroutine
 def square(inverse_factor: Floats, m: int, precision: Floats) -> None:
     """The precision matrix that an inverted factor stands for."""
     if inverse_factor.shape[1] == 1:
