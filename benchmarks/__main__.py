@@ -18,6 +18,8 @@ from dnml.registry import FAMILIES
 PAGE = ROOT / "docs/benchmarks.md"
 MODULES = [*FAMILIES, "published", "analyst", "files", "startup", "scale"]
 """Each lists its SECTIONS: functions from a Bench to Markdown that starts with a heading."""
+OVERVIEW = "overview"
+"""The one section that is written by hand, from the others."""
 
 INTRODUCTION = """\
 # Benchmarks
@@ -34,7 +36,7 @@ Machine: {processor}, {cores} cores, {system}, Python {python}.
 def rewrite(key: str, text: str) -> None:
     parts = re.split(r"<!-- (\S+) -->\n", PAGE.read_text()) if PAGE.exists() else [""]
     sections = dict(zip(parts[1::2], parts[2::2], strict=True)) | {key: text}
-    order = sorted(sections, key=lambda key: (MODULES.index(key.split(".")[0]), key))
+    order = sorted(sections, key=lambda key: ([OVERVIEW, *MODULES].index(key.split(".")[0]), key))
     processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     introduction = INTRODUCTION.format(
         processor=processor[1] if processor else platform.machine(),
@@ -60,4 +62,5 @@ def main() -> None:
                 rewrite(f"{module}.{section.__name__}", text)
 
 
-main()
+if __name__ == "__main__":
+    main()
