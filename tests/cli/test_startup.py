@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from support import answer
+from support import answer, refusal
 
 import dnml
 from dnml.datasets import penguins_path
@@ -45,3 +45,12 @@ def test_the_run_that_compiles_says_so_and_gives_the_later_answer(tmp_path):
 
 def test_every_public_name_loads():
     assert [name for name in dnml.__all__ if getattr(dnml, name).__doc__ is None] == []
+
+
+def test_after_compile_a_command_has_nothing_left_to_compile(tmp_path):
+    place, dnml_ = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}, [sys.executable, "-m", "dnml"]
+    prepared = subprocess.run([*dnml_, "compile", "dependencies"], env=place, capture_output=True, text=True)
+    assert prepared.stdout == "dnml dependencies is ready.\n"
+    first = subprocess.run([*dnml_, "dependencies", penguins_path()], env=place, capture_output=True, text=True)
+    assert (first.returncode, first.stderr) == (0, "")
+    assert "clusters" in refusal("compile", "clusterz")

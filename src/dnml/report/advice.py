@@ -60,15 +60,17 @@ def next_steps(selection: Summary, in_python: bool, folder: str = "FOLDER") -> l
             NextStep(f"relabel({option}={value})" if in_python else f"dnml report {folder} --{option} {typed}", why)
         )
 
+    is_close = certainty and certainty.plausible[0] <= certainty.runner_up <= certainty.plausible[1]
+    rival = certainty.runner_up if certainty and is_close else None
     if selection.is_partial:
         refit("time_limit", "--time-limit", "SECONDS", "To finish the search, allow more time")
-    elif certainty and certainty.plausible[0] <= certainty.runner_up <= certainty.plausible[1]:
-        refit("n_components", "--k", certainty.runner_up, f"To fit {certainty.runner_up} instead")
+    elif rival is not None and rival not in selection.level_sizes:
+        refit("n_components", "--k", rival, f"To fit {rival} instead")
     if 1 < selection.shown_level <= _MOST_NAMES and selection.can_be_named and not selection.names:
         things = many if selection.group_noun == selection.noun.one else "groups"
         rewrite("names", "a,b,...", "[...]", f"To name the {things}")
     if others := [size for size in selection.level_sizes if size != selection.shown_level]:
-        nearest = sorted(others, key=lambda size: abs(size - selection.shown_level))[:_MOST_LEVELS]
+        nearest = sorted(others, key=lambda size: (size != rival, abs(size - selection.shown_level)))[:_MOST_LEVELS]
         listed = ", ".join(map(str, sorted(nearest))) + ", ..." * (len(others) > len(nearest))
         rewrite("level", nearest[0], nearest[0], "For another level" + f" ({listed})" * (len(others) > 1))
     has_groups = selection.assignment and selection.assignment.labels is not None

@@ -191,7 +191,7 @@ def cell_values(graph: Graph, options: GraphOptions) -> tuple[pl.Series, list[st
     ones = pl.repeat("1", len(graph.sources), eager=True)
     if not (options.cells or graph.is_matrix):
         return ones, _unused(graph, "--cells takes one as the cells' categories")
-    given = graph.edge_column(options.cells or "weight")
+    given = graph.edge_column(options.cells if isinstance(options.cells, str) else "weight")
     values = given.cast(pl.String).str.replace(r"^(-?\d+)\.0+$", "$1").replace("", None)
     if (count := values.drop_nulls().n_unique()) <= MOST_CATEGORIES:
         return values, []

@@ -13,3 +13,4 @@ def rehearse() -> None:
     weighted = network.toarray() * np.arange(1.0, 101)
     BlockModel(weights=True).fit(weighted)
     BlockModel(bipartite=True).fit(weighted[:60] > 0)
+    BlockModel(bipartite=True, model="plain").fit(weighted[:60] % 3)
