@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 from numpy.random import default_rng
@@ -12,14 +13,17 @@ from sklearn.preprocessing import scale
 
 import dnml
 from benchmarks.harness import benefit, markdown_table, targets
-from benchmarks.tables import SECOND_SET, UNSEEN_SET, Case, clusters_suite, groups_suite, r_tables, unseen_sources
+from benchmarks.tables import SECOND_SET, UNSEEN_SET, Case, clusters_suite, further_classes, groups_suite, r_tables
+from dnml.families.clusters.model import joining
 
 MCLUST = """
 suppressMessages(library(mclust)); given <- commandArgs(TRUE); d <- read.csv(given[1]); set.seed(0)
 seconds <- system.time(fit <- Mclust(d, G = 1:as.integer(given[2]), verbose = FALSE))[["elapsed"]]
 cat(seconds, fit$G, fit$classification)
 """
-MCLUST_SECONDS = 30
+MCLUST_SECONDS = 15
+CHARGES = (0.0, joining.SMALLNESS, 2 * joining.SMALLNESS)
+_HEADER = ["tables", "dnml", "mclust", "HDBSCAN", "k-means", "range"]
 CLOUDS: dict[str, Callable] = {
     "gamma": lambda rng, shape: rng.gamma(2, size=shape),
     "log-normal": lambda rng, shape: rng.lognormal(0, 0.6, shape),
@@ -46,7 +50,7 @@ def _by_silhouette(X):
 
 def _answers(bench, case: Case):
     """Each method's number and labels, and dnml's plausible range. mclust is left out if it ran out of time."""
-    model, X = dnml.GaussianMixture(columns=list(case.frame)).fit(case.frame), scale(case.frame.to_numpy(float))
+    model, X = dnml.GaussianMixture().fit(case.frame), scale(case.frame.to_numpy(float))
     dense = HDBSCAN(max(10, len(X) // 30), copy=True).fit_predict(X)
     found = {"dnml": (model.n_components_, model.labels_), "HDBSCAN": (max(1, dense.max() + 1), dense)}
     found["k-means"] = (labels := _by_silhouette(X)).max() + 1, labels
@@ -68,10 +72,27 @@ def _coverage(runs):
 
 
 def _line(title, runs):
-    cells = ["{:.2f}; {:.2f}".format(*_scores(runs, method)) for method in ("dnml", "mclust", "HDBSCAN", "k-means")]
-    if late := sum("mclust" not in found for _, found, _ in runs):
-        cells[1] += f" ({late} stopped)"
+    cells = []
+    for method in ("dnml", "mclust", "HDBSCAN", "k-means"):
+        late = sum(method not in found for _, found, _ in runs)
+        scores = "{:.2f}; {:.2f}".format(*_scores(runs, method)) if late < len(runs) else ""
+        cells.append(scores + f" ({late} stopped)" * bool(late))
     return [title, len(runs), *cells, "{:.0%}; {:.1f}".format(*_coverage(runs))]
+
+
+def _by_source(runs):
+    """With the charge on small groups that does best on the other sources."""
+    for charge in CHARGES:
+        with patch.object(joining, "SMALLNESS", charge):
+            for case, found, _ in runs:
+                model = dnml.GaussianMixture().fit(case.frame)
+                found[charge] = model.n_components_, model.labels_
+    rows = []
+    for source in sorted({case.name.split("-")[1] for case, _, _ in runs}):
+        own, others = ([run for run in runs if (source in run[0].name) == is_own] for is_own in (True, False))
+        charge = max(CHARGES, key=lambda charge, others=others: sum(_scores(others, charge)))
+        rows.append([*_line(source, own), "{:.2f}; {:.2f}".format(*_scores(own, charge))])
+    return markdown_table(["source", *_HEADER, "dnml, source left out"], rows)
 
 
 def groups(bench):
@@ -79,7 +100,7 @@ def groups(bench):
         "shapes and classes": groups_suite(bench.data),
         "classic tables": clusters_suite(bench.data),
         "tables from R": r_tables(SECOND_SET),
-        "**unseen** classes": unseen_sources(),
+        "further classes": further_classes(),
         "**unseen** tables from R": r_tables(UNSEEN_SET),
     }
     runs = {title: [(case, *_answers(bench, case)) for case in cases] for title, cases in sets.items()}
@@ -87,11 +108,8 @@ def groups(bench):
     real = [run for run in suite if run[0].name.startswith("real-")]
     lines = [_line(title, own) for title, own in runs.items()]
     lines.insert(1, _line("of those, real", real))
-    for source in sorted({case.name.split("-")[1] for case, _, _ in real + runs["**unseen** classes"]}):
-        own = [run for run in real + runs["**unseen** classes"] if run[0].name.split("-")[1] == source]
-        lines.append(_line(source + " (**unseen**)" * own[0][0].name.startswith("unseen"), own))
     missed = [
-        f"{case.name.removeprefix('real-').removeprefix('unseen-')} {found['dnml'][0]} ({case.k})"
+        f"{case.name.removeprefix('real-')} {found['dnml'][0]} ({case.k})"
         for own in runs.values()
         for case, found, _ in own
         if found["dnml"][0] != case.k
@@ -105,12 +123,15 @@ def groups(bench):
         "## Clusters: groups in real tables and shapes",
         "A cell is benefit; adjusted Rand index (ARI), at default settings. *Range* is how often the plausible range "
         "holds the accepted count; and its median upper end over its lower. The first set has single clouds, skewed "
-        "groups, shapes and classes from the KEEL repository. The default was designed with all but the unseen sets in "
-        "view, so only those rows are free of tuning. Unseen classes are drawn at random, and kept if five nearest "
+        "groups, shapes and classes from the KEEL repository. The default was designed with all but the unseen set in "
+        "view, so only that row is free of tuning. Further classes are drawn at random, and kept if five nearest "
         "neighbours tell them apart at 97%. HDBSCAN (least size n/30, or 10) and k-means (K from 2 to 20, by "
         "silhouette) get standardised columns. mclust searches to 9, or 20 where the count is larger; tables on which "
         f"it is stopped at {MCLUST_SECONDS} s are left out of its score.",
-        markdown_table(["", "tables", "dnml", "mclust", "HDBSCAN", "k-means", "range"], lines),
+        markdown_table(["", *_HEADER], lines),
+        "The real classes again, by source. In the last column the charge on small groups is none, as it is or twice "
+        "that, whichever does best on the other sources. The form of the rule was still chosen with all in view.",
+        _by_source(real + runs["further classes"]),
         f"Every miss, with the accepted count: {', '.join(missed)}.",
         targets(
             ("shapes and classes: benefit", "0.85", f"{score:.2f}", round(score, 2) >= 0.85),

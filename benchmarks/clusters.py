@@ -30,7 +30,7 @@ result = time.process_time() - start
 
 
 def _ours(frame):
-    return cpu_timed(lambda: dnml.GaussianMixture(n_jobs=1, columns=list(frame)).fit(frame))[1]
+    return cpu_timed(lambda: dnml.GaussianMixture(n_jobs=1).fit(frame))[1]
 
 
 def _bic_loop(frame):

@@ -79,7 +79,7 @@ def groups_suite(data: Path) -> list[Case]:
     return cases
 
 
-def unseen_sources() -> list[Case]:
+def further_classes() -> list[Case]:
     """Random sets of classes, of up to 300 rows each, kept if five nearest neighbours tell them apart at 97%."""
     cases = []
     for source in ("optdigits", "satimage", "letter"):
@@ -92,7 +92,7 @@ def unseen_sources() -> list[Case]:
                 frame = whole.iloc[rows].add_prefix("x").reset_index(drop=True)
                 frame = frame.loc[:, frame.nunique() > 1]
                 if cross_val_score(KNeighborsClassifier(5), frame, classes[rows]).mean() >= 0.97:
-                    cases.append(Case(f"unseen-{source}-{k}", frame, k, classes[rows]))
+                    cases.append(Case(f"real-{source}-{k}", frame, k, classes[rows]))
                     break
     return cases
 

@@ -7,6 +7,9 @@ from dnml.families.clusters.model.joining import STRAY
 from dnml.families.clusters.search import GROUPS, Tree
 from dnml.report.certainty import PLAUSIBLE_NATS, Doubt, in_nats
 
+_MISFIT_REACH = 20.0
+"""Nats within which the next level is plausible, if the components are not Gaussian."""
+
 
 def doubt_of(best: Attempt, reach: float) -> Doubt | None:
     """Rival mixtures are joined as the chosen one was.
@@ -24,6 +27,9 @@ def doubt_of(best: Attempt, reach: float) -> Doubt | None:
     others = {min(outcome.fits, key=lambda k: abs(k - own)) for own in wanted} - {parts}
     counts = {k: _near_levels(family.tree_of(outcome.fits[k])) for k in {*close, *others}}
     rivals = {count for own in counts.values() for count in own if count in lengths}
+    if not tree.grouper.are_gaussian:
+        beside = [k for k in (outcome.k - 1, outcome.k + 1) if k in lengths and k <= real]
+        rivals |= {k for k in beside if lengths[k] <= lengths[outcome.k] + _MISFIT_REACH}
     return Doubt(sorted(rivals), [*range(real + 1, parts + 1), *(k for k in close if k not in rivals)])
 
 

@@ -40,7 +40,7 @@ class Grouper:
         if len(present) < 2:
             return []
         inside, weights = self._inside, self.learner.sample_weights
-        data = LabelledRows(self._rows[inside], weights[inside], labels, self._posterior[1][inside])
+        data = LabelledRows(self._rows[inside], weights[inside], labels, self._posterior[1][inside], self.are_gaussian)
         return [
             join._replace(kept=int(present[join.kept]), gone=int(present[join.gone]))
             for join in joins_of(data, lambda parts: self._apart_saving(present[parts]))
@@ -83,7 +83,7 @@ class Grouper:
         return rows @ np.linalg.svd(means - means.mean(axis=0), full_matrices=False)[2][: len(means) - 1].T
 
     @cached_property
-    def _are_gaussian(self) -> bool:
+    def are_gaussian(self) -> bool:
         """A wrong model tiles a cloud with components. Only a right one can tell groups apart without a valley."""
         rows = self._unweighted(np.flatnonzero(~self.learner.sample.blocks.has_blank.ravel()[: len(self._labels)]))
         # Labels are drawn, since the most probable ones would cut off each component's tails.
@@ -91,7 +91,7 @@ class Grouper:
         return misfit(self._rows[rows[drawn == own]] for own in range(self.fit.size.k)) < CLEAR_NATS
 
     def _apart_saving(self, parts: Ints) -> float:
-        if not self._are_gaussian:
+        if not self.are_gaussian:
             return 0.0
         pairs = self._neighbours(parts)
         if any(map(self._share_a_centre, pairs)) or not (saving := self._over_one_cloud(parts, CLEAR_NATS)) > 0:

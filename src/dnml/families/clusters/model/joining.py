@@ -1,5 +1,6 @@
 """From components to groups: two parts are one group unless a valley lies between them. Our extension."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -13,6 +14,8 @@ from dnml.families.clusters.model.valleys import Crossing, crossing, parting
 STRAY, PLAIN, VALLEY, GAUSSIAN = "stray", "plain", "valley", "gaussian"
 CLEAR_NATS = 5.0
 """Evidence that counts as clear: odds of about 150 to 1."""
+SMALLNESS = 1 / 3
+"""Nats per column, up to ten, for each factor of e by which a group is smaller than a quarter of the rows."""
 _NEIGHBOURS = 10
 _ONE_SIDED = 0.1
 """The weight of a neighbour who has nearer ones. Outliers have many such, and should tie nothing together."""
@@ -36,6 +39,7 @@ class LabelledRows(NamedTuple):
     labels: Ints
     """Every component has a row."""
     log_densities: Floats
+    are_gaussian: bool
 
 
 def least_group(n: float) -> float:
@@ -84,7 +88,7 @@ class _Terrain:
     """Which components touch, and how the rows thin out where they do."""
 
     def __init__(self, data: LabelledRows) -> None:
-        rows, weights, labels, log_densities = self._data = data
+        rows, weights, labels, log_densities, _ = self._data = data
         self.count = count = int(labels.max()) + 1
         self._sizes = np.bincount(labels, weights)
         self._heights = np.array([np.median(log_densities[labels == own]) for own in range(count)])
@@ -146,12 +150,18 @@ class _Terrain:
                 if smaller >= _LEAST_ROWS:
                     crossed = self._crossed[np.ix_(first, second)].sum()
                     nats[pair] = min(nats[pair], parting(crossed / smaller, smaller))
+                    nats[pair] -= self._smallness(min(self._sizes[first].sum(), self._sizes[second].sum()))
             if not (open_pairs := [pair for pair in nats if nats[pair] < 0 or not until_valley]):
                 break
             pair = max(open_pairs, key=mixing.__getitem__)
             saved = min(nats[pair], -_LEAST_NATS) if until_valley else max(nats[pair], _LEAST_NATS)
             joins.append(Join(*pair, float(saved), PLAIN if until_valley else VALLEY))
         return joins
+
+    def _smallness(self, size: float) -> float:
+        """A real kind has lumps, the more so in many columns. Only Gaussian groups are taken to have none."""
+        columns = 0 if self._data.are_gaussian else min(self._data.rows.shape[1], 10)
+        return SMALLNESS * columns * max(0.0, math.log(self._sizes.sum() / (4 * size)))
 
     def _distances(self, component: int) -> Floats:
         return np.linalg.norm(self._centres - self._centres[component], axis=1)
@@ -163,7 +173,7 @@ class _Terrain:
 
     def _crossing(self, a: int, b: int) -> Crossing:
         if (a, b) not in self._crossings:
-            rows, weights, labels, _ = self._data
+            rows, weights, labels, *_ = self._data
             both = (labels == a) | (labels == b)
             # Neither a thinned sample's weights nor routine repeats add to the evidence.
             unit = min(np.median(weights[own]) for own in (labels == min(a, b, key=self._sizes.__getitem__), both))
