@@ -9,13 +9,15 @@ from numba.core import codegen, compiler
 
 
 class _ForLinking(codegen.JITCodeLibrary):
-    def _optimize_functions(self, module: Any) -> None:
-        module.data_layout = self._final_module.data_layout
+    def add_ir_module(self, module: Any) -> None:
         # Left to itself, LLVM would inline a subroutine in some callers and not in others.
         for function in module.functions:
-            is_own = not function.is_declaration and function.name.startswith("_ZN4dnml")
-            if is_own and b"alwaysinline" not in b" ".join(function.attributes):
-                function.add_function_attribute("noinline")
+            if function.blocks and function.name.startswith("_ZN4dnml") and "alwaysinline" not in function.attributes:
+                function.attributes.add("noinline")
+        super().add_ir_module(module)  # type: ignore[no-untyped-call]
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._final_module.data_layout
 
     def _optimize_final_module(self) -> None:
         self._shared_module = self._final_module.clone()
