@@ -117,3 +117,9 @@ def test_documents_that_differ_only_in_length_are_one_topic(length):
     rng, ranks = np.random.default_rng(0), 1 / np.arange(1, 301)
     counts = [rng.multinomial(1 + int(length * rng.lognormal(0, 0.9)), ranks / ranks.sum()) for _ in range(300)]
     assert TopicModel(range(1, 4)).fit(np.array(counts)).n_components_ == 1
+
+
+def test_one_theme_still_has_a_runner_up():
+    result = TopicModel(criterion="separation", n_jobs=1).fit(answers(120, 1)[0]).selection_.to_dict()
+    assert (result["k"], result["plausible"][0]) == (1, 1)
+    assert result["runner_up"] > 1

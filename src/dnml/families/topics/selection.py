@@ -1,7 +1,8 @@
 """A Selection for the criterion `separation`, whose differences are not evidence in nats."""
 
+from dnml.families.topics.model.mixture import MIXTURE
 from dnml.records import stored
-from dnml.report.certainty import Certainty, in_nats
+from dnml.report.certainty import Certainty, certainty_of, in_nats
 from dnml.report.selection import Selection
 
 _NEARLY = 0.9
@@ -15,7 +16,9 @@ class ThemeSelection(Selection):
     @property
     def certainty(self) -> Certainty | None:
         if not (found := super().certainty):
-            return None
+            # No other size has a separation, so the code alone says which came closest.
+            found = certainty_of(self.table, MIXTURE, self.k, self.reach, (), None)
+            return found and found._replace(margin=max(0.0, found.margin))
         scores = in_nats(self.table, self.criterion)
         near = [k for k, score in scores.items() if score <= _NEARLY * scores[self.k] or k == self.k]
         return found._replace(plausible=(min(near), max(near)))
