@@ -37,12 +37,17 @@ class Option:
     heading: str = ""
 
 
-def option(default: Any, help: str, *flags: str, kw_only: bool = True, **details: Any) -> Any:
+def option(default: Any, help: str, *flags: str, **details: Any) -> Any:
     """A field of a class of options. `details` are further fields of `Option`."""
+    return leading(help=help, flags=flags, default=default, kw_only=True, **details)
+
+
+def leading(*, help: str, flags: tuple[str, ...] = (), default: Any, kw_only: bool, **details: Any) -> Any:
+    """The one option that may be given by place. Type checkers read its arguments only by name."""
     return field(default=default, kw_only=kw_only, metadata={"option": Option(help, flags, **details)})
 
 
-@dataclass_transform(eq_default=False, kw_only_default=True, field_specifiers=(option,))
+@dataclass_transform(eq_default=False, kw_only_default=True, field_specifiers=(leading,))
 def options(cls: type[C]) -> type[C]:
     """An estimator inherits from its class of options, and so gets its constructor."""
     return dataclass(eq=False, repr=False, kw_only=True)(cls)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dnml.errors import InputError
-from dnml.interface.declaring import HEADINGS, Names, Sizes, option, options
+from dnml.interface.declaring import HEADINGS, Names, Sizes, leading, option, options
 from dnml.search.settings import MOST_GROUPS, sizes_from
 
 if TYPE_CHECKING:
@@ -35,9 +35,10 @@ class Choosing:
 @options
 class Sizing(Choosing):
     _heading = "Search"
-    n_components: Sizes = option(
-        None, "The sizes to compare: one, a range or a list. By default the range widens until the curve has turned.",
-        "--k", "-k", kw_only=False, typed=str, parse=_parse_sizes, syntax="Such as 3, 1-12 or 5,10,20.",
+    n_components: Sizes = leading(
+        help="The sizes to compare: one, a range or a list. By default the range widens until the curve has turned.",
+        flags=("--k", "-k"), default=None, kw_only=False, typed=str, parse=_parse_sizes,
+        syntax="Such as 3, 1-12 or 5,10,20.",
     )  # fmt: skip
 
 

@@ -58,7 +58,8 @@ class Kernel:
 
     @cached_property
     def inside_kernels(self) -> Any:
-        return numba.njit(**_OPTIONS | _LINKED | {"forceinline": self.is_inlined})(self.compiled.py_func)
+        options: dict[str, Any] = {**_OPTIONS, **_LINKED, "forceinline": self.is_inlined}
+        return numba.njit(**options)(self.compiled.py_func)
 
 
 typeof_impl.register(Kernel)(lambda value, context: typeof_impl(value.inside_kernels, context))

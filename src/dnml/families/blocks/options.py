@@ -3,14 +3,16 @@
 from pathlib import Path
 from typing import Any, Literal
 
-from dnml.interface.declaring import Names, Sizes, option, options
+from dnml.interface.declaring import Names, Sizes, leading, option, options
 from dnml.interface.options import SearchCommand, Sizing, Starting
 
 
 @options
 class BlockOptions(Starting, Sizing):
-    n_components: Sizes = option(
-        None, "The numbers of blocks to compare, those of all kinds together. By default, any.", kw_only=False
+    n_components: Sizes = leading(
+        help="The numbers of blocks to compare, those of all kinds together. By default, any.",
+        default=None,
+        kw_only=False,
     )
     criterion: str = option(
         "auto",

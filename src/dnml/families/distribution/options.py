@@ -1,6 +1,6 @@
 """The options of `dnml distribution` and of its estimator."""
 
-from dnml.interface.declaring import Names, option, options
+from dnml.interface.declaring import Names, leading, option, options
 from dnml.interface.options import Choosing, Command, OneColumn
 
 
@@ -10,12 +10,11 @@ def _split(typed: tuple[str, ...]) -> list[str]:
 
 @options
 class DistributionOptions(OneColumn, Choosing):
-    families: Names = option(
-        None,
-        "Compare only some of normal, laplace, student-t, exponential, gamma, weibull, log-normal, beta, power-law, "
-        "poisson, geometric, negative-binomial, zero-inflated-poisson, zero-inflated-negative-binomial and "
+    families: Names = leading(
+        help="Compare only some of normal, laplace, student-t, exponential, gamma, weibull, log-normal, beta, "
+        "power-law, poisson, geometric, negative-binomial, zero-inflated-poisson, zero-inflated-negative-binomial and "
         "discrete-power-law.",
-        kw_only=False, parse=_split,
+        default=None, kw_only=False, parse=_split,
     )  # fmt: skip
     criterion: str = option("auto", "The criterion that decides: auto (which is nml), aic or bic.")
 

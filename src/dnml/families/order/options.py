@@ -1,13 +1,15 @@
 """The options of `dnml order` and of its estimator."""
 
-from dnml.interface.declaring import Sizes, option, options
+from dnml.interface.declaring import Sizes, leading, option, options
 from dnml.interface.options import Command, OneColumn, Sizing
 
 
 @options
 class OrderOptions(OneColumn, Sizing):
-    n_components: Sizes = option(
-        None, "The orders to compare. By default from 0 to n / 5 or 10 log10 n, whichever is less.", kw_only=False
+    n_components: Sizes = leading(
+        help="The orders to compare. By default from 0 to n / 5 or 10 log10 n, whichever is less.",
+        default=None,
+        kw_only=False,
     )
     criterion: str = option("auto", "The criterion that decides: auto (which is snml), snml-forward, aic or bic.")
     horizon: int = option(10, "Steps to forecast.")

@@ -165,17 +165,18 @@ def _change(
 @kernel
 def _weights_change(links: Ints, sums: Floats, model: int, r: int, s: int, crossing: int, crossing_sum: float) -> float:
     """Of merging r and s."""
+    none = int(np.int64(0))  # A literal would compile `mean_change` twice.
     count, total, change = int(np.int64(0)), 0.0, 0.0
     for side in range(len(links)):
         count, total = count + links[side, r, s], total + sums[side, r, s]
         for t in range(0 if model == ASSORTATIVE else links.shape[1]):
             if t == s or (t != r and links[side, r, t] and links[side, s, t]):
-                change -= mean_change(np.int64(0), 0.0, links[side, r, t], sums[side, r, t])
+                change -= mean_change(none, 0.0, links[side, r, t], sums[side, r, t])
                 if t != s:
                     change += mean_change(links[side, s, t], sums[side, s, t], links[side, r, t], sums[side, r, t])
     if model == ASSORTATIVE:
         change += mean_change(crossing, crossing_sum, -count, -total)
-    change -= mean_change(np.int64(0), 0.0, links[0, r, r], sums[0, r, r])
+    change -= mean_change(none, 0.0, links[0, r, r], sums[0, r, r])
     return change + mean_change(links[0, s, s], sums[0, s, s], count + links[0, r, r], total + sums[0, r, r])
 
 

@@ -20,7 +20,7 @@ from dnml.search.contract import Candidate, Explored, Family, best
 from dnml.search.multistart import Multistart
 from dnml.search.resampling import four_fifths
 from dnml.search.settings import Settings
-from dnml.search.workers import OutOfTime, Workers
+from dnml.search.workers import InTask, OutOfTime, Workers
 
 MOST_SEARCHED = 6_000
 """Documents. Themes show in a sample of this size, and the chosen fit is then carried over to all."""
@@ -48,12 +48,15 @@ class Themes(Family[AnyFit]):
         """After `explore`, the mixture with the shortest code."""
 
     def explore(self, settings: Settings, workers: Workers) -> Explored[AnyFit]:
-        themes, saved = self._mixtures(replace(settings, folds=None), workers)
+        mixtures = partial(self._mixtures, replace(settings, folds=None), workers)
         if self._lda is None:
-            return themes
-        # Each search gives at least its first size, however late it is.
+            return mixtures()[0]
+        # Each search has few tasks at a time, so they run side by side. Against the clock, the mixture comes first.
+        job = (InTask(workers.stop) if settings.time_limit else workers).aside(mixtures)
+        # Each gives at least its first size, however late it is.
         workers.deadline = math.inf
         topics: Explored[AnyFit] = Multistart(self._lda).explore(settings, workers)  # type: ignore[assignment]
+        themes, saved = workers.outcome_of(job)
         fits = {name: own.fit for name in self._lda.criteria if (own := best(topics.candidates, name))}
         self._followed = self._follow(self._lda, fits, saved)  # type: ignore[arg-type]
         by_size = {candidate.size: candidate for candidate in topics.candidates}
