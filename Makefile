@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN = .venv/bin
+# Many tests start Python afresh, and would compile every module again each time.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test check benchmarks
 

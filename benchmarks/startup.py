@@ -31,6 +31,7 @@ def small_inputs():
 def _run(cache, *arguments):
     """Seconds on the clock, and whether it compiled."""
     command, place = [sys.executable, "-m", "dnml", *arguments], os.environ | {"NUMBA_CACHE_DIR": str(cache)}
+    place.pop("PYTHONDONTWRITEBYTECODE", None)
     ran, seconds = timed(lambda: subprocess.run(command, env=place, capture_output=True, text=True, check=True))
     return seconds, "Compiling" in ran.stderr
 
