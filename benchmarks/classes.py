@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 import dnml
-from benchmarks.harness import benefit, cpu_timed, in_fresh_process, markdown_table, targets
+from benchmarks.harness import benefit, cpu_seconds, in_fresh_process, markdown_table, targets
 from benchmarks.mixtures import against_bic, benefit_curves, plot_curves, scaling_target
 from benchmarks.tables import classes_suite
 from dnml.datasets import make_traits
@@ -146,7 +146,7 @@ def synthetic(bench):
 
 def _against_peers(bench, case):
     model = dnml.LatentClassModel(range(1, 9), n_init=STARTS, traits=0, n_jobs=1, columns=list(case.frame))
-    ours = min(cpu_timed(lambda: model.fit(case.frame))[1] for _ in range(3))
+    ours = cpu_seconds(lambda: model.fit(case.frame), 3)
     found = np.array([row.log_likelihood for row in model.selection_.table])
     with tempfile.TemporaryDirectory() as folder:
         coded = case.frame.apply(lambda column: (column.astype("category").cat.codes + 1).replace(0, np.nan))

@@ -7,7 +7,7 @@ import pandas as pd
 
 import dnml
 from benchmarks.cluster_groups import groups, mclust
-from benchmarks.harness import cpu_timed, in_fresh_process, targets
+from benchmarks.harness import cpu_seconds, in_fresh_process, targets
 from benchmarks.mixtures import scaling_target
 from benchmarks.tables import clusters_suite, groups_suite
 from dnml.datasets import make_clusters
@@ -30,7 +30,7 @@ result = time.process_time() - start
 
 
 def _ours(frame):
-    return cpu_timed(lambda: dnml.GaussianMixture(n_jobs=1).fit(frame))[1]
+    return cpu_seconds(lambda: dnml.GaussianMixture(n_jobs=1).fit(frame))
 
 
 def _bic_loop(frame):

@@ -11,7 +11,7 @@ from unittest.mock import patch
 
 import polars as pl
 
-from benchmarks.harness import cpu_timed, in_fresh_process, markdown_table, targets, timed
+from benchmarks.harness import cpu_seconds, in_fresh_process, markdown_table, targets, timed
 from benchmarks.workloads import WORKLOADS, fitting, has_columns
 from dnml.cli import run
 from dnml.datasets import make_classes, make_clusters
@@ -140,7 +140,7 @@ def workers(bench):
 
 def _cost(fit):
     """CPU seconds, and the peak of what Python and NumPy allocate."""
-    seconds = cpu_timed(fit)[1]
+    seconds = cpu_seconds(fit)
     tracemalloc.start()
     fit()
     peak = tracemalloc.get_traced_memory()[1]

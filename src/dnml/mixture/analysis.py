@@ -46,7 +46,8 @@ def analyse_mixture(spec: MixtureSpec, table: Table, weighting: Any, settings: S
         if isinstance(table, Sampled):
             if richer := with_misfits(fitted.model, table, settings):
                 table, positive = richer, np.ones(richer.rows)
-                chosen, rows = offered, _ = _offered(spec, table, None, Weights(positive))
+                offered, rows = _offered(spec, table, None, Weights(positive))
+                chosen = offered
                 fitted = spec.fit(chosen, positive, settings)
             fitted, weights = on_all_rows(spec, fitted, chosen, table, settings), Weights(table.stands_for)
         model, doubt = fitted.model, spec.doubt(fitted)

@@ -13,6 +13,7 @@ from dnml.arrays import Floats, Ints
 from dnml.families.clusters.model.cloud import cloud_saving, misfit
 from dnml.families.clusters.model.joining import CLEAR_NATS, Join, LabelledRows, joins_of
 from dnml.families.clusters.model.learner import GaussianClusters
+from dnml.families.clusters.model.valleys import rims
 from dnml.mixture.model.gaussian.data import SKETCH_COLUMNS
 from dnml.mixture.model.gaussian.forms import FORMS
 from dnml.mixture.model.gaussian.model import GaussianModel
@@ -134,8 +135,7 @@ class Grouper:
 
     def _dips(self, pair: Sequence[int]) -> bool:
         heights = posterior(self._along_line(pair))[1]
-        rims = np.minimum(np.maximum.accumulate(heights), np.maximum.accumulate(heights[::-1])[::-1])
-        return bool((heights < rims).any())
+        return bool((heights < rims(heights)).any())
 
     def _share_a_centre(self, pair: Ints) -> bool:
         """One's mean lies within a standard deviation of the other's: they are the core and the tails of one cloud."""

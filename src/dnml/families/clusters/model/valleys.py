@@ -58,10 +58,15 @@ def crossing(rows: Floats, weights: Floats, is_second: np.ndarray) -> Crossing:
     reach, totals = (second - first) / 6, np.append(0, weights.cumsum())
     centres = np.linspace(first - reach, second + reach, 17)
     counts = totals[np.searchsorted(places, centres + reach)] - totals[np.searchsorted(places, centres - reach)]
-    peaks = np.minimum(np.maximum.accumulate(counts), np.maximum.accumulate(counts[::-1])[::-1])
+    peaks = rims(counts)
     lowest = np.argmin((counts + 0.5) / (peaks + 0.5))
     is_gulf = places[is_second].min() - places[~is_second].max() > (second - first) / 2
     return Crossing(float(counts[lowest]), float(peaks[lowest]), cost, bool(is_gulf))
+
+
+def rims(heights: Floats) -> Floats:
+    """At each place, the lower of the highest points to its left and to its right."""
+    return np.minimum(np.maximum.accumulate(heights), np.maximum.accumulate(heights[::-1])[::-1])
 
 
 def _along_line(rows: Floats, weights: Floats, is_second: np.ndarray) -> Floats:
