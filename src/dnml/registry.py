@@ -4,6 +4,7 @@ A family NAME lives in `dnml.families.NAME`. Nothing of it loads before it is as
 """
 
 from importlib import import_module
+from importlib.util import find_spec
 from types import ModuleType
 from typing import Literal, NamedTuple
 
@@ -34,3 +35,9 @@ FAMILIES = {
 
 def part_of(family: str, part: Literal["options", "command", "estimator", "analysis", "rehearsal"]) -> ModuleType:
     return import_module(f"dnml.families.{family}.{part}")
+
+
+def head_start_of(family: str) -> str | None:
+    """The module that a second process runs during a first run, where compiling takes long enough to share it."""
+    name = f"dnml.families.{family}.head_start"
+    return name if find_spec(name) else None

@@ -9,7 +9,7 @@ from support import answer, refusal
 
 import dnml
 from dnml.datasets import penguins_path
-from dnml.registry import FAMILIES
+from dnml.registry import FAMILIES, head_start_of
 
 SCRIPT = """
 import sys
@@ -17,6 +17,20 @@ from dnml.cli import run
 for command in sys.argv[1:]:
     assert run(command.split("|")) == 0
 print("loaded:", *sorted({"numba", "sklearn", "matplotlib", "pandas", "polars"} & set(sys.modules)))
+"""
+HEAD_START = """
+import gc, runpy, sys
+from dnml.numerics.kernel import Kernel
+from dnml.registry import head_start_of, part_of
+def built():
+    return {(own, kinds) for own in gc.get_objects() if type(own) is Kernel for kinds in own.compiled.signatures}
+runpy.run_module(head_start_of(sys.argv[1]), run_name="__main__")
+early = built()
+for own, _ in early:
+    own.compiled.overloads.clear()
+    own.compiled._clear()
+part_of(sys.argv[1], "rehearsal").rehearse()
+print(len(early), len(early - built()))
 """
 
 
@@ -41,6 +55,13 @@ def test_the_run_that_compiles_says_so_and_gives_the_later_answer(tmp_path):
     first, later = (subprocess.run(command, check=True, **options) for _ in range(2))
     assert ("Compiling" in first.stderr, later.stderr) == (True, "")
     assert first.stdout == later.stdout
+
+
+@pytest.mark.parametrize("family", [name for name in FAMILIES if head_start_of(name)])
+def test_a_head_start_compiles_only_what_a_fit_calls(family):
+    ran = subprocess.run([sys.executable, "-c", HEAD_START, family], capture_output=True, text=True, check=True)
+    early, unused = map(int, ran.stdout.split())
+    assert (early > 0, unused) == (True, 0)
 
 
 def test_every_public_name_loads():

@@ -4,7 +4,8 @@ import json
 import sys
 from pathlib import Path
 
-from dnml.cli.running import announcing_compilation, bounded, check_folder
+from dnml.cli.compile import announcing_compilation
+from dnml.cli.running import bounded, check_folder
 from dnml.interface.declaring import option, options
 from dnml.interface.options import FileCommand
 from dnml.search.settings import Settings

@@ -14,8 +14,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from dnml.cli.compile import announcing_compilation
 from dnml.errors import InputError
-from dnml.registry import part_of
+from dnml.registry import head_start_of, part_of
 from dnml.search.settings import Progress, Settings
 
 if TYPE_CHECKING:
@@ -34,7 +35,8 @@ def run_family(family: str, arguments: Sequence[str], file: Path, given: Any) ->
     for path in (file, *(value for name, value in vars(given).items() if isinstance(value, Path) and name != "out")):
         check_folder(given.out, path)
     store = ProgressFolder(given.out, family, _tell) if given.out else None
-    with announcing_compilation(), _progress_bar() as progress, bounded(settings) as on_search:
+    compiling = announcing_compilation(head_start_of(family) if settings.threads > 1 else None)
+    with compiling, _progress_bar() as progress, bounded(settings) as on_search:
         result = analyse(file, given, replace(settings, progress=progress, store=store, on_search=on_search))
     # Where the result goes, and how it is shown, is no part of the model.
     asked = {name: value for name, value in requested(given).items() if name not in ("out", "json", "verbose")}
@@ -115,14 +117,6 @@ def bounded(settings: Settings, message: str = "") -> Iterator[Callable[[], None
 def interrupt(number: int, frame: object) -> None:
     """Ends a run as Ctrl-C does: finished sizes are kept, and scratch files are removed."""
     raise KeyboardInterrupt(number)
-
-
-@contextmanager
-def announcing_compilation() -> Iterator[None]:
-    from dnml.numerics.kernel import on_first_compilation
-
-    with on_first_compilation(lambda: _tell("Compiling for this machine. This happens once, and takes a moment.")):
-        yield
 
 
 def _tell(news: str) -> None:

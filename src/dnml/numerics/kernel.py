@@ -15,7 +15,7 @@ import numpy as np
 from numba.core import event
 from numba.extending import typeof_impl
 
-from dnml.numerics.linking import Translator
+from dnml.numerics.linking import PlainLoops, Translator
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -25,7 +25,7 @@ R = TypeVar("R")
 # first, and a first run rounds differently from the next.
 _OPTIONS: dict[str, Any] = {
     "nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract"}, "forceinline": True,
-    "no_cfunc_wrapper": True,
+    "no_cfunc_wrapper": True, "pipeline_class": PlainLoops,
 }  # fmt: skip
 _LINKED: dict[str, Any] = {"pipeline_class": Translator, "no_cpython_wrapper": True}
 _SIMD = str(Path(__file__).with_name("simd.py"))

@@ -6,6 +6,8 @@ By itself, numba builds a function again at every level of the calls above it, w
 from typing import Any
 
 from numba.core import codegen, compiler
+from numba.core.typed_passes import NopythonRewrites
+from numba.core.untyped_passes import InlineClosureLikes
 
 
 class _ForLinking(codegen.JITCodeLibrary):
@@ -27,7 +29,17 @@ class _ForLinking(codegen.JITCodeLibrary):
                     function.linkage = linkage
 
 
-class Translator(compiler.Compiler):
+class PlainLoops(compiler.Compiler):
+    """Without the passes that look for array expressions and closures. Kernels have none, and looking is slow."""
+
+    def define_pipelines(self) -> list[Any]:
+        pipeline = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)  # type: ignore[no-untyped-call]
+        pipeline.passes = [step for step in pipeline.passes if step[0] not in (NopythonRewrites, InlineClosureLikes)]
+        pipeline.finalize()
+        return [pipeline]
+
+
+class Translator(PlainLoops):
     def __init__(self, typing: Any, target: Any, library: Any, *rest: Any) -> None:
         library = _ForLinking(target.codegen(), "kernel")  # type: ignore[no-untyped-call]
         super().__init__(typing, target, library, *rest)  # type: ignore[no-untyped-call]

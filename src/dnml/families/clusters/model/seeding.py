@@ -19,7 +19,8 @@ def seed_labels(columns: Floats, weights: Floats, k: int, tries: int, steps: int
     """k-means++ (Arthur and Vassilvitskii 2007), the best of `tries` for each centre, then Lloyd `steps`."""
     m, n = columns.shape
     labels = np.zeros(n, np.int32)
-    _seed(columns, weights, rng.random((k, tries)), steps, labels, np.empty((k, m + 1)), np.empty((3, n)))
+    if k > 1:
+        _seed(columns, weights, rng.random((k, tries)), steps, labels, np.empty((k, m + 1)), np.empty((3, n)))
     return labels
 
 
