@@ -147,7 +147,8 @@ def synthetic(bench):
 def _against_peers(bench, case):
     model = dnml.LatentClassModel(range(1, 9), n_init=STARTS, traits=0, n_jobs=1, columns=list(case.frame))
     ours = cpu_seconds(lambda: model.fit(case.frame), 3)
-    found = np.array([row.log_likelihood for row in model.selection_.table])
+    # The same search. With few rows for each parameter, the default's table shows the shortest fit, not the likeliest.
+    found = np.array([row.log_likelihood for row in model.set_params(criterion="bic").fit(case.frame).selection_.table])
     with tempfile.TemporaryDirectory() as folder:
         coded = case.frame.apply(lambda column: (column.astype("category").cat.codes + 1).replace(0, np.nan))
         coded.set_axis([f"q{j}" for j in range(coded.shape[1])], axis=1).to_csv(
@@ -168,7 +169,8 @@ def speed(bench):
         "## Latent classes: speed and memory",
         f"Plain classes, K = 1..8, {STARTS} random starts each, on one thread. dnml's time includes its splits and "
         "merges, all criteria and the description of the fit. StepMix has a tolerance of 1e-5; at its default of 1e-10 "
-        "it is far slower. The last line uses two threads.",
+        "it is far slower. Likelihoods are those of the likeliest fits, which `--criterion bic` shows. The last line "
+        "uses two threads.",
         targets(*rows, scaling_target("LatentClassModel", "make_classes")),
     ])  # fmt: skip
 

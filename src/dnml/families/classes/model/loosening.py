@@ -10,49 +10,50 @@ from dnml.arrays import Codes, Floats, Ints
 from dnml.mixture.model.categorical.em import count_answers, log_joint
 from dnml.mixture.model.posterior import posterior
 from dnml.numerics.kernel import kernel
+from dnml.numerics.simd import WIDTH, load, padded, spread, store, total, zeros
 
 _SWEEPS = 5
 _PRIOR_COUNT = 0.3
+_RUN = 16
+"""Items whose counts can be multiplied without overflow."""
 
 
 def loosen(cells: Codes, weights: Floats, bounds: Ints, state: Floats) -> Floats:
     memberships, _ = posterior(log_joint(cells, bounds, state))
-    counts = np.ascontiguousarray(count_answers(cells, memberships * weights[:, None], state.shape[1]).T)
-    answered = np.add.reduceat(counts, bounds[:-1], axis=0) + _PRIOR_COUNT * np.diff(bounds)[:, None]
-    counts += _PRIOR_COUNT
-    _sweep(cells, weights, memberships, counts, answered, np.empty(len(state)), np.empty(len(state)), _SWEEPS)
-    return np.ascontiguousarray(np.maximum(counts - _PRIOR_COUNT, 0).T)
+    counts = padded(count_answers(cells, memberships * weights[:, None], state.shape[1]).T, float)
+    answered = padded(np.add.reduceat(counts, bounds[:-1], axis=0) + _PRIOR_COUNT * np.diff(bounds)[:, None], float)
+    # The classes that only pad have no prior count, so no row joins them.
+    counts[:, : len(state)] += _PRIOR_COUNT
+    _sweep(cells, weights, padded(memberships, float), counts, answered, zeros(1, len(state), float))
+    return np.ascontiguousarray(np.maximum(counts[:, : len(state)] - _PRIOR_COUNT, 0).T)
 
 
 @kernel
-def _sweep(
-    cells: Codes, weights: Floats, memberships: Floats, counts: Floats, answered: Floats,
-    own: Floats, odds: Floats, sweeps: int,
-) -> None:  # fmt: skip
-    classes = len(odds)
-    for _ in range(sweeps):
+def _sweep(cells: Codes, weights: Floats, memberships: Floats, counts: Floats, answered: Floats, odds: Floats) -> None:
+    items, width = cells.shape[1], odds.shape[1]
+    for _ in range(_SWEEPS):
         for row in range(len(cells)):
-            for k in range(classes):
-                own[k] = min(weights[row], 1.0) * memberships[row, k]
-                odds[k] = counts[0, k] - own[k]
-            for item in range(cells.shape[1]):
-                cell = np.uint32(cells[row, item])
-                if cell > 0:
-                    for k in range(classes):
-                        odds[k] *= (counts[cell, k] - own[k]) / (answered[item, k] - own[k])
-                # Rescale now and then, before the products underflow.
-                if item % 16 == 15 or item == cells.shape[1] - 1:
-                    total = 0.0
-                    for k in range(classes):
-                        total += odds[k]
-                    for k in range(classes):
-                        odds[k] /= total
-            for k in range(classes):
-                change = weights[row] * (odds[k] - memberships[row, k])
-                if abs(change) > 1e-6:
-                    memberships[row, k] = odds[k]
-                    counts[0, k] += change
-                    for item in range(cells.shape[1]):
+            scale = 1.0
+            for first in range(0, items, _RUN):
+                sums = spread(odds, 0)
+                for k in range(0, width, WIDTH):
+                    own = min(weights[row], 1.0) * load(memberships, row, k)
+                    above, below = load(odds, 0, k) * scale if first else load(counts, 0, k) - own, spread(odds, 1)
+                    for item in range(first, min(first + _RUN, items)):
                         if cells[row, item] > 0:
-                            counts[cells[row, item], k] += change
-                            answered[item, k] += change
+                            above *= load(counts, cells[row, item], k) - own
+                            below *= load(answered, item, k) - own
+                    store(odds, 0, k, above / below)
+                    sums += above / below
+                scale = 1 / total(sums)
+            for k in range(0, width, WIDTH):
+                shares = load(odds, 0, k) * scale
+                change = weights[row] * (shares - load(memberships, row, k))
+                if total(change * change) < 1e-12:
+                    continue
+                store(memberships, row, k, shares)
+                store(counts, 0, k, load(counts, 0, k) + change)
+                for item in range(items):
+                    if cells[row, item] > 0:
+                        store(counts, cells[row, item], k, load(counts, cells[row, item], k) + change)
+                        store(answered, item, k, load(answered, item, k) + change)
