@@ -1,7 +1,8 @@
-"""The exact search: optimal partitioning (Jackson et al. 2005), with starts pruned in nested blocks. Our extension.
+"""The exact search: optimal partitioning (Jackson et al. 2005), with starts pruned in blocks. Our extension.
 
-A block of starts keeps the least length that any of them had at its end. That, with the least that the rows since
-then can cost, bounds them all at once. So a step looks at about log n blocks, whether or not there are changes.
+The starts form one block for each bit of their number, and two blocks of a size merge. A block keeps the length that
+each of its starts had at its end. That, with the least that the rows since then can cost, bounds each of them. So a
+step codes about log n segments, whether or not there are changes, and however many columns there are.
 Only along a smooth curve are so many starts nearly as good as the best that the bound fails.
 """
 
@@ -17,10 +18,10 @@ from dnml.numerics.stop import Stop
 
 LEAST_ROWS = 2
 """Of a segment."""
-_BITS = 2
-"""A block holds 2 ** _BITS smaller ones."""
+_LEAST_BLOCK, _LAG = 4, 5
+"""A block ends at least _LAG rows ago, since a line fits fewer rows too well to bound anything."""
 _PATIENCE, _PATIENCE_PER_ROW = 2e7, 200
-"""The blocks and starts that a search may look at. It usually needs a few dozen for each row."""
+"""The starts that a search may try. It usually needs about ten for each row."""
 
 
 class Stopped(Exception):
@@ -54,9 +55,8 @@ def shortest_with(sums: Sums, sizes: Sequence[int], stop: Stop) -> Iterator[Ints
 
 
 def _sweep(sums: Sums, before: Floats, after: Floats, stop: Stop, grid: int, patience: float) -> Ints:
-    n = len(before) - 1
-    starts, blocks, stack = np.zeros(n + 1, np.int64), np.full(n + 1, np.inf), np.empty((256, 2), np.int64)
-    _partition(*sums, change_cost(len(sums.running) - 1), before, after, starts, blocks, stack, stop, grid, patience)
+    starts, cost, height = np.zeros(len(before), np.int64), change_cost(len(sums.running) - 1), len(before).bit_length()
+    _partition(*sums, cost, before, after, starts, np.empty(2 << height), height, stop, grid, patience)
     if stop[0]:
         raise Stopped
     return starts
@@ -65,39 +65,46 @@ def _sweep(sums: Sums, before: Floats, after: Floats, stop: Stop, grid: int, pat
 @kernel
 def _partition(
     running: Floats, laws: Floats, log_gammas: Floats, cost: float, before: Floats, after: Floats,
-    starts: Ints, blocks: Floats, stack: Ints, stop: Stop, grid: int, patience: float,
+    starts: Ints, tree: Floats, height: int, stop: Stop, grid: int, patience: float,
 ) -> None:  # fmt: skip
-    """after[t] is the least of before[s] + length(s, t) + cost. A block's bound lies at its middle in `blocks`."""
-    start = 0
+    """after[t] is the least of before[s] + length(s, t) + cost.
+
+    The leaves of `tree` are the starts' lengths at the ends of their blocks. Node i is the least of 2i and 2i + 1.
+    """
+    leaves, blocked = 1 << height, 0
     for t in range(LEAST_ROWS, len(after)):
         if stop[0] or patience < 0:
             return
-        end, row = t - LEAST_ROWS + 1, min(t * grid, len(running) - 1)
         patience += _PATIENCE_PER_ROW * grid
-        bits = _BITS
-        while not end & ((1 << bits) - 1):
-            first, least = end - (1 << bits), math.inf
-            for s in range(first, end):
-                least = min(least, before[s] + segment_length(running, laws, log_gammas, s * grid, end * grid))
-            blocks[(first + end) >> 1] = least
-            bits += _BITS
-        least = before[start] + segment_length(running, laws, log_gammas, start * grid, row)
-        held, edge, bits = 0, end, 0
-        while edge:
-            while not edge & ((1 << bits + _BITS) - 1):
-                bits += _BITS
-            stack[held, 0], stack[held, 1] = edge, bits
-            held, edge = held + 1, edge - (1 << bits)
-        while held:
-            held, patience = held - 1, patience - 1
-            edge, bits = stack[held, 0], stack[held, 1]
-            first = edge - (1 << bits)
-            if bits == 0:
-                length = before[first] + segment_length(running, laws, log_gammas, first * grid, row)
+        if t - _LAG == blocked + _LEAST_BLOCK:
+            blocked += _LEAST_BLOCK
+            low, high = leaves + (blocked & (blocked - 1)), leaves + blocked
+            for s in range(low - leaves, blocked):
+                tree[leaves + s] = before[s] + segment_length(running, laws, log_gammas, s * grid, blocked * grid)
+            while high - low > 1:
+                low, high = low >> 1, high >> 1
+                for node in range(low, high):
+                    tree[node] = min(tree[2 * node], tree[2 * node + 1])
+        row, held, s, edge, growth = min(t * grid, len(running) - 1), starts[t - 1], 0, 0, 0.0
+        least, start = before[held] + segment_length(running, laws, log_gammas, held * grid, row), held
+        block_bits = bits = height
+        while s <= t - LEAST_ROWS:
+            if s >= blocked:
+                bits = 0
+            else:
+                if s == edge:
+                    while s + (1 << block_bits) > blocked:
+                        block_bits -= 1
+                    edge, bits = s + (1 << block_bits), block_bits
+                    growth = least_extension(running, laws, log_gammas, edge * grid, row)
+                while bits and tree[(leaves + s) >> bits] + growth < least:
+                    bits -= 1
+            if s != held and (s >= blocked or tree[(leaves + s) >> bits] + growth < least):
+                patience -= 1
+                length = before[s] + segment_length(running, laws, log_gammas, s * grid, row)
                 if length < least:
-                    least, start = length, first
-            elif blocks[(first + edge) >> 1] + least_extension(running, laws, log_gammas, edge * grid, row) < least:
-                for part in range(edge, first, -(1 << bits - _BITS)):
-                    stack[held, 0], stack[held, 1] = part, bits - _BITS
-                    held += 1
+                    least, start = length, s
+            s += 1 << bits
+            while not s & (1 << bits):
+                bits += 1
         after[t], starts[t] = least + cost, start
