@@ -14,6 +14,7 @@ from support import answer, refusal
 from dnml import InputError
 from dnml.io.reading import Reading
 from dnml.io.tables.choosing import ColumnSpec, choose_columns, judge_category, judge_measurement
+from dnml.io.tables.columns import Column
 from dnml.io.tables.files import read_table
 
 RNG = np.random.default_rng(0)
@@ -249,3 +250,22 @@ def test_a_guessed_code_page_is_named(tmp_path):
 
 def test_one_accent_far_down_a_file_decides_its_encoding(tmp_path):
     assert table_of(tmp_path, "a,b\n" + "1,plain\n" * 40_000 + "2,café\n").column("b").text(-1) == "café"
+
+
+@pytest.mark.parametrize("kinds", [(0, 2), (3, 0), (3, 2), (3, 40), (40, 2), (40, 40)])
+@pytest.mark.parametrize("spell", ["word {}".format, "a longer answer {}".format, float, int])
+def test_answers_that_first_occur_far_down_are_categories_too(kinds, spell):
+    early, late = kinds
+    numbers = [i % (early + 1) for i in range(12_000)] + [i % (early + late + 1) for i in range(500)]
+    column = Column("x", pl.Series([spell(number) if number else None for number in numbers]))
+    codes, _, names = column.categories
+    assert [names[code] if code >= 0 else "" for code in codes] == column.texts()
+    assert (np.diff(np.bincount(codes[codes >= 0])) <= 0).all()
+
+
+@pytest.mark.parametrize("space", ["", " ", "\t", "\u00a0", "\u3000"])
+def test_a_repeated_header_and_an_empty_row_are_known_under_any_spaces(tmp_path, space):
+    rows = "".join(f"r{i},{i % 3}.5\n" for i in range(20))
+    table = table_of(tmp_path, f"id,x\n{rows}{space}id{space},x\n{space},{space}\n{rows.replace('r', 'id')}")
+    assert table.rows == 40
+    assert table.remarks == ["Skipped 1 repeat of the header.", "Skipped 1 empty row."]

@@ -13,6 +13,9 @@ from dnml.arrays import Codes, Flags, Floats, Ints
 from dnml.io.spelling import MISSING, MISSING_AMONG_NUMBERS, Spelling, fold, number_text, shared_unit
 
 _MOST_NOMINAL_CODES = 60
+_GLANCE = 10_000
+_FEW_WORDS, _SHORT_WORD = 8, 12
+"""polars keeps up to 12 bytes in the cell itself. Comparing a cell with a few such words is faster than hashing it."""
 
 
 class Categories(NamedTuple):
@@ -96,12 +99,7 @@ class Column:
 
     @cached_property
     def categories(self) -> Categories:
-        words = self.cells.drop_nulls().unique(maintain_order=True)
-        if self._is_text:
-            index = self.cells.cast(pl.Enum(words)).to_physical().cast(pl.Int32)
-        else:
-            index = self.cells.replace_strict(words, range(len(words)), default=len(words), return_dtype=pl.Int32)
-        positions = index.fill_null(len(words)).to_numpy() if len(words) else np.zeros(len(self.cells), int)
+        words, positions = _factorised(self.cells)
         counts = np.bincount(positions, minlength=len(words) + 1)[:-1].tolist()
         spelled = self._spelled(words)
         totals: dict[str, int] = {}
@@ -112,7 +110,7 @@ class Column:
                 names[key] = max(names.get(key, (0, "")), (count, name))
         keys = sorted(totals, key=lambda key: -totals[key])
         code_of = {key: code for code, key in enumerate(keys)}
-        codes = np.array([*(code_of.get(key, -1) for key, _ in spelled), -1], np.int32)[positions]
+        codes = np.array([*(code_of.get(key, -1) for key, _ in spelled), -1], np.int32).take(positions)
         return Categories(codes, keys, [names[key][1] for key in keys])
 
     def take(self, rows: Ints) -> "Column":
@@ -157,6 +155,33 @@ class Column:
                     (number_text(value), self.labels.get(value) or self.labels.get(name, number_text(value)))
                 )
         return spelled
+
+
+def _factorised(cells: pl.Series) -> tuple[pl.Series, Ints]:
+    """The different cells as they first occur, and each cell's place among them. A null's is one past the last."""
+    # The first rows nearly always show every answer, which saves a pass over the rest.
+    words = cells.head(_GLANCE).drop_nulls().unique(maintain_order=True)
+    places = _places(cells, words)
+    if np.count_nonzero(unknown := places == len(words)) > cells.null_count():
+        rest = cells.filter(unknown)
+        later = rest.drop_nulls().unique(maintain_order=True)
+        places[unknown] += _places(rest, later)
+        words = pl.concat([words, later])
+    return words, places
+
+
+def _places(cells: pl.Series, words: pl.Series) -> Ints:
+    """`len(words)` for a cell that is none of them."""
+    if len(words) <= _FEW_WORDS and all(len(word.encode()) <= _SHORT_WORD for word in words if isinstance(word, str)):
+        places = np.full(len(cells), len(words), np.uint8)
+        for place in range(len(words)):
+            places -= cells.eq_missing(words[place : place + 1]).to_numpy() * np.uint8(len(words) - place)
+        return places.astype(np.int64)
+    if cells.dtype == pl.String:
+        index = cells.cast(pl.Enum(words), strict=False).to_physical().cast(pl.Int64).fill_null(len(words))
+    else:
+        index = cells.replace_strict(words, range(len(words)), default=len(words), return_dtype=pl.Int64)
+    return index.to_numpy(writable=True)
 
 
 def varies(values: Floats, axis: int = 0, noise: float = 1e-13) -> Flags:
