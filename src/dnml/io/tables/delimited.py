@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
 from dnml.errors import InputError, counted
@@ -43,8 +44,7 @@ def parse_delimited(name: str, text: str, reading: Reading) -> Table:
         raise InputError(f"{name} has no rows of data. If its first line is data, add --no-header.")
     width = _width(layout.header, rows)
     body = records[layout.first - 1].end if layout.first else skipped
-    require_cells(name, text.count("\n"), width)
-    frame = _split(text, body, separator, width)
+    frame = _split(name, text, body, separator, width)
     if frame is None:
         frame, footnotes = _parse(name, text, body, separator, width)
     else:
@@ -123,28 +123,39 @@ def _width(header: Cells | None, rows: Sequence[Cells]) -> int:
     return usual if has_row_names or (usual < len(header) and not any(header[usual:])) else len(header)
 
 
-def _split(text: str, start: int, separator: str, width: int) -> pl.DataFrame | None:
+def _split(name: str, text: str, start: int, separator: str, width: int) -> pl.DataFrame | None:
     """The cells, if every line is one whole row and quotes only wrap single cells."""
-    end = len(text)
-    while end > start and text[end - 1] == "\n":
-        end -= 1
+    content, above = text.encode(), text[:start].encode()
+    require_cells(name, _count(content, "\n"), width)
     if separator in " \n" or width == 1:
         return None
     schema = dict.fromkeys(map(str, range(width)), pl.String)
+    if content.endswith(b"\n\n"):
+        content = content.rstrip(b"\n")
     try:
-        content, above = (text if end >= len(text) - 1 else text[:end]).encode(), text.count("\n", 0, start)
         frame = pl.read_csv(
-            content, has_header=False, separator=separator, quote_char=None, schema=schema, skip_lines=above
+            content,
+            has_header=False,
+            separator=separator,
+            quote_char=None,
+            schema=schema,
+            skip_lines=_count(above, "\n"),
         )
     except pl.exceptions.PolarsError:
         return None
     # polars refuses a long line but pads a short one, which then ends in a blank.
-    if frame[:, -1].has_nulls() and text.count(separator, start, end) != frame.height * (width - 1):
+    if frame[:, -1].has_nulls() and _count(content, separator) - _count(above, separator) != frame.height * (width - 1):
         return None
     if text.find('"', start) < 0:
         return frame
     frame = frame.select(pl.all().str.replace(r'^\s*"([^"]*)"\s*$', "$1"))
     return None if any(frame.select(pl.all().str.contains('"', literal=True).any()).row(0)) else frame
+
+
+def _count(content: bytes, character: str) -> int:
+    """Several times as fast as `bytes.count`, in blocks that stay in the processor's cache."""
+    codes, block = np.frombuffer(content, np.uint8), 1 << 16
+    return sum(int(np.count_nonzero(codes[at : at + block] == ord(character))) for at in range(0, len(codes), block))
 
 
 def _parse(name: str, text: str, start: int, separator: str, width: int) -> tuple[pl.DataFrame, Sequence[Cells]]:
