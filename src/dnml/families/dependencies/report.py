@@ -3,7 +3,9 @@
 from itertools import product
 
 import numpy as np
+from scipy import sparse
 
+from dnml.arrays import Floats
 from dnml.families.dependencies.fitted import FittedGraph
 from dnml.report.exhibits import Cell, Chart, Exhibit, Heatmap, ReportTable, Series
 
@@ -25,15 +27,15 @@ def graph_exhibits(model: FittedGraph) -> list[Exhibit]:
 
 
 def _drawing(model: FittedGraph, edges: list[tuple[int, int, float]]) -> Chart:
-    import networkx as nx
+    from scipy.sparse.csgraph import shortest_path
 
     drawn = edges[:_MOST_DRAWN]
-    graph = nx.Graph((i, j) for i, j, _ in drawn)
-    nodes, steps = list(graph), dict(nx.all_pairs_shortest_path_length(graph))
-    far = 1 + max(max(row.values()) for row in steps.values())
-    places = dict(
-        zip(nodes, _layout(np.array([[steps[i].get(j, far) for j in nodes] for i in nodes], float)), strict=True)
-    )
+    nodes = {node: at for at, node in enumerate(dict.fromkeys(end for edge in drawn for end in edge[:2]))}
+    links = np.zeros((len(nodes), len(nodes)), bool)
+    for i, j, _ in drawn:
+        links[nodes[i], nodes[j]] = True
+    steps = shortest_path(sparse.csr_array(links), "D", directed=False, unweighted=True)
+    places = dict(zip(nodes, _layout(np.minimum(steps, 1 + steps[steps < np.inf].max())), strict=True))
     series = []
     for (name, sign, colour), (low, high, width) in product((("positive", 1, 5), ("negative", -1, 0)), _WIDTHS):
         ends = [end for i, j, r in drawn if low < r * sign <= high for end in (places[i], places[j], (np.nan, np.nan))]
@@ -47,14 +49,17 @@ def _drawing(model: FittedGraph, edges: list[tuple[int, int, float]]) -> Chart:
     return Chart("graph", "Direct dependencies", series, caption=caption, has_axes=False)
 
 
-def _layout(distances: np.ndarray) -> np.ndarray:
+def _layout(distances: Floats) -> Floats:
     """Classical scaling, then stress majorisation: a few milliseconds, where a spring layout would outlast the fit."""
+    from scipy.spatial.distance import cdist
+
     centre = np.eye(len(distances)) - 1 / len(distances)
     values, vectors = np.linalg.eigh(-centre @ distances**2 @ centre / 2)
     places = vectors[:, -2:] * np.sqrt(np.abs(values[-2:])) + np.random.default_rng(0).normal(0, 0.1, (len(values), 2))
     weights = 1 / (distances**2 + np.diag(np.full(len(values), np.inf)))
     inverse = np.linalg.inv(np.diag(weights.sum(axis=1)) - weights + 1)
+    weights *= distances
     for _ in range(60):
-        pulls = weights * distances / (np.hypot(*(places.T[:, :, None] - places.T[:, None, :])) + 1e-9)
+        pulls = weights / (cdist(places, places) + 1e-9)
         places = inverse @ (pulls.sum(axis=1)[:, None] * places - pulls @ places)
     return places

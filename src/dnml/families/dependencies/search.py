@@ -10,13 +10,14 @@ from typing import Any
 
 import numpy as np
 from numpy.random import Generator
+from scipy import sparse
 
-from dnml.arrays import Floats, Ints
+from dnml.arrays import Flags, Floats, Ints
 from dnml.codes.criteria import classical_scores
 from dnml.errors import InputError, counted, listing
 from dnml.families.dependencies.fitted import FittedGraph
 from dnml.families.dependencies.model import gradient, paths
-from dnml.families.dependencies.model.blanks import completed
+from dnml.families.dependencies.model.blanks import expected_moments
 from dnml.families.dependencies.model.paths import Step
 from dnml.io.matrices.matrix import Matrix
 from dnml.limits import require_rows
@@ -42,12 +43,9 @@ class Graphs(Family[Callable[[], FittedGraph]]):
         matrix, method = self.matrix, self.method
         seen = ~np.isnan(matrix.values)
         require_rows(matrix.name, n := int(seen.any(axis=1).sum()), 4)
-        varies, values, seen = matrix.varies(), matrix.values[seen.any(axis=1)], seen[seen.any(axis=1)]
+        varies, seen = matrix.varies(), seen[filled := seen.any(axis=1)]
         counts = np.maximum(seen.sum(axis=0), 1)
-        mean = np.nansum(values, axis=0) / counts
-        reach = np.where(varies, np.fmax.reduce(np.abs(values - mean)), 1)
-        deviations = np.where(varies, reach * np.sqrt(np.nansum(((values - mean) / reach) ** 2, axis=0) / counts), 1)
-        rows = (values - mean) / deviations
+        rows, mean, deviations = _standardised(matrix.values[filled], counts, varies)
         used, notes = _usable(matrix, np.nan_to_num(rows) * np.sqrt(n / counts), np.flatnonzero(varies))
         if method == "ulnml":
             # This method keeps the answers that it has always given for an array, whose names rise.
@@ -55,13 +53,9 @@ class Graphs(Family[Callable[[], FittedGraph]]):
         rows, seen, m = rows[:, used], seen[:, used], len(used)
         # Two variables tell of each other only in the rows that hold both.
         degrees = max(2.0, float(seen.sum(axis=1) @ (seen.sum(axis=1) - 1)) / (m * (m - 1)) - 1)
-        precision, blanks = np.eye(m), int((~seen).sum())
+        precision, blanks = sparse.eye_array(m, format="csr"), int((~seen).sum())
         for done in range(_FILLING_ROUNDS if blanks else 1):
-            filled, doubt, _ = completed(rows, precision)
-            shift = filled.mean(axis=0)
-            covariance = (filled.T @ filled + doubt) / n - np.outer(shift, shift)
-            roots = np.sqrt(covariance.diagonal())
-            correlations = covariance / roots / roots[:, None]
+            shift, roots, correlations = expected_moments(rows, precision.toarray())
             constant = m * math.log(2 * math.pi) / 2 + float(np.log(deviations[used] * roots).sum())
             steps, is_late = _walk(self._path(correlations, degrees, settings), settings, workers)
             if not (steps or done):
@@ -69,7 +63,7 @@ class Graphs(Family[Callable[[], FittedGraph]]):
             # Each path starts from no edges, so an unfinished one is worse than the round before.
             if not (is_late and done):
                 candidates = [_candidate(step, method, degrees, constant) for _, step in sorted(steps.items())]
-                precision = (best(candidates, followed(self, settings)) or candidates[0]).fit.precision.toarray()
+                precision = (best(candidates, followed(self, settings)) or candidates[0]).fit.precision
                 rows = (rows - shift) / roots
                 mean[used] += shift * deviations[used]
                 deviations[used] *= roots
@@ -77,11 +71,11 @@ class Graphs(Family[Callable[[], FittedGraph]]):
                 break
         if blanks:
             notes.append(f"Fitted to the observed cells by EM, with {counted(blanks, 'blank')}.")
-        if m > 50 and np.median(np.sort(np.abs(correlations))[:, -2]) > 0.95:
+        if m > 50 and np.median(np.partition(np.abs(correlations), -2)[:, -2]) > 0.95:
             notes.append(
                 "Most variables are nearly copies of another, so the search may have stopped short of the best."
             )
-        is_skewed = np.abs(np.nanmean(rows**3, axis=0)) > 2 + 10 / math.sqrt(n)
+        is_skewed = np.abs(np.nanmean(rows * rows * rows, axis=0)) > 2 + 10 / math.sqrt(n)
         if skewed := [matrix.columns[j] for j in sorted(used[is_skewed])]:
             notes.append(f"Strong skew can fake edges; consider logarithms of {listing(skewed)}.")
 
@@ -100,6 +94,14 @@ class Graphs(Family[Callable[[], FittedGraph]]):
             return gradient.gradient_fit(correlations, degrees, task_rng(settings.seed), self.penalises_each)
         path = {"two-part": paths.two_part_path, "lnml-pairwise": paths.pairwise_path, "ulnml": paths.ulnml_fit}
         return path[self.method](correlations, degrees)
+
+
+def _standardised(values: Floats, counts: Ints, varies: Flags) -> tuple[Floats, Floats, Floats]:
+    """With the means and the deviations. Dividing by the reach first keeps huge values from overflowing."""
+    centred = values - (mean := np.nansum(values, axis=0) / counts)
+    reach = np.where(varies, np.fmax.reduce(np.abs(centred)), 1)
+    deviations = np.where(varies, reach * np.sqrt(np.nansum((centred / reach) ** 2, axis=0) / counts), 1)
+    return centred / deviations, mean, deviations
 
 
 def _walk(path: Iterator[Step], settings: Settings, workers: Workers) -> tuple[dict[int, Step], bool]:

@@ -28,3 +28,12 @@ def completed(centred: Floats, precision: Floats) -> Completed:
         freed[i] = np.linalg.slogdet(covariance)[1]
     squares = np.einsum("ij,ij->i", rows @ precision, rows) + (~blanks).sum(axis=1) * math.log(2 * math.pi)
     return Completed(rows, doubt, (np.linalg.slogdet(precision)[1] + freed - squares) / 2)
+
+
+def expected_moments(centred: Floats, precision: Floats) -> tuple[Floats, Floats, Floats]:
+    """The means, the deviations and the correlations: one step of EM."""
+    rows, doubt = completed(centred, precision)[:2] if np.isnan(centred).any() else (centred, 0.0)
+    means = rows.mean(axis=0)
+    covariance = (rows.T @ rows + doubt) / len(rows) - np.outer(means, means)
+    roots = np.sqrt(covariance.diagonal())
+    return means, roots, covariance / roots / roots[:, None]

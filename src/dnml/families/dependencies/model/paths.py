@@ -47,6 +47,7 @@ def two_part_path(correlations: Floats, degrees: float) -> Iterator[Step]:
             best, shortest, worse = graph, latest, 0
         elif (worse := worse + (latest.edges > shortest.edges and threshold < 4)) == 2:
             break
+    del graph
     for _ in range(_POLISHING_ROUNDS):
         entry = max(math.log((pairs - shortest.edges + 1) / (shortest.edges + 1)), 1e-9)
         best = solve(correlations, degrees, Penalty(1.0, entry=entry), best)
@@ -56,6 +57,7 @@ def two_part_path(correlations: Floats, degrees: float) -> Iterator[Step]:
                 pruned = solve(correlations, degrees, Penalty(1.0, entry=entry, grows=grows), pruned)
             yield (rival := step(pruned, math.nan))
             best, latest = (pruned, rival) if rival.length < latest.length else (best, latest)
+            del pruned
         if latest.length > shortest.length - 0.1:
             break
         shortest = latest
@@ -79,11 +81,9 @@ def _pruned(graph: SparsePrecision, correlations: Floats, degrees: float, entry:
             # Moving the entry to the diagonal keeps the matrix positive definite.
             precision[[i, j], [i, j]] += abs(row[i])
             precision[i, j] = precision[j, i] = 0
-    return (
-        None
-        if (precision == graph.precision).all()
-        else SparsePrecision(precision, np.linalg.inv(precision).astype(float))
-    )
+    if (precision == graph.precision).all():
+        return None
+    return SparsePrecision(precision, np.asarray(np.linalg.inv(precision), float))
 
 
 def ulnml_fit(correlations: Floats, degrees: float) -> Iterator[Step]:

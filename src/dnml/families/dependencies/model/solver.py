@@ -11,6 +11,10 @@ import numpy as np
 from dnml.arrays import Floats
 from dnml.numerics.kernel import kernel
 
+_BATCH = 32
+"""The columns that change before the whole inverse follows them. Between batches, Ctrl-C gets through."""
+_CACHED_CELLS = 50_000
+
 
 class Penalty(NamedTuple):
     slope: float | Floats
@@ -53,30 +57,39 @@ def solve(
     graph, root = SparsePrecision(start.precision.copy(), start.covariance.copy()), math.sqrt(degrees)
     bend = float(penalty.slope) * root if penalty.bends else 0.0
     slopes: Floats = np.atleast_2d(penalty.slope / root)
-    terms = bend, penalty.entry / degrees, tolerance / root
-    # Short calls let Ctrl-C through.
-    stride = max(1, 100_000_000 // len(correlations) ** 2)
+    terms = bend, penalty.entry / degrees, tolerance / root, penalty.grows
+    m, variances = len(correlations), graph.covariance.diagonal().copy()
+    weights, vectors = np.empty((2, 2 * _BATCH, m))
+    band = max(_BATCH, _CACHED_CELLS // m)
     # Very strong correlations creep on for hundreds of sweeps. Stopping early only lengthens the code.
-    for _ in range(int(np.clip(1e9 / len(correlations) ** 3, 20, 200))):
-        firsts = range(0, len(correlations), stride)
-        if not sum(
-            _renew_columns(correlations, *graph, first, first + stride, slopes, *terms, penalty.grows)
-            for first in firsts
-        ):
+    for _ in range(min(max(10**9 // m**3, 20), 200)):
+        j, has_moved = 0, False
+        while j < m:
+            j, owed = _renew_columns(correlations, *graph, variances, weights, vectors, j, slopes, *terms)
+            has_moved |= owed > 0
+            for first in range(0, m if owed else 0, band):
+                graph.covariance[first : first + band] += weights[:owed, first : first + band].T @ vectors[:owed]
+        if not has_moved:
             break
     return graph
 
 
 @kernel
 def _renew_columns(
-    correlations: Floats, precision: Floats, covariance: Floats, first: int, last: int,
-    slopes: Floats, bend: float, entry: float, tolerance: float, grows: bool,
-) -> int:  # fmt: skip
-    """Counts the columns that changed. Without column j, the inverse is covariance - old old'; with it, + new new'."""
-    m, changed = len(correlations), 0
-    old, new = np.empty(m), np.empty(m)
-    for j in range(first, min(last, m)):
-        own, variance, over_all = precision[j], covariance[j, j], True
+    correlations: Floats, precision: Floats, covariance: Floats, variances: Floats, weights: Floats, vectors: Floats,
+    first: int, slopes: Floats, bend: float, entry: float, tolerance: float, grows: bool,
+) -> tuple[int, int]:  # fmt: skip
+    """Until `vectors` is full. Returns the next column, and how many vectors were filled.
+
+    Without column j, the inverse is covariance - old old'; with it, + new new'. Those terms are left to the caller, as
+    weights' vectors: one product of matrices is much faster than a pass for each. `variances` is never behind.
+    """
+    m, owed = len(correlations), 0
+    for j in range(first, m):
+        if owed == len(vectors):
+            return j, owed
+        _catch_up(covariance, weights, vectors, owed, j)
+        own, old, new, variance, over_all = precision[j], vectors[owed], vectors[owed + 1], variances[j], True
         moved, root = abs(variance - 1) > tolerance, math.sqrt(variance)
         for i in range(m):
             old[i], new[i] = covariance[j, i] / root, covariance[j, i] / variance
@@ -86,8 +99,11 @@ def _renew_columns(
                 if i == j or not ((over_all and grows) or own[i]):
                     continue
                 slope = slopes[j, i] if len(slopes) > 1 else slopes[0, 0]
-                curvature = max(covariance[i, i] - old[i] * old[i], 1e-12)
+                curvature = max(variances[i] - old[i] * old[i], 1e-12)
                 pull = curvature * own[i] + new[i] - correlations[j, i]
+                # Most pairs have no edge and are far from one, which shows without a root or a logarithm.
+                if not own[i] and (pull * pull <= 2 * curvature * entry if entry else abs(pull) <= slope):
+                    continue
                 a = bend * abs(own[i] if own[i] or not entry else pull / curvature)
                 excess = max(abs(pull) - 2 * slope / (a + math.sqrt(a * a + 4)), 0.0)
                 value = math.copysign(excess, pull) / curvature
@@ -97,6 +113,7 @@ def _renew_columns(
                     value = value if pull * value - curvature * value * value / 2 > cost + entry else 0.0
                 step = value - own[i]
                 if abs(step) * math.sqrt(curvature) > tolerance or (step and not value):
+                    _catch_up(covariance, weights, vectors, owed, i)
                     own[i], steps, row, shared = value, steps + 1, covariance[i], step * old[i]
                     for k in range(m):
                         new[k] += shared * old[k] - step * row[k]
@@ -106,11 +123,21 @@ def _renew_columns(
             over_all = not steps
         if not moved:
             continue
-        changed, own[j], total = changed + 1, 0.0, 1.0
+        own[j], total = 0.0, 1.0
         for i in range(m):
             total -= own[i] * new[i]
-            precision[i, j], row, now, before = own[i], covariance[i], new[i], old[i]
-            for k in range(m):
-                row[k] += now * new[k] - before * old[k]
-        own[j] = total
-    return changed
+            precision[i, j], weights[owed, i], weights[owed + 1, i] = own[i], -old[i], new[i]
+            variances[i] += new[i] * new[i] - old[i] * old[i]
+        own[j], owed = total, owed + 2
+    return m, owed
+
+
+@kernel
+def _catch_up(covariance: Floats, weights: Floats, vectors: Floats, owed: int, i: int) -> None:
+    """Add to row i now what it is owed."""
+    for q in range(0, owed, 2):
+        before, now = weights[q, i], weights[q + 1, i]
+        if before or now:
+            weights[q, i] = weights[q + 1, i] = 0.0
+            for k in range(len(covariance)):
+                covariance[i, k] += before * vectors[q, k] + now * vectors[q + 1, k]
