@@ -18,7 +18,7 @@ from dnml.families.rank.report import pattern_exhibits, scree_chart
 from dnml.io.matrices.matrix import Matrix
 from dnml.limits import require_memory
 from dnml.mixture.weights import Weights
-from dnml.numerics.rotation import oriented_turn, rotated
+from dnml.numerics.rotation import oriented_turn
 from dnml.report.exhibits import Cell, Exhibit, ReportTable
 from dnml.search.select import select
 from dnml.search.settings import Settings
@@ -69,8 +69,8 @@ def find_pca(
     axes, fidelity = rank.axes(k), curves.moments.fidelity if curves.moments else 1.0
     loadings = axes.loadings() / np.sqrt(np.delete(fidelity, list(curves.derived)) if is_polychoric else 1.0)
     loadings = loadings / np.linalg.norm(loadings, axis=0).clip(1)
-    pattern, correlations = rotated(loadings, options.rotation)
-    turn = np.linalg.inv(oriented_turn(loadings, options.rotation)) / np.sqrt(axes.variances)[:, None]
+    turn = oriented_turn(loadings, options.rotation)
+    pattern, correlations = turn @ loadings, np.linalg.inv(turn @ turn.T).astype(float)
     names = [matrix.columns[j] for j in used]
     what = "the polychoric correlations of " if is_polychoric else "the correlations of " if given else ""
     n = round(given.rows) if given else weights.respondents if weights else n
@@ -82,7 +82,7 @@ def find_pca(
         outcome, fitted_to(matrix, "pca", used, axes), f"by PCA with {_NOISES[rank.noise].split(',')[0]}", methods,
         [_TIPPING, *[_TUCKER] * (outcome.criterion == MAJOR)],
         _exhibits(rank, pattern, correlations, names, options.rotation), notes,
-        keys | {"factor_correlations": correlations}, score_turn=turn,
+        keys | {"factor_correlations": correlations}, score_turn=np.linalg.inv(turn) / np.sqrt(axes.variances)[:, None],
     )  # fmt: skip
 
 
@@ -108,7 +108,7 @@ def _notes(curves: Curves, k: int, minor: int, derived: Sequence[str]) -> list[s
 
 
 def _exhibits(rank: Rank, pattern: Floats, correlations: Floats, names: list[str], rotation: str) -> list[Exhibit]:
-    k, spectrum = len(pattern), np.maximum(rank.spectrum, 1e-16 * rank.spectrum[0])
+    k, spectrum = len(pattern), np.maximum(rank.spectrum.values, 1e-16 * rank.spectrum.values[0])
     is_oblique = rotation in ("oblimin", "promax")
     caption = "Weights of the factors in the columns" if is_oblique else "Correlations of the columns with the factors"
     caption += (

@@ -7,12 +7,11 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from dnml.arrays import Floats
 from dnml.errors import InputError, listing
 from dnml.families.rank.model.correlations import Moments
 from dnml.interface.options import Columns
 from dnml.interface.request import names_from
-from dnml.io.matrices.matrix import Matrix, as_table
+from dnml.io.matrices.matrix import Matrix
 from dnml.io.tables.columns import Column
 from dnml.io.tables.kinds import MOST_CODES, words_of
 from dnml.io.tables.ratings import Scale, numbered_scale, worded_scales
@@ -100,14 +99,16 @@ def correlation_matrix(source: Table | Matrix, options: Columns, n: int | None) 
 
 def _square(source: Table | Matrix) -> Matrix | None:
     """Either triangle may be blank, and so may the diagonal. A first column may name the rows."""
-    if isinstance(source, Matrix) and not (isinstance(source.values, np.ndarray) and source.values.ndim == 2):
+    if isinstance(source, Table):
+        columns = source.columns[-source.rows :]
+        names, values = [column.name for column in columns], np.array([column.numbers for column in columns])
+    elif isinstance(source.values, np.ndarray) and source.values.ndim == 2:
+        names, values = list(source.columns[-len(source.values) :]), source.values.T[-len(source.values) :].copy()
+    else:
         return None
-    table = as_table(source)
-    columns = table.columns[-table.rows :]
-    values: Floats = np.array([column.numbers for column in columns])
     if np.isnan(values.diagonal()).all():
         np.fill_diagonal(values, 1)
     values = np.where(np.isnan(values), values.T, values)
     if not np.allclose(values, values.T, rtol=1e-3, atol=0.011 * float(np.abs(values.diagonal()).min())):
         return None
-    return Matrix(table.name, (values + values.T) / 2, [column.name for column in columns])
+    return Matrix(source.name, (values + values.T) / 2, names)

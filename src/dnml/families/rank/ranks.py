@@ -15,7 +15,7 @@ from dnml.families.rank.model.correlations import Moments, pearson, polychoric
 from dnml.families.rank.model.filling import filled_ranks
 from dnml.families.rank.model.fit import MAJOR, SPECTRAL
 from dnml.families.rank.model.major import major_lengths
-from dnml.families.rank.model.principal import EQUAL, UNEQUAL, Rank
+from dnml.families.rank.model.principal import EQUAL, UNEQUAL, Rank, shortest
 from dnml.families.rank.model.scatter import Scatter
 from dnml.io.matrices.matrix import Matrix
 from dnml.search.contract import Candidate, Criteria, Explored, Family, FitScores, Size, deviances, nats
@@ -38,7 +38,7 @@ class Curves(NamedTuple):
     @property
     def paid(self) -> int:
         """How many factors the spectral code pays for, whatever the units."""
-        return _shortest(self.by_noise[-1])
+        return shortest(self.by_noise[-1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +65,7 @@ class Ranks(Family[Curves]):
             last = curves.by_noise[-1]
             major = np.array([rank.length for rank in last]) if curves.is_exact else major_lengths(last)
         is_choosing = followed(self, settings) == MAJOR and len(settings.sizes or ()) != 1
-        if is_choosing and not _shortest(curves.by_noise[0]) == curves.paid == major.argmin():
+        if is_choosing and not shortest(curves.by_noise[0]) == curves.paid == major.argmin():
             # Equal noise depends on the units, so it is reported only where it makes no difference to the answer.
             curves = curves._replace(by_noise=curves.by_noise[-1:])
         reported, *others = curves.by_noise
@@ -110,17 +110,17 @@ def _of_rows(values: Any, noise: str, settings: Settings) -> Curves:
     if isinstance(values, np.ndarray):
         if (blanks := np.isnan(values)).any():
             return Curves(_filled(values[~blanks.all(axis=1)], noise, settings))
-        if len(values) <= values.shape[1] and len(distinct := np.unique(values, axis=0)) > 2:
-            # In a wide table, a repeated row would pass for a direction with no noise.
-            values = distinct if len(distinct) < len(values) else values
+        # In a wide table, a repeated row would pass for a direction with no noise.
+        if len(values) <= values.shape[1] and 2 < len({hash((row + 0.0).tobytes()) for row in values}) < len(values):
+            values = np.unique(values, axis=0)
     return _of_scatter(Scatter.of(values), noise)
 
 
 def _of_scatter(scatter: Scatter, noise: str) -> Curves:
-    standardised = scatter.spectrum(scatter.plain().scales)
-    if (rank := principal.exact_rank(standardised)) is not None:
-        derived = principal.derived_columns(scatter) if 3 * rank > len(standardised) else []
-        if len(derived) == len(standardised) - rank:
+    standardised = scatter.spectrum()
+    if (rank := principal.exact_rank(standardised.values)) is not None:
+        derived = principal.derived_columns(scatter) if 3 * rank > len(standardised.values) else []
+        if len(derived) == len(standardised.values) - rank:
             return _of_scatter(scatter.without(derived), noise)._replace(derived=derived)
         return Curves([principal.exact_ranks(scatter, rank, UNEQUAL if noise == "auto" else noise)], is_exact=True)
     if noise == EQUAL:
@@ -135,15 +135,11 @@ def _filled(values: Floats, noise: str, settings: Settings) -> list[list[Rank]]:
     least = max(settings.sizes or [0])
     ranks = filled_ranks(values, UNEQUAL if noise == "auto" else noise, least, task_rng(settings.seed))
     if noise == "auto":
-        scatter = ranks[_shortest(ranks)].scatter
-        unequal = principal.unequal_ranks(scatter, scatter.spectrum(scatter.plain().scales))
+        scatter = ranks[shortest(ranks)].scatter
+        unequal = principal.unequal_ranks(scatter, scatter.spectrum())
         if principal.equal_if_shorter(scatter, unequal):
             return [filled_ranks(values, EQUAL, least, task_rng(settings.seed)), ranks]
     return [ranks]
-
-
-def _shortest(ranks: Sequence[Rank]) -> int:
-    return min(range(len(ranks)), key=lambda k: ranks[k].length)
 
 
 def _candidate(k: int, rank: Rank, curves: Curves, major: Floats) -> Candidate[Curves]:

@@ -5,9 +5,12 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import lapack
 
 from dnml.arrays import Floats
 from dnml.records import stored
+
+_MOST_STRETCH = 1e3
 
 
 @stored("rank-view")
@@ -29,6 +32,9 @@ class View:
     def loadings(self) -> Floats:
         return self.patterns / self.deviations
 
+    def turned(self, turn: Floats) -> "View":
+        return replace(self, weights=turn @ self.weights, patterns=turn @ self.patterns)
+
     def leading(self, k: int) -> "View":
         return replace(self, weights=self.weights[:k], patterns=self.patterns[:k])
 
@@ -41,25 +47,26 @@ class Canonical(NamedTuple):
 
 
 def canonical(first: Floats, second: Floats) -> Canonical:
-    (u, to_u), (v, to_v) = _whitened(first), _whitened(second)
+    (u, one), (v, other) = _whitened(first), _whitened(second)
     left, correlations, right = np.linalg.svd(u.T @ v, full_matrices=False)
-    signs, views = None, []
-    for values, basis, weights, turn in ((first, u, to_u, left.T), (second, v, to_v, right)):
-        centred, root = values - values.mean(axis=0), math.sqrt(len(values) - 1)
-        patterns, deviations = turn @ (basis.T @ centred) / root, _deviations(values)
-        if signs is None:
-            signs = np.sign(patterns[np.arange(len(turn)), np.abs(patterns / deviations).argmax(axis=1)])[:, None]
-        views.append(View(values.mean(axis=0), signs * root * (turn @ weights), signs * patterns, deviations))
-    return Canonical((views[0], views[1]), np.minimum(correlations, 1), (u.shape[1], v.shape[1]))
+    loadings = left.T @ one.loadings()
+    signs = np.sign(loadings[np.arange(len(loadings)), np.abs(loadings).argmax(axis=1)])[:, None]
+    views = one.turned(signs * left.T), other.turned(signs * right)
+    return Canonical(views, np.minimum(correlations, 1), (u.shape[1], v.shape[1]))
 
 
-def _deviations(values: Floats) -> Floats:
-    return np.where(np.ptp(values, axis=0) > 0, values.std(axis=0, ddof=1), np.inf)
-
-
-def _whitened(values: Floats) -> tuple[Floats, Floats]:
-    """An orthonormal basis of the centred columns, and the weights that give it."""
-    deviations = _deviations(values)
-    basis, sizes, turn = np.linalg.svd((values - values.mean(axis=0)) / deviations, full_matrices=False)
-    kept = sizes > 1e-7 * sizes[0]
-    return basis[:, kept], turn[kept] / sizes[kept, None] / deviations
+def _whitened(values: Floats) -> tuple[Floats, View]:
+    """An orthonormal basis of the centred columns, and the view whose variates lie along it."""
+    mean, root = values.mean(axis=0), math.sqrt(len(values) - 1)
+    deviations = np.where(np.ptp(values, axis=0) > 0, values.std(axis=0, ddof=1), np.inf)
+    standard = (values - mean) / deviations
+    factor, failed = lapack.dpotrf(standard.T @ standard, lower=True)
+    # Cholesky's factor is several times cheaper, but loses twice the digits where columns nearly depend on each other.
+    if not failed and np.linalg.norm(weights := lapack.dtrtri(factor, lower=True)[0]) * root < _MOST_STRETCH:
+        basis, patterns = standard @ weights.T, factor.T
+    else:
+        basis, sizes, turn = np.linalg.svd(standard, full_matrices=False)
+        kept = sizes > 1e-7 * sizes[0]
+        basis, weights, patterns = basis[:, kept], turn[kept] / sizes[kept, None], turn[kept] * sizes[kept, None]
+    units = np.where(np.isfinite(deviations), deviations, 0)
+    return basis, View(mean, root * weights / deviations, patterns * units / root, deviations)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.random import Generator
 
 from dnml.arrays import Flags, Floats
-from dnml.families.rank.model.principal import EQUAL, Rank, ranks_under
+from dnml.families.rank.model.principal import EQUAL, Rank, ranks_under, shortest
 from dnml.families.rank.model.scatter import NoiseScaling, Scatter
 
 _PATIENCE, _NO_NOISE = 3, 1e-10
@@ -26,13 +26,12 @@ def filled_ranks(values: Floats, noise: str, least: int, rng: Generator) -> list
         scaling = _fill(filled, blanks, scaling, k, noise == EQUAL, rng)
         scatter = Scatter.of(filled)
         scaling = scatter.rescaled(scaling, k, equal=noise == EQUAL)
-        rank = ranks_under(scatter, scaling.scales, noise)[k]
+        rank = ranks_under(scatter, scatter.spectrum(scaling.scales), noise)[k]
         ranks.append(rank._replace(length=ranks[-1].length + step if ranks else rank.length))
-        best = min(range(k + 1), key=lambda r: ranks[r].length)
-        if k == scatter.largest or k >= max(least, best + _PATIENCE) or _share(scaling) < 10 * _NO_NOISE:
+        if k == scatter.largest or k >= max(least, shortest(ranks) + _PATIENCE) or _share(scaling) < 10 * _NO_NOISE:
             return ranks
         above = scatter.rescaled(scaling, k + 1, equal=noise == EQUAL)
-        step = ranks_under(scatter, above.scales, noise)[k + 1].length - rank.length
+        step = ranks_under(scatter, scatter.spectrum(above.scales), noise)[k + 1].length - rank.length
 
 
 def _fill(filled: Floats, blanks: Flags, scaling: NoiseScaling, k: int, equal: bool, rng: Generator) -> NoiseScaling:

@@ -1,6 +1,7 @@
 """Probabilistic PCA, with one noise level for all columns or one for each."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -8,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from dnml.arrays import Floats
-from dnml.families.rank.model.scatter import NoiseScaling, Scatter
+from dnml.families.rank.model.scatter import NoiseScaling, Scatter, Spectrum
 from dnml.numerics.copies import combinations
 from dnml.records import stored
 
@@ -54,49 +55,51 @@ class Rank(NamedTuple):
     length: float
     log_likelihood: float
     scatter: Scatter
-    scales: Floats
-    spectrum: Floats
+    spectrum: Spectrum
 
     def parameters(self, k: int) -> int:
         d = self.scatter.width
         return d + d * k - k * (k - 1) // 2 + (d if self.noise == UNEQUAL else 1)
 
     def axes(self, k: int) -> Axes:
-        scatter = self.scatter
-        patterns, scale = scatter.axes(self.scales, k), self.scales * scatter.deviations
+        scatter, (scales, values, _) = self.scatter, self.spectrum
+        patterns, scale = scatter.axes(self.spectrum, k), scales * scatter.deviations
         patterns *= np.sign(patterns[np.arange(k), np.abs(patterns).argmax(axis=1)])[:, None]
-        variances = np.maximum(self.spectrum, 1e-16 * self.spectrum[0]) / scatter.degrees
+        variances = np.maximum(values, 1e-16 * values[0]) / scatter.degrees
         noise = float(variances[k:].sum()) / (scatter.width - k)
         # Unequal scales are given as the noise's own standard deviations.
         unit = noise if self.noise == UNEQUAL else 1.0
         return Axes(scatter.mean, scale * math.sqrt(unit), patterns, variances[:k] / unit, noise / unit)
 
 
-def ranks_under(scatter: Scatter, scales: Floats, noise: str, spectrum: Floats | None = None) -> list[Rank]:
-    spectrum, top = scatter.spectrum(scales) if spectrum is None else spectrum, scatter.largest
-    lengths = scatter.lengths(scales, spectrum, top) + (_scales_length(scatter) if noise == UNEQUAL else 0)
-    pairs = zip(lengths.tolist(), scatter.log_likelihoods(scales, spectrum, top).tolist(), strict=True)
-    return [Rank(noise, length, likelihood, scatter, scales, spectrum) for length, likelihood in pairs]
+def ranks_under(scatter: Scatter, spectrum: Spectrum, noise: str) -> list[Rank]:
+    lengths = scatter.lengths(spectrum, scatter.largest) + (_scales_length(scatter) if noise == UNEQUAL else 0)
+    pairs = zip(lengths.tolist(), scatter.log_likelihoods(spectrum, scatter.largest).tolist(), strict=True)
+    return [Rank(noise, length, likelihood, scatter, spectrum) for length, likelihood in pairs]
+
+
+def shortest(ranks: Sequence[Rank]) -> int:
+    return min(range(len(ranks)), key=lambda k: ranks[k].length)
 
 
 def equal_ranks(scatter: Scatter) -> list[Rank]:
-    return ranks_under(scatter, 1 / scatter.deviations, EQUAL)
+    return ranks_under(scatter, scatter.spectrum(1 / scatter.deviations), EQUAL)
 
 
-def unequal_ranks(scatter: Scatter, standardised: Floats) -> list[Rank]:
+def unequal_ranks(scatter: Scatter, start: Spectrum) -> list[Rank]:
     """The scales are paid for, so each rank may take the best of those fitted at any rank."""
-    fitted: dict[int, NoiseScaling] = {0: scatter.plain()}
-    ranks = ranks_under(scatter, fitted[0].scales, UNEQUAL, standardised)
+    fitted: dict[int, NoiseScaling] = {0: scatter.plain()._replace(scales=start.scales)}
+    ranks = ranks_under(scatter, start, UNEQUAL)
     reach = 2 if min(scatter.width, scatter.degrees) <= _FEW_COLUMNS else 0
     while True:
-        best = min(range(len(ranks)), key=lambda k: ranks[k].length)
+        best = shortest(ranks)
         near = [k for k in range(max(0, best - reach), min(len(ranks), best + reach + 1)) if k not in fitted]
         if not near:
             return ranks
         # Standardised columns overstate the rank, so the way down may be long.
         k = near[0]
         fitted[k] = scatter.rescaled(fitted[min(fitted, key=lambda known: abs(known - k))], k)
-        rivals = ranks_under(scatter, fitted[k].scales, UNEQUAL)
+        rivals = ranks_under(scatter, scatter.spectrum(fitted[k].scales), UNEQUAL)
         ranks = [min(pair, key=lambda rank: rank.length) for pair in zip(ranks, rivals, strict=True)]
 
 
@@ -108,21 +111,28 @@ def plain_noise_lengths(values: Any, side: int) -> list[float]:
     if not np.ptp(values, axis=0).all():
         return []
     scatter = Scatter.of(values)
-    if exact_rank(standardised := scatter.spectrum(scatter.plain().scales)) is not None:
+    if exact_rank(scatter.spectrum().values) is not None or not (equal := _plausibly_equal(scatter)):
         return []
-    return [rank.length for rank in equal_if_shorter(scatter, unequal_ranks(scatter, standardised))]
+    # Units count here, so the rival may start from them. Standardised columns can overstate the rank twentyfold.
+    return [rank.length for rank in _if_shorter(equal, unequal_ranks(scatter, equal[0].spectrum))]
 
 
 def equal_if_shorter(scatter: Scatter, unequal: list[Rank]) -> list[Rank]:
     """The ranks under equal noise if that wins, and otherwise none."""
+    return _if_shorter(_plausibly_equal(scatter), unequal)
+
+
+def _plausibly_equal(scatter: Scatter) -> list[Rank]:
     # Far apart, the columns' sizes would leave the small singular values no digits.
     if scatter.deviations.max() > 1e3 * scatter.deviations.min():
         return []
     equal = equal_ranks(scatter)
-    k = min(range(len(equal)), key=lambda k: equal[k].length)
     # With more factors than this, some can stand in for unequal noise.
-    is_few = 3 * k <= scatter.width
-    return equal if is_few and equal[k].length <= min(rank.length for rank in unequal) else []
+    return equal if 3 * shortest(equal) <= scatter.width else []
+
+
+def _if_shorter(ranks: list[Rank], rivals: list[Rank]) -> list[Rank]:
+    return ranks if ranks and ranks[shortest(ranks)].length <= rivals[shortest(rivals)].length else []
 
 
 def exact_rank(standardised: Floats) -> int | None:
@@ -133,10 +143,9 @@ def exact_rank(standardised: Floats) -> int | None:
 
 def exact_ranks(scatter: Scatter, rank: int, noise: str) -> list[Rank]:
     """What is 0 is scored as faint noise, which keeps the lengths finite."""
-    scales = 1 / scatter.deviations if noise == EQUAL else scatter.plain().scales
-    spectrum = scatter.spectrum(scales)
-    spectrum[rank:] = 1e-12 * spectrum[rank - 1] * np.linspace(1, 0.5, len(spectrum) - rank)
-    return ranks_under(scatter, scales, noise, spectrum)[: rank + 1]
+    _, values, _ = spectrum = scatter.spectrum(1 / scatter.deviations if noise == EQUAL else None)
+    values[rank:] = 1e-12 * values[rank - 1] * np.linspace(1, 0.5, len(values) - rank)
+    return ranks_under(scatter, spectrum, noise)[: rank + 1]
 
 
 def derived_columns(scatter: Scatter) -> list[int]:

@@ -7,12 +7,25 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import linalg, sparse
+from scipy.linalg import lapack
 
 from dnml.arrays import Floats
 from dnml.codes.spectra import wishart_lengths
 
 MOST_RANK = 1_000
 _SPARE_AXES = 8
+_VALUES_PER_VECTOR = 64
+"""So few eigenvectors cost almost nothing beside the values, and usually spare a large matrix a second reduction."""
+
+
+class Spectrum(NamedTuple):
+    """Of the columns divided by `scales`."""
+
+    scales: Floats
+    values: Floats
+    """Falling, without those that are 0 for any data."""
+    vectors: Floats
+    """A few leading ones, along the shorter side of the table."""
 
 
 class NoiseScaling(NamedTuple):
@@ -64,28 +77,28 @@ class Scatter:
         gram = None if self.gram is None else self.gram[np.ix_(kept, kept)]
         return Scatter(self.mean[kept], self.deviations[kept], self.degrees, gram, self.rows[:, kept])
 
-    def spectrum(self, scales: Floats) -> Floats:
-        """Falling, without the values that are 0 for any data."""
-        values = linalg.eigvalsh(self._square(scales), overwrite_a=True, check_finite=False)
-        return values[::-1][: min(self.width, self.degrees)]
+    def spectrum(self, scales: Floats | None = None) -> Spectrum:
+        """By default, of the standardised columns."""
+        scales, side = np.ones(self.width) if scales is None else scales, min(self.width, self.degrees)
+        values, vectors = _eigen(self._square(scales), side // _VALUES_PER_VECTOR)
+        return Spectrum(scales, values[:side], vectors)
 
-    def axes(self, scales: Floats, k: int) -> Floats:
+    def axes(self, spectrum: Spectrum, k: int) -> Floats:
         """(k, columns), orthonormal."""
-        if not k:
-            return np.zeros((0, self.width))
-        square = self._square(scales)
-        vectors = linalg.eigh(square, subset_by_index=(len(square) - k, len(square) - 1))[1].T[::-1]
-        vectors = vectors if len(square) == self.width and self.width <= self.degrees else vectors @ self.rows / scales
+        scales, _, vectors = spectrum
+        vectors = vectors[:k] if k <= len(vectors) else _eigen(self._square(scales), k)[1]
+        vectors = vectors if self.gram is not None or self.width <= self.degrees else vectors @ self.rows / scales
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
-    def lengths(self, scales: Floats, spectrum: Floats, top: int) -> Floats:
+    def lengths(self, spectrum: Spectrum, top: int) -> Floats:
         """Of the data in their own units at ranks 0 to `top`, given the scales."""
-        cells = self.degrees * self.width
-        noise = cells / 2 * math.log(2 * math.pi * math.e * spectrum.sum() / cells)
-        return noise + self._jacobian(scales) + wishart_lengths(spectrum, max(self.width, self.degrees), top)
+        (scales, values, _), cells = spectrum, self.degrees * self.width
+        noise = cells / 2 * math.log(2 * math.pi * math.e * values.sum() / cells)
+        return noise + self._jacobian(scales) + wishart_lengths(values, max(self.width, self.degrees), top)
 
-    def log_likelihoods(self, scales: Floats, spectrum: Floats, top: int) -> Floats:
-        variances, k = np.maximum(spectrum, 1e-16 * spectrum[0]) / self.degrees, np.arange(top + 1)
+    def log_likelihoods(self, spectrum: Spectrum, top: int) -> Floats:
+        scales, values, _ = spectrum
+        variances, k = np.maximum(values, 1e-16 * values[0]) / self.degrees, np.arange(top + 1)
         noise = np.cumsum(variances[::-1])[::-1][k] / (self.width - k)
         logs = np.append(0, np.cumsum(np.log(variances)))[k] + (self.width - k) * np.log(noise)
         per_row = (logs + self.width * math.log(2 * math.pi * math.e)) / 2 + self._jacobian(scales) / self.degrees
@@ -130,3 +143,17 @@ class Scatter:
             return square
         rows = self.rows / scales
         return rows.T @ rows if self.width <= self.degrees else rows @ rows.T
+
+
+def _eigen(square: Floats, k: int) -> tuple[Floats, Floats]:
+    """All values, falling, and k leading vectors, from one reduction to three diagonals. It overwrites `square`."""
+    if (side := len(square)) == 1:
+        return square[0], np.ones((k, 1))
+    square /= (unit := square.diagonal().max())
+    reflectors, diagonal, beside, weights, _ = lapack.dsytrd(square.T, lower=True, lwork=32 * side, overwrite_a=True)
+    values = unit * lapack.dsterf(diagonal, beside)[0][::-1]
+    if not k:
+        return values, np.zeros((0, side))
+    vectors = linalg.eigh_tridiagonal(diagonal, beside, select="i", select_range=(side - k, side - 1))[1]
+    vectors[1:] = lapack.dormqr("L", "N", reflectors[1:, :-1], weights, vectors[1:], 64 * (k + 65))[0]
+    return values, vectors.T[::-1]
