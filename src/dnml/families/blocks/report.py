@@ -9,10 +9,10 @@ from scipy import sparse
 from dnml.arrays import Floats, Ints
 from dnml.errors import listing
 from dnml.families.blocks.attributes import Attribute, descriptions
+from dnml.families.blocks.grouping import Grouping
 from dnml.families.blocks.model.choice import are_cohesive
 from dnml.families.blocks.model.network import Blocks
 from dnml.families.blocks.model.seeding import indicator
-from dnml.families.blocks.search import Grouping
 from dnml.io.graphs.graph import Graph
 from dnml.report.exhibits import Cell, Exhibit, Heatmap, ReportTable
 

@@ -14,10 +14,12 @@ from dnml.families.blocks.attributes import attributes_of, comparisons, level_sh
 from dnml.families.blocks.drawing import network_chart
 from dnml.families.blocks.fitted import FittedBlocks, FittedWeights
 from dnml.families.blocks.graphml import write_graphml
+from dnml.families.blocks.grouping import Grouping, by_size
 from dnml.families.blocks.input import Read, Related, Weighing, kinds_of
 from dnml.families.blocks.model import coclustering
 from dnml.families.blocks.model.learner import MOST_BLOCKS
 from dnml.families.blocks.model.nesting import LEAST_SAVING, groups_of, nested_length
+from dnml.families.blocks.network_search import SIMPLE
 from dnml.families.blocks.report import (
     block_sheet,
     matrix_exhibits,
@@ -27,7 +29,7 @@ from dnml.families.blocks.report import (
     patterns_of,
     sorted_adjacency,
 )
-from dnml.families.blocks.search import NESTED, SIMPLE, Grouping, by_size
+from dnml.families.blocks.search import NESTED
 from dnml.interface.result import Result, selection_of
 from dnml.io.graphs.graph import Graph, GraphOptions
 from dnml.report import references

@@ -1,9 +1,9 @@
-"""Each kind of block model, as a family whose fits give a label for every node."""
+"""Each kind of block model, as a family for `select`."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -11,94 +11,27 @@ from scipy.special import softmax
 
 from dnml.arrays import Codes, Floats, Ints
 from dnml.errors import InputError
-from dnml.families.blocks.model import coclustering, mixed, seeding
-from dnml.families.blocks.model.choice import ModelChoice, choose, has_even_degrees
+from dnml.families.blocks.grouping import Grouping, by_size
+from dnml.families.blocks.model import coclustering, mixed
 from dnml.families.blocks.model.learner import MOST_BLOCKS, Learner, Partition
-from dnml.families.blocks.model.lengths import (
-    ASSORTATIVE,
-    CORRECTED,
-    MODELS,
-    PLAIN,
-    assess,
-    exact_length,
-    weights_length,
-)
+from dnml.families.blocks.model.lengths import ASSORTATIVE, CORRECTED, MODELS, PLAIN
 from dnml.families.blocks.model.merge_split import MergeSplitSearch
-from dnml.families.blocks.model.nesting import LEAST_SAVING, deepest, levels_around, nested_length, placed_under
+from dnml.families.blocks.model.nesting import deepest, nested_length, placed_under
 from dnml.families.blocks.model.network import Network
 from dnml.families.blocks.model.relations import Relations
-from dnml.families.blocks.model.simple import is_confirmed
-from dnml.numerics.stop import Stop, never_stop
-from dnml.report.assignment import largest_first
-from dnml.report.exhibits import Cell
+from dnml.families.blocks.network_search import SIMPLE, one_block, searched
+from dnml.numerics.stop import Stop
 from dnml.search.contract import Candidate, Explored, Family, Size, deviances, nats
 from dnml.search.multistart import Multistart
 from dnml.search.resampling import four_fifths
 from dnml.search.settings import Settings
-from dnml.search.workers import Workers, one_blas_thread, task_rng
+from dnml.search.workers import Workers, task_rng
 
-SIMPLE, NESTED = "dnml-simple", "dnml-nested"
-_JUDGED_SIMPLY = len(MODELS)
-"""Added to a model's number."""
-_FEW_BLOCKS = 6
+NESTED = "dnml-nested"
 _FEW_GROUPS = 12
 _REGROUPINGS = 6
 _LIFTED = "One level alone holds {} blocks, since it pays for every pair of them. The nested code finds smaller ones."
 _USUAL = deviances("icl", "bic", "aic")
-
-
-@dataclass(frozen=True, eq=False)
-class Grouping:
-    model: str
-    labels: Codes
-    sure: Callable[[], Floats]
-    """Gives the probability of each node's block."""
-    saving: float | None
-    """In nats, over the smallest model."""
-    rivals: list[list[Cell]] = field(default_factory=list)
-    """Each model's name, blocks, length and saving."""
-    shares: Floats | None = None
-    rates: Floats | None = None
-    levels: Callable[[], list[Codes]] | None = None
-    """Gives the labels at each level, coarsest first."""
-    network: Network | None = None
-    """As it was fitted: without the weights, if they say nothing."""
-    best: Partition | None = None
-    """Of any size."""
-
-
-class _Searched(NamedTuple):
-    network: Network
-    points: Floats
-    search: MergeSplitSearch
-    key: int
-    """The partitions to report: a model's number, raised if dnml-simple judges it."""
-    notes: list[str]
-
-    def learner(self, stop: Stop, settings: Settings) -> Learner:
-        model = self.key % len(MODELS)
-        return _learner(self.network, model, self.points, stop, task_rng(settings.seed), self.search.until)
-
-    def candidates(self, partitions: Iterable[Partition], settings: Settings) -> Iterator[Candidate[Grouping]]:
-        network, points, search, key, _ = self
-        model, whole = key % len(MODELS), search.best_by_size[key][network.fewest_blocks].length
-        rivals = [_rival(network, own, search.best(own)) for own in range(len(MODELS)) if search.best_by_size[own]]
-        for length, k, labels in partitions:
-            fit = Grouping(
-                MODELS[model], labels, partial(_sureness, network, model, points, labels), whole - length, rivals,
-                levels=partial(_levels, self.learner(never_stop(), settings), labels), network=network,
-                best=search.best(key),
-            )  # fmt: skip
-            candidate = Candidate(Size(k, MODELS[model]), fit, assess(network, model, network.count(labels)))
-            yield candidate if key == model else candidate.with_scores({SIMPLE: length})
-
-
-def by_size(found: Grouping, places: Ints) -> tuple[Ints, Ints]:
-    """The old numbers of the blocks from the largest down, and the labels under their new numbers."""
-    order = largest_first(found.labels[places].astype(np.int64), int(found.labels.max()) + 1)
-    renamed = np.zeros(int(found.labels.max()) + 1, np.int64)
-    renamed[order] = np.arange(len(order))
-    return order, renamed[found.labels]
 
 
 class _OnNodes(Family[Grouping]):
@@ -131,9 +64,7 @@ class NetworkPartitions(_OnNodes):
             raise InputError(f"{SIMPLE} is for the degree-corrected and assortative models. Use dnml.")
         if network.kinds is not None and asked in (SIMPLE, "lsc"):
             raise InputError(f"{asked} is for graphs with one kind of node. Use dnml.")
-        found = _searched(network if network.scores is None else replace(network, scores=None), name, settings, workers)
-        if network.scores is not None:
-            found = _weighed(_searched(network, name, settings, workers, found.search), found)
+        found = searched(network, name, settings, workers)
         network, search, key, notes = found.network, found.search, found.key, found.notes
         possible, best = range(network.fewest_blocks, min(network.nodes, MOST_BLOCKS) + 1), search.best(key)
         table, most = search.table(key, possible[0], possible[-1]), MOST_BLOCKS if settings.sizes else _FEW_GROUPS
@@ -225,35 +156,6 @@ class RelationalPartitions(_OnNodes):
         return sure
 
 
-def _searched(
-    network: Network, name: str | None, settings: Settings, workers: Workers, earlier: MergeSplitSearch | None = None
-) -> _Searched:
-    points = seeding.positions(network, task_rng(settings.seed))
-    # Computed once here, and not by each worker.
-    _ = network.lists, network.symmetric, network.degree_length, network.ordering_length
-    workers.share(network)
-    workers.share(points)
-    makers = {key: partial(_learner, network, key, points, workers.stop) for key in range(2 * len(MODELS))}
-    job = [network.lists, name, network.kinds]
-    search = MergeSplitSearch(makers, network.edges + network.nodes, settings, workers, job)
-    if earlier:
-        search.hints = {key: earlier.best(key) for key, seen in earlier.best_by_size.items() if seen}
-    return _Searched(network, points, search, *_decide(network, search, name, settings.criterion))
-
-
-def _weighed(weighted: _Searched, bare: _Searched) -> _Searched:
-    """The search with weights if the blocks save more on them than they lose on the edges, and else the other."""
-    network, model, labels = weighted.network, weighted.key % len(MODELS), weighted.search.best(weighted.key).labels
-    whole, split = (sum(weights_length(network, model, network.count(own))) for own in (network.whole, labels))
-    rivals = [labels, *(bare.search.best(key).labels for key, seen in bare.search.best_by_size.items() if seen)]
-    edges = [exact_length(bare.network, model, bare.network.count(own)) for own in rivals]
-    if whole - split > edges[0] - min(edges) + LEAST_SAVING:
-        note = f"The weights differ between blocks. The best ones save {whole - split:,.1f} nats on the weights."
-        return weighted._replace(notes=[*weighted.notes, note])
-    note = "Beyond strong and weak nodes, the weights say nothing about blocks, so the edges alone decide."
-    return bare._replace(notes=[*bare.notes, note])
-
-
 def _beside(learner: Learner, labels: Codes) -> list[Partition]:
     """The partition, and those with up to two blocks fewer or more. Their lengths are of one level."""
     k = int(labels.max()) + 1
@@ -269,16 +171,7 @@ def _from_whole_blocks(labels: Codes, learner: Learner, k: int) -> None:
 def _judged_nested(network: Network, above: list[Codes], candidate: Candidate[Grouping]) -> Candidate[Grouping]:
     levels = placed_under(network, above, candidate.fit.labels)
     fit = replace(candidate.fit, levels=levels.copy, saving=-(length := nested_length(network, levels)))
-    return replace(candidate, fit=fit).with_scores({NESTED: _one_block(network, CORRECTED) + length})
-
-
-def _levels(learner: Learner, labels: Codes) -> list[Codes]:
-    with one_blas_thread():
-        return levels_around(learner, labels)
-
-
-def _sureness(network: Network, model: int, points: Floats, labels: Codes) -> Floats:
-    return _learner(network, model, points, never_stop(), task_rng(0), np.inf).sureness(labels)
+    return replace(candidate, fit=fit).with_scores({NESTED: one_block(network, CORRECTED) + length})
 
 
 def mixed_family(network: Network) -> mixed.MixedBlocks:
@@ -290,57 +183,6 @@ def mixed_family(network: Network) -> mixed.MixedBlocks:
     if not network.is_simple or network.scores is not None or not network.without_loops.nnz:
         raise InputError("The mixed model needs single edges between different nodes. Leave --weights or --model out.")
     return mixed.MixedBlocks(network)
-
-
-def _decide(network: Network, search: MergeSplitSearch, name: str | None, criterion: str) -> tuple[int, list[str]]:
-    if name is None:
-        model, reason = _choose_model(network, search)
-        notes = [f"The model is {MODELS[model]}, because {reason}."]
-    else:
-        model, notes = MODELS.index(name) + _JUDGED_SIMPLY * (criterion == SIMPLE), []
-        search.explore([model])
-    if criterion != "auto" or model == PLAIN or not network.is_simple or network.kinds is not None:
-        return model, notes
-    best, second = search.best(model), model if name else ASSORTATIVE
-    why = f"{SIMPLE} makes no allowance for the repeated edges and loops that this graph does not have"
-    if best.k == 1 and not search.is_large:
-        search.explore([second + _JUDGED_SIMPLY])
-        if search.best(second + _JUDGED_SIMPLY).k > 1:
-            return second + _JUDGED_SIMPLY, [f"The evidence is weak: dnml finds one block. {why}, and finds more."]
-    elif 1 < best.k <= _FEW_BLOCKS and model == CORRECTED and not is_confirmed(network, model, best.labels):
-        search.explore([second + _JUDGED_SIMPLY])
-        return second + _JUDGED_SIMPLY, [f"The {best.k} blocks that dnml finds only set hubs apart. {why}."]
-    return model, notes
-
-
-def _choose_model(network: Network, search: MergeSplitSearch) -> ModelChoice:
-    search.explore([CORRECTED, ASSORTATIVE])
-    search.convert([(CORRECTED, ASSORTATIVE), (ASSORTATIVE, CORRECTED)], 0 if search.is_large else 4)
-    if network.is_simple:
-        # Where it cannot be chosen, the plain model is fitted only to show its length.
-        if search.is_small or (not search.is_large and has_even_degrees(network, search.best(CORRECTED))):
-            search.explore([PLAIN])
-        search.convert([(CORRECTED, PLAIN)], 1 if search.is_large else 4)
-    best = {model: search.best(model) for model in range(len(MODELS)) if search.best_by_size[model]}
-    return choose(network, best, _one_block(network, CORRECTED))
-
-
-def _one_block(network: Network, model: int) -> float:
-    return exact_length(network, model, network.count(network.whole))
-
-
-def _rival(network: Network, model: int, best: Partition) -> list[Cell]:
-    whole = _one_block(network, model)
-    return [
-        MODELS[model],
-        best.k if best.length < whole else network.fewest_blocks,
-        min(best.length, whole),
-        max(whole - best.length, 0.0),
-    ]
-
-
-def _learner(network: Network, key: int, points: Floats, stop: Stop, rng: Generator, until: float) -> Learner:
-    return Learner(network, key % len(MODELS), points, rng, stop, until, key >= _JUDGED_SIMPLY)
 
 
 def _coclusterer(

@@ -9,8 +9,9 @@ import numpy as np
 import polars as pl
 
 from dnml.arrays import Ints
-from dnml.errors import InputError, counted
+from dnml.errors import InputError, counted, listing
 from dnml.io.reading import Reading
+from dnml.io.spelling import MISSING
 from dnml.limits import require_cells
 
 _HEAD = 200
@@ -71,6 +72,15 @@ def parse_grid(name: str, text: str, reading: Reading) -> Grid:
     cells = {str(j): fields.list.get(j, null_on_oob=True).str.strip_chars().fill_null("") for j in range(width)}
     account = [f"Skipped {counted(int(is_comment.sum()), 'comment line')}."] if is_comment.any() else []
     return Grid(pl.DataFrame(cells), numbers, account, comments=comments)
+
+
+def blanks_as_nulls(cells: pl.DataFrame) -> pl.DataFrame:
+    is_blank = pl.all().str.to_lowercase().is_in(sorted(MISSING))
+    return cells.select(pl.when(is_blank).then(None).otherwise(pl.all()).name.keep())
+
+
+def header_remark(top: Sequence[str]) -> str:
+    return f"Took the first line ({listing(top, 3)}) as a header; --no-header overrides this."
 
 
 def _separator(head: pl.Series) -> str:

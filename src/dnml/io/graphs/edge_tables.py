@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from dnml.errors import InputError, counted, listing, unknown
-from dnml.io.graphs.edge_lists import Grid
+from dnml.io.graphs.edge_lists import Grid, blanks_as_nulls, header_remark
 from dnml.io.graphs.graph import Graph, GraphOptions, graph_of_pairs
 from dnml.io.graphs.neighbours import graph_from_neighbours
 from dnml.io.graphs.objects import graph_from_matrix
@@ -21,7 +21,6 @@ _TARGET = re.compile(
 )
 _DECLARED = re.compile(r"(?<=^% )(a?sym|bip)\b|(?<=^%)(a?sym|bip)\b|\b(un)?directed(?= (graph|network))", re.IGNORECASE)
 """As KONECT and SNAP write it."""
-_BLANKS = sorted({"", *MISSING})
 
 
 def grid_of(table: Table, is_typed: bool) -> Grid:
@@ -67,7 +66,7 @@ def _edges(name: str, grid: Grid, options: GraphOptions, header: bool | None) ->
         header = False
     if header is None:
         header = bool(options.columns and not options.columns[0].isdecimal()) or _is_header(cells)
-        told = [f"Took the first line ({listing(top, 3)}) as a header; --no-header overrides this."] * header
+        told = [header_remark(top)] * header
     titles = unique_names(top if header else commented or ["", "", "weight", *[""] * cells.width][: cells.width])
     if options.columns:
         ends = [_place(wanted, titles, name) for entry in options.columns for wanted in entry.split(",")]
@@ -199,7 +198,7 @@ def _matrix(name: str, cells: pl.DataFrame, options: GraphOptions, header: bool 
     body = cells[int(header) :, int(has_names) :]
     rows = cells[int(header) :, 0].to_list() if has_names else []
     columns = list(top[:-1] if is_shifted else top[int(has_names) :]) if header else []
-    words = body.select(pl.when(pl.all().str.to_lowercase().is_in(_BLANKS)).then(None).otherwise(pl.all()).name.keep())
+    words = blanks_as_nulls(body)
     numbers = words.cast(pl.Float64, strict=False)
     is_numeric = numbers.null_count().equals(words.null_count())
     matrix = numbers.to_numpy() if is_numeric else words.fill_null("").to_numpy().astype(str)

@@ -9,10 +9,10 @@ import numpy as np
 import polars as pl
 
 from dnml.errors import InputError, counted, listing
+from dnml.io.graphs.edge_lists import blanks_as_nulls, header_remark
 from dnml.io.graphs.graph import Graph, GraphOptions, graph_of_pairs
-from dnml.io.spelling import MISSING, looks_like_number
+from dnml.io.spelling import looks_like_number
 
-_BLANKS = sorted(MISSING)
 _GLANCE = 2_000
 _BETWEEN = r"\s*[;,|]\s*"
 
@@ -34,10 +34,10 @@ def graph_from_neighbours(name: str, cells: pl.DataFrame, options: GraphOptions,
     cells = cells.with_columns(pl.first().str.strip_suffix(":"))
     if header is None:
         header = _is_header(cells)
-        told += [f"Took the first line ({listing(top, 3)}) as a header; --no-header overrides this."] * header
+        told += [header_remark(top)] * header
     body, titles = cells[int(header) :], list(top) if header else [""] * cells.width
     own *= header
-    body = body.select(pl.when(pl.all().str.to_lowercase().is_in(_BLANKS)).then(None).otherwise(pl.all()).name.keep())
+    body = blanks_as_nulls(body)
     egos, places = body[:, own], [j for j in range(cells.width) if j != own and (titles[j] or j > own)]
     named = {j: _names_in(body[:, j], egos) for j in places}
     lists = _columns_of_nodes(egos, named, titles) or (list(places) if is_asked else [])

@@ -1,7 +1,6 @@
 """Minimising the relational model's code length, by reassignment, merges and splits."""
 
 import math
-import time
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -12,7 +11,7 @@ from dnml.arrays import Codes, Floats, Ints
 from dnml.codes.block_complexities import quick_log_complexity
 from dnml.families.blocks.model import seeding
 from dnml.families.blocks.model.costs import xlogx
-from dnml.families.blocks.model.learner import TIE, Partition, shortest
+from dnml.families.blocks.model.learner import TIE, Partition, PartitionWalk
 from dnml.families.blocks.model.network import compact
 from dnml.families.blocks.model.relations import Relations
 from dnml.numerics.kernel import kernel
@@ -34,7 +33,7 @@ def positions(relations: Relations, rng: Generator) -> Floats:
 
 
 @dataclass(eq=False)
-class Coclusterer:
+class Coclusterer(PartitionWalk):
     """Like `Learner`, where k counts the blocks of all kinds together."""
 
     relations: Relations
@@ -43,14 +42,6 @@ class Coclusterer:
     stop: Stop
     until: float = math.inf
     seen: dict[int, Partition] = field(default_factory=dict)
-
-    @property
-    def best(self) -> Partition:
-        return shortest(self.seen.values())
-
-    @property
-    def is_late(self) -> bool:
-        return bool(self.stop[0]) or time.time() > self.until
 
     def seed(self, number: int) -> Codes:
         labels = np.zeros(len(self.points), np.int32)
@@ -107,8 +98,7 @@ class Coclusterer:
             if np.array_equal(labels, found.labels) or (moved := self._scored(labels)).length > found.length - TIE:
                 break
             found = moved
-        self.seen[found.k] = shortest([self.seen.get(found.k, found), found])
-        return found
+        return self._keep(found)
 
     def _scored(self, labels: Codes) -> Partition:
         assessment = self.relations.assess(labels)

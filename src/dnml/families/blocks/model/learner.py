@@ -34,21 +34,13 @@ class Partition(NamedTuple):
     labels: Codes
 
 
-@dataclass(eq=False)
-class Learner:
+class PartitionWalk:
     """One task's walk. It keeps the shortest partition that it has seen at each number of blocks."""
 
-    network: Network
-    model: int
-    points: Floats
-    """The nodes' spectral positions."""
-    rng: Generator
     stop: Stop
-    until: float = math.inf
+    until: float
     """A time on the wall clock, which other machines share. After it the walk only ties up its ends."""
-    is_simple: bool = False
-    """Partitions are judged by `simple_length`."""
-    seen: dict[int, Partition] = field(default_factory=dict)
+    seen: dict[int, Partition]
 
     @property
     def best(self) -> Partition:
@@ -57,6 +49,24 @@ class Learner:
     @property
     def is_late(self) -> bool:
         return bool(self.stop[0]) or time.time() > self.until
+
+    def _keep(self, found: Partition) -> Partition:
+        self.seen[found.k] = shortest([self.seen.get(found.k, found), found])
+        return found
+
+
+@dataclass(eq=False)
+class Learner(PartitionWalk):
+    network: Network
+    model: int
+    points: Floats
+    """The nodes' spectral positions."""
+    rng: Generator
+    stop: Stop
+    until: float = math.inf
+    is_simple: bool = False
+    """Partitions are judged by `simple_length`."""
+    seen: dict[int, Partition] = field(default_factory=dict)
 
     def seed(self, number: int) -> Codes:
         """Too many blocks: small communities, or for an odd `number` nodes with like neighbours."""
@@ -126,9 +136,7 @@ class Learner:
         if len(blocks.sizes) > 1:
             self._move(blocks, NEARBY, heats, sweeps)
         length = (simple_length if self.is_simple else exact_length)(self.network, self.model, blocks)
-        found = Partition(length, len(blocks.sizes), blocks.labels)
-        self.seen[found.k] = shortest([self.seen.get(found.k, found), found])
-        return found
+        return self._keep(Partition(length, len(blocks.sizes), blocks.labels))
 
     def sureness(self, labels: Codes) -> Floats:
         """Each node's probability of its block, given the blocks of all the others."""
