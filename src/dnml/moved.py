@@ -30,7 +30,8 @@ def _wherever_it_is(name: str) -> Any:
     for family in FAMILIES if name[0].isupper() else ():
         part_of(family, "estimator")
         for home, module in list(sys.modules.items()):
-            if home.startswith("dnml.") and name in vars(module):
+            # Only where it is defined: a module may import another library's class of that name.
+            if home.startswith("dnml.") and getattr(vars(module).get(name), "__module__", None) == home:
                 return vars(module)[name]
     raise AttributeError(name)
 

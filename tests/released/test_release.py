@@ -77,6 +77,11 @@ def test_a_pickled_estimator_opens(path):
     assert clone(estimator).get_params().keys() == saved.get_params().keys()
 
 
+def test_an_old_name_is_not_taken_for_another_librarys_class():
+    script = "import dnml.report.drawing; from dnml.models.rank import Axes; assert Axes.__module__[:4] == 'dnml'"
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
 def test_a_pickle_and_the_generators_modules_open_in_a_fresh_process():
     script = "import pickle, sys; pickle.load(open(sys.argv[1], 'rb')); from dnml.datasets.blocks import make_blocks"
     subprocess.run([sys.executable, "-c", script, RELEASE / "clusters-mixed.pickle"], check=True)
