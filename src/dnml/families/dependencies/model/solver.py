@@ -54,24 +54,24 @@ def solve(
     correlations: Floats, degrees: float, penalty: Penalty, start: SparsePrecision, tolerance: float = 0.02
 ) -> SparsePrecision:
     """`tolerance` is in standard errors. `start` may come from other correlations."""
-    graph, root = SparsePrecision(start.precision.copy(), start.covariance.copy()), math.sqrt(degrees)
+    precision, covariance, root = start.precision.copy(), start.covariance.copy(), math.sqrt(degrees)
     bend = float(penalty.slope) * root if penalty.bends else 0.0
     slopes: Floats = np.atleast_2d(penalty.slope / root)
-    terms = bend, penalty.entry / degrees, tolerance / root, penalty.grows
-    m, variances = len(correlations), graph.covariance.diagonal().copy()
+    terms = slopes, bend, penalty.entry / degrees, tolerance / root, penalty.grows
+    m, variances = len(correlations), covariance.diagonal().copy()
     weights, vectors = np.empty((2, 2 * _BATCH, m))
     band = max(_BATCH, _CACHED_CELLS // m)
     # Very strong correlations creep on for hundreds of sweeps. Stopping early only lengthens the code.
     for _ in range(min(max(10**9 // m**3, 20), 200)):
         j, has_moved = 0, False
         while j < m:
-            j, owed = _renew_columns(correlations, *graph, variances, weights, vectors, j, slopes, *terms)
+            j, owed = _renew_columns(correlations, precision, covariance, variances, weights, vectors, j, *terms)
             has_moved |= owed > 0
             for first in range(0, m if owed else 0, band):
-                graph.covariance[first : first + band] += weights[:owed, first : first + band].T @ vectors[:owed]
+                covariance[first : first + band] += weights[:owed, first : first + band].T @ vectors[:owed]
         if not has_moved:
             break
-    return graph
+    return SparsePrecision(precision, covariance)
 
 
 @kernel
