@@ -26,6 +26,8 @@ class Fit(Protocol):
 
 
 F = TypeVar("F", bound=Fit)
+Losses = Mapping[str, Sequence[float]]
+"""For each variant at one size, the least of each of its fits' `losses`."""
 
 
 class IterativeLearner(ABC, Generic[F]):
@@ -86,8 +88,12 @@ class IterativeLearner(ABC, Generic[F]):
         """The next size on the path. Sizes between two of them are fitted only near the best."""
         return k + 1
 
-    def variants_at(self, k: int, losses_below: Mapping[str, float]) -> Sequence[str]:
-        """Those worth fitting at `k`, given each one's least last loss at the size below."""
+    def variants_at(self, k: int, losses_below: Losses) -> Sequence[str]:
+        """Those worth fitting at `k`, given the losses at the size below."""
+        return self.variants
+
+    def contenders(self, k: int, losses: Losses) -> Sequence[str]:
+        """Given those losses at `k`, the variants that get starts of their own next. The rest follow the best fit."""
         return self.variants
 
     def decide(self, winners: Mapping[str, F]) -> tuple[str, str]:

@@ -13,7 +13,7 @@ from zlib import crc32
 
 from dnml.search.contract import Size
 from dnml.search.halving import BestRuns, Entry, combine, successive_halving
-from dnml.search.learner import F, IterativeLearner
+from dnml.search.learner import F, IterativeLearner, Losses
 from dnml.search.settings import Settings
 from dnml.search.workers import Workers, task_rng
 
@@ -58,8 +58,8 @@ class WarmStartPath(Generic[F]):
         if k not in self._levels:
             above = bisect(self._sizes, k)
             neighbours = [
-                *self._moves(Move.GROW, self._levels[self._sizes[above - 1]], k),
-                *self._moves(Move.SHRINK, self._levels[self._sizes[above]], k),
+                *self._moves(Move.GROW, self._contending(self._sizes[above - 1]), k),
+                *self._moves(Move.SHRINK, self._contending(self._sizes[above]), k),
             ]
             self._levels[k] = self._open(k, neighbours)
         return self._levels[k]
@@ -74,24 +74,26 @@ class WarmStartPath(Generic[F]):
     def _extend(self, k: int) -> None:
         below = self._sizes[-1] if self._sizes else None
         self._sizes.append(k)
-        grown = [] if below is None else self._moves(Move.GROW, self._levels[below], k)
+        grown = [] if below is None else self._moves(Move.GROW, self._contending(below), k)
         self._levels[k] = self._open(k, grown)
         if below is None or below == self._learner.smallest:
             return
         before = self._levels[below]
-        after = self._levels[below] = self._challenge(before, self._moves(Move.SHRINK, self._levels[k], below))
+        after = self._levels[below] = self._challenge(before, self._moves(Move.SHRINK, self._contending(k), below))
         improved = {size: best_runs for size, best_runs in after.items() if self._beats(best_runs, before[size])}
         self._levels[k] = self._challenge(self._levels[k], self._moves(Move.REGROW, improved, k))
 
     def _open(self, k: int, from_neighbours: list[Entry[F]]) -> RunsBySize[F]:
         """Run fresh starts against those from other sizes, then let every variant try the best grouping."""
         learner = self._learner
-        below = self._levels.get(max((size for size in self._sizes if size < k), default=k), {})
-        losses = {size.variant: [*_least(runs)][-1] for size, runs in below.items() if runs.leaders}
+        below = max((size for size in self._sizes if size < k), default=0)
+        losses = _losses(self._levels.get(below, {}))
         sizes = [Size(k, variant) for variant in learner.variants_at(k, losses)]
+        contenders = learner.contenders(below, losses)
         fresh: list[Entry[F]] = [
             (size, partial(_start, learner, self._settings.seed, size, number))
             for size in sizes
+            if size.variant in contenders
             for number in range(1 if k == learner.smallest else self._settings.starts or learner.starts(size))
         ]
         level = self._challenge({size: BestRuns() for size in sizes}, from_neighbours + fresh)
@@ -101,6 +103,10 @@ class WarmStartPath(Generic[F]):
         best = min(fits, key=lambda fit: fit.losses[-1])
         others = [size for size in sizes if size != best.size]
         return self._challenge(level, [(size, self._adapt(Move.CONVERT, best, size, 0)) for size in others])
+
+    def _contending(self, k: int) -> RunsBySize[F]:
+        contenders = self._learner.contenders(k, _losses(self._levels[k]))
+        return {size: best_runs for size, best_runs in self._levels[k].items() if size.variant in contenders}
 
     def _challenge(self, level: RunsBySize[F], entries: list[Entry[F]]) -> RunsBySize[F]:
         results = successive_halving(self._learner, [entry for entry in entries if entry[0] in level], self._workers)
@@ -132,6 +138,10 @@ def _adapt(learner: IterativeLearner[F], seed: int, move: Move, fit: F, size: Si
 
 def _identity(move: Move, size: Size, number: int) -> tuple[int, ...]:
     return move, size.k, crc32(size.variant.encode()), number
+
+
+def _losses(level: RunsBySize[F]) -> Losses:
+    return {size.variant: [*_least(best_runs)] for size, best_runs in level.items() if best_runs.leaders}
 
 
 def _least(best_runs: BestRuns[F]) -> Iterable[float]:

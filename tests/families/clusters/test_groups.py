@@ -149,3 +149,13 @@ def test_correlated_columns_are_factors_and_not_groups(rows, columns):
 
 def test_the_range_stays_narrow_on_clean_data():
     assert tuple(fit(make_clusters(1500, 4, 4, separation=8)[0]).selection_.certainty.plausible) == (4, 4)
+
+
+def test_forms_that_trail_are_still_fitted_and_a_named_criterion_gives_them_starts():
+    rows = make_clusters(1500, 8, 3)[0]
+    sparing, named = (fit(rows, range(1, 6), criterion=name).selection_ for name in ("auto", "dnml-soft"))
+    starts = [{row.variant: row.starts for row in own.variants if row.k == 5} for own in (sparing, named)]
+    assert starts[0].keys() == starts[1].keys()
+    assert starts[0]["spherical"] == 1 < starts[1]["spherical"]
+    assert starts[0]["full"] == starts[1]["full"] > 1
+    assert sparing.choices["bic"] == named.choices["bic"] == 3

@@ -82,6 +82,7 @@ class Groups(Multistart[MixtureFit]):
         is_grouping = settings.criterion in ("auto", GROUPS)
         self._is_open = is_grouping and len(settings.sizes or ()) != 1
         if self._is_open:
+            self.learner.is_sparing = True
             self.learner.ceiling = max(_ALWAYS_TRIED, min(100, int(self.learner.n / _ROWS_PER_COMPONENT)))
         found = super().explore(settings, workers)
         candidates = [self._in_full(candidate) for candidate in found.candidates]

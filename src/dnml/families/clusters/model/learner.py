@@ -25,11 +25,14 @@ from dnml.mixture.model.gaussian.model import GaussianModel
 from dnml.mixture.model.learner import Mixture, MixtureFit, PassTotals, Split
 from dnml.numerics.stop import Stop, never_stop
 from dnml.search.contract import FitFailed, FitScores, Size, deviances, nats
+from dnml.search.learner import Losses
 
 PUBLISHED = "dnml-published"
 ROUND_PASSES = (7, 400)
 FINISHING_PASSES = 60
 _EVERY_FORM_UP_TO, _LEADING_FORMS = 9, 2
+_WITHIN_REACH = 100.0
+"""Nats behind the shortest code. A form so near can lead a few sizes on, as one that follows a curve does."""
 
 
 class GaussianClusters(Mixture):
@@ -37,6 +40,8 @@ class GaussianClusters(Mixture):
     survivors = (2,)
     tie = 0.05
     moves = 3
+    is_sparing = False
+    """Whether forms that trail go without starts of their own."""
 
     def __init__(
         self, data: Points, forms: Sequence[str] = tuple(FORMS), published: bool = False, sample: Points | None = None
@@ -79,11 +84,19 @@ class GaussianClusters(Mixture):
     def next_size(self, k: int) -> int:
         return k + k // 4 if self._is_open and k >= _EVERY_FORM_UP_TO else super().next_size(k)
 
-    def variants_at(self, k: int, losses_below: Mapping[str, float]) -> Sequence[str]:
+    def variants_at(self, k: int, losses_below: Losses) -> Sequence[str]:
         if not self._is_open or k <= _EVERY_FORM_UP_TO or not losses_below:
             return self.variants
-        leading = sorted(losses_below, key=losses_below.__getitem__)[:_LEADING_FORMS]
-        return [name for name in self.variants if name in leading]
+        return [name for name in self.variants if name in _shortest_forms(losses_below)]
+
+    def contenders(self, k: int, losses: Losses) -> Sequence[str]:
+        """The forms whose codes lead or are near, and BIC's, whose choice is reported beside ours."""
+        if not self.is_sparing or k < 2 or not losses:
+            return self.variants
+        by_bic = min(losses, key=lambda name: 2 * losses[name][0] + self.parameters(Size(k, name)) * math.log(self.n))
+        shortest = _shortest_forms(losses)
+        reach = losses[shortest[0]][-1] + _WITHIN_REACH
+        return [by_bic, *shortest, *(name for name in losses if losses[name][-1] <= reach)]
 
     @property
     def _is_open(self) -> bool:
@@ -198,3 +211,7 @@ class GaussianClusters(Mixture):
         needed = FORMS[size.variant].least_rows(size.k, self.data.m)
         if self.n < needed:
             raise FitFailed(f"{size.variant} covariances need at least {needed:,} rows at K = {size.k}")
+
+
+def _shortest_forms(losses: Losses) -> list[str]:
+    return sorted(losses, key=lambda name: losses[name][-1])[:_LEADING_FORMS]
