@@ -13,7 +13,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 import dnml
 from dnml.datasets import make_ring
 from dnml.families.dependencies import search
-from dnml.families.dependencies.model.blanks import completed
+from dnml.families.dependencies.model.blanks import expected_moments
 from dnml.families.dependencies.model.gradient import CorrelationSampler
 from dnml.families.dependencies.model.solver import Penalty, SparsePrecision, bent_costs, solve
 
@@ -103,7 +103,7 @@ def test_a_time_limit_between_rounds_of_filling_keeps_the_last_whole_graph(monke
     monkeypatch.setattr(search, "_FILLING_ROUNDS", 1)
     once, rounds = dnml.GraphicalModel().fit(X), []
     monkeypatch.undo()
-    monkeypatch.setattr(search, "completed", lambda *given: rounds.append(1) or completed(*given))
+    monkeypatch.setattr(search, "expected_moments", lambda *given: rounds.append(1) or expected_moments(*given))
     monkeypatch.setattr(search, "monotonic", lambda: math.inf if len(rounds) > 1 else 0)
     cut = dnml.GraphicalModel(time_limit=1000).fit(X)
     assert (cut.n_components_, cut.selection_.is_partial, len(rounds)) == (once.n_components_, True, 2)
@@ -112,7 +112,9 @@ def test_a_time_limit_between_rounds_of_filling_keeps_the_last_whole_graph(monke
 
 def test_a_resample_that_the_time_limit_cut_short_does_not_count(monkeypatch):
     fits = []
-    monkeypatch.setattr(search, "completed", lambda *given: fits.append(1) or time.sleep(0.2) or completed(*given))
+    monkeypatch.setattr(
+        search, "expected_moments", lambda *given: fits.append(1) or time.sleep(0.2) or expected_moments(*given)
+    )
     clock = SimpleNamespace(monotonic=lambda: math.inf if len(fits) > 2 else 0)
     monkeypatch.setattr("dnml.search.workers.time", clock)
     selection = dnml.GraphicalModel(time_limit=1000, resamples=5, n_jobs=1).fit(make_ring(500, 8)[0]).selection_
