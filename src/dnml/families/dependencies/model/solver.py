@@ -84,7 +84,7 @@ def _renew_columns(
     Without column j, the inverse is covariance - old old'; with it, + new new'. Those terms are left to the caller, as
     weights' vectors: one product of matrices is much faster than a pass for each. `variances` is never behind.
     """
-    m, owed = len(correlations), 0
+    m, owed = len(correlations), int(np.int64(0))  # A literal 0 would compile `_catch_up` twice.
     for j in range(first, m):
         if owed == len(vectors):
             return j, owed
