@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 import polars as pl
 
@@ -22,7 +23,7 @@ _GROUPED = r"^[+-]?[1-9]\d{{0,2}}([{0}'\u2019\s]\d{{3}})+([{1}]\d*)?$"
 _NUMBER = re.compile(r"[+\-\u2212]?[$€£¥]?\s*(\d[\d.,'\u2019\s]*|[.,]\d+)([eE][+-]?\d+)?\s*[%$€£¥]?")
 _ONLY_COMMA = re.compile(r"-?(\d*,(\d{1,2}|\d{4,})|(0|\d{4,}),\d+|\d{1,3}(\.\d{3})+,\d+)([eE][+-]?\d+)?\s*[%€]?")
 _ONLY_POINT = re.compile(r"-?(\d*\.(\d{1,2}|\d{4,})|(0|\d{4,})\.\d+|\d{1,3}(,\d{3})+\.\d+)([eE][+-]?\d+)?%?")
-_EITHER = re.compile(r"-?\d{1,3},\d{3}")
+_EITHER = re.compile(r"-?\d{1,3}[.,]\d{3}")
 
 
 def looks_like_number(word: str) -> bool:
@@ -30,13 +31,24 @@ def looks_like_number(word: str) -> bool:
     return bool(_NUMBER.fullmatch(word))
 
 
-def decimal_mark(words: Iterable[str], separator: str) -> str:
-    """The mark that most cells leave no doubt about. "1,234" alone follows the separator's custom."""
-    cells = [word for word in words if "," in word or "." in word]
-    commas, points = (sum(1 for word in cells if only.fullmatch(word)) for only in (_ONLY_COMMA, _ONLY_POINT))
+def decimal_mark(columns: Iterable[Sequence[str]], separator: str) -> tuple[str, str]:
+    """The mark that most cells leave no doubt about. Failing that, a guess, and a cell that it decides."""
+    marked = [cells for cells in columns if any("," in word or "." in word for word in cells)]
+    words = list(chain.from_iterable(marked))
+    commas, points = (sum(1 for word in words if only.fullmatch(word)) for only in (_ONLY_COMMA, _ONLY_POINT))
     if commas != points:
-        return "," if commas > points else "."
-    return "," if separator == ";" and any(_EITHER.fullmatch(word) for word in cells) else "."
+        return "," if commas > points else ".", ""
+    doubtful = list(filter(_EITHER.fullmatch, words))
+    if separator == "," or not doubtful:
+        return ".", ""
+    is_comma = separator == ";" and (any("," in word for word in doubtful) or any(map(_counts_on, marked)))
+    return "," if is_comma else ".", doubtful[0]
+
+
+def _counts_on(cells: Sequence[str]) -> bool:
+    """As 871 and 1.475 do. Whoever always writes three decimals would have written 871.000."""
+    longest = max((len(word) for word in cells if word.isdecimal()), default=0)
+    return longest == 3 and any(map(_EITHER.fullmatch, cells))
 
 
 def fold(word: str) -> str:

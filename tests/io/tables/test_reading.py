@@ -86,6 +86,26 @@ def test_encodings(tmp_path, encoding):
     assert_is_frame(table_of(tmp_path, ("Title\n" + saved(sep=";", decimal=",")).encode(encoding)))
 
 
+@pytest.mark.parametrize(
+    ("cells", "separator", "values", "told"),
+    [
+        (["269", "871", "1.475"], ";", [269, 871, 1475], "'.' in 1.475 as a thousands mark"),
+        (["2.690", "8.710", "1.475"], ";", [2.69, 8.71, 1.475], "'.' in 2.690 as the decimal mark"),
+        (["269", "8710", "1.475"], ";", [269, 8710, 1.475], "'.' in 1.475 as the decimal mark"),
+        (["269", "871", "1,475"], ";", [269, 871, 1.475], "',' in 1,475 as the decimal mark"),
+        (["269", "871", "1,475"], "\t", [269, 871, 1475], "',' in 1,475 as a thousands mark"),
+        (["269", "8.71", "1.475"], ";", [269, 8.71, 1.475], None),
+        (["269", "871", "1.475"], ",", [269, 871, 1.475], None),
+    ],
+)
+def test_a_mark_that_no_cell_settles_is_pointed_out(tmp_path, cells, separator, values, told):
+    table = table_of(tmp_path, f"site{separator}size\n" + "".join(f"a{separator}{cell}\n" for cell in cells))
+    assert table.columns[1].numbers.tolist() == values
+    assert [note for note in table.account if "--decimal" in note] == [
+        f"Took the {told}; --decimal overrides this."
+    ] * bool(told)
+
+
 def write_workbook(path):
     with pd.ExcelWriter(path) as book:
         pd.DataFrame({"About": ["See the next sheet"]}).to_excel(book, sheet_name="Notes", index=False)

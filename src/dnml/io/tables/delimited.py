@@ -54,13 +54,17 @@ def parse_delimited(name: str, text: str, reading: Reading) -> Table:
     spread = frame[:: max(1, frame.height // 200), :200]
     columns = [[cell.strip() for cell in cells if cell] for cells in spread]
     # Beside 1,3,4 the cell 1,3 lists two options, and says nothing of the decimal mark.
-    words = [cell for cells in columns if not any(map(_CODES.fullmatch, cells)) for cell in cells]
-    spelling = Spelling(reading.decimal or decimal_mark(words, separator), reading.missing)
+    columns = [cells for cells in columns if not any(map(_CODES.fullmatch, cells))]
+    mark, doubtful = (reading.decimal, "") if reading.decimal else decimal_mark(columns, separator)
+    spelling = Spelling(mark, reading.missing)
     layout = layout._replace(header=layout.header and layout.header[:width])
     table = table_of(name, frame, layout, footnotes, spelling)
     dialect = [_SEPARATORS.get(separator, repr(separator)) + " between cells"] if separator not in ",\n" else []
     dialect += ["decimal commas"] if spelling.decimal == "," else []
     told = [f"The file has {' and '.join(dialect)}."] if dialect else []
+    if doubtful:
+        role = "the decimal mark" if mark in doubtful else "a thousands mark"
+        told += [f"Took the {doubtful[-4]!r} in {doubtful} as {role}; --decimal overrides this."]
     return replace(table, account=[*told, *table.account], separator=separator)
 
 

@@ -29,7 +29,7 @@ def parse_workbook(name: str, content: bytes, reading: Reading) -> Table:
     require_cells(name, sheet.height, sheet.width)
     values = sheet.to_python(skip_empty_area=reading.skip_rows is None)
     typed = [cell.strip() for row in values[:HEAD_ROWS] for cell in row if isinstance(cell, str)]
-    spelling = Spelling(reading.decimal or decimal_mark(typed, ""), reading.missing)
+    spelling = Spelling(reading.decimal or decimal_mark([typed], "")[0], reading.missing)
     rows = [[_text(cell, spelling) for cell in row] for row in values]
     merged = _merged(sheet, rows, is_cropped=reading.skip_rows is None)
     for down, across in merged:
