@@ -2,10 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
 
 import polars as pl
 
@@ -31,17 +30,16 @@ def looks_like_number(word: str) -> bool:
     return bool(_NUMBER.fullmatch(word))
 
 
-def decimal_mark(columns: Iterable[Sequence[str]], separator: str) -> tuple[str, str]:
+def decimal_mark(columns: Sequence[Sequence[str]], separator: str) -> tuple[str, str]:
     """The mark that most cells leave no doubt about. Failing that, a guess, and a cell that it decides."""
-    marked = [cells for cells in columns if any("," in word or "." in word for word in cells)]
-    words = list(chain.from_iterable(marked))
+    words = [word for cells in columns for word in cells if "," in word or "." in word]
     commas, points = (sum(1 for word in words if only.fullmatch(word)) for only in (_ONLY_COMMA, _ONLY_POINT))
     if commas != points:
         return "," if commas > points else ".", ""
     doubtful = list(filter(_EITHER.fullmatch, words))
     if separator == "," or not doubtful:
         return ".", ""
-    is_comma = separator == ";" and (any("," in word for word in doubtful) or any(map(_counts_on, marked)))
+    is_comma = separator == ";" and (any("," in word for word in doubtful) or any(map(_counts_on, columns)))
     return "," if is_comma else ".", doubtful[0]
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from dnml.arrays import Codes, Floats, Ints
+from dnml.codes.criteria import classical_scores
 from dnml.codes.multinomial import code_length, log_complexity_between
 from dnml.families.clusters.model.seeding import seed_labels, sphered
 from dnml.families.clusters.model.splitting import best_cuts
@@ -87,16 +88,20 @@ class GaussianClusters(Mixture):
     def variants_at(self, k: int, losses_below: Losses) -> Sequence[str]:
         if not self._is_open or k <= _EVERY_FORM_UP_TO or not losses_below:
             return self.variants
-        return [name for name in self.variants if name in _shortest_forms(losses_below)]
+        leading = _shortest_forms(losses_below)
+        return [name for name in self.variants if name in leading]
 
     def contenders(self, k: int, losses: Losses) -> Sequence[str]:
         """The forms whose codes lead or are near, and BIC's, whose choice is reported beside ours."""
         if not self.is_sparing or k < 2 or not losses:
             return self.variants
-        by_bic = min(losses, key=lambda name: 2 * losses[name][0] + self.parameters(Size(k, name)) * math.log(self.n))
+
+        def bic(name: str) -> float:
+            return classical_scores(-losses[name][0], self.parameters(Size(k, name)), self.n)["bic"]
+
         shortest = _shortest_forms(losses)
         reach = losses[shortest[0]][-1] + _WITHIN_REACH
-        return [by_bic, *shortest, *(name for name in losses if losses[name][-1] <= reach)]
+        return [min(losses, key=bic), *shortest, *(name for name in losses if losses[name][-1] <= reach)]
 
     @property
     def _is_open(self) -> bool:
